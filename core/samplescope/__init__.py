@@ -1,0 +1,38 @@
+"""How many samples does it take? Sample complexity by simulation."""
+
+from importlib.metadata import version
+from typing import Any
+
+from samplescope.errors import SampleScopeError
+from samplescope.experiments.planner import plan
+from samplescope.experiments.storage import load
+from samplescope.experiments.study import Estimate, Study
+from samplescope.experiments.sweep import sweep
+from samplescope.generative.covariates import Covariates
+from samplescope.generative.estimators import GenerativeEstimator
+from samplescope.generative.study import GenerativeStudy
+
+__version__ = version("samplescope")
+
+__all__ = [
+    "Covariates",
+    "Estimate",
+    "GenerativeEstimator",
+    "GenerativeStudy",
+    "SampleScopeError",
+    "explore",
+    "load",
+    "plan",
+    "sweep",
+]
+
+
+def explore(study: Study | None = None, **view: Any) -> Any:
+    """Return the live explorer of a study, to show in a notebook cell.
+
+    The study and the controls follow each other, and `.rows` holds the trials on screen.
+    Keywords set the view, as in `n=500, epsilon=0.02`.
+    """
+    from samplescope_dashboard.notebook import notebook_explorer
+
+    return notebook_explorer(GenerativeStudy() if study is None else study, view)

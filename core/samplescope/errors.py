@@ -1,0 +1,17 @@
+"""The errors that SampleScope raises on purpose."""
+
+
+class SampleScopeError(ValueError):
+    """Bad input. The message names the cause and the remedy, and can be shown to a user."""
+
+
+class SettingError(SampleScopeError):
+    """A setting is unknown, out of range, or too large in combination with others."""
+
+
+class FileError(SampleScopeError):
+    """A file cannot be read or written."""
+
+
+class TrialError(RuntimeError):
+    """A trial raised an exception: a bug. The message names its seed, n and trial."""

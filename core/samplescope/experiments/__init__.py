@@ -1,0 +1,1 @@
+"""The engine: settings, trials, sweeps and plans. It knows no model family."""

@@ -1,0 +1,77 @@
+"""The rows of a sweep, and what can be read from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from samplescope.errors import SettingError
+from samplescope.experiments.grid import Point
+from samplescope.experiments.study import CONVERGED, Study
+from samplescope.experiments.summary import summarise
+from samplescope.experiments.trials import Row
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SweepResult:
+    """Every trial of a sweep, with the settings that reproduce it."""
+
+    study: Study
+    seed: int
+    metrics: tuple[str, ...]
+    points: Sequence[Point]
+    rows: pd.DataFrame
+    """The varied settings, then n, trial, estimator, status and the scores."""
+
+    @property
+    def varied(self) -> list[str]:
+        """The names of the settings that the sweep varied beside n."""
+        return list(self.points[0].at)
+
+    def summary(self, metric: str | None = None) -> pd.DataFrame:
+        """Return trials, mean, se, q10, median, q90 and the share failed at each point."""
+        metric = metric or self.study.default_metrics[0]
+        keys = [*self.varied, "estimator", "n"]
+        scores = [name for name in self.rows if name not in (*keys, "trial", "status")]
+        if metric not in scores:
+            raise SettingError(
+                f"These rows have no {metric!r}, only {', '.join(map(str, scores))}. "
+                "Ask for further scores with sweep(..., metrics=[...])."
+            )
+        return pd.DataFrame(
+            dict(zip(keys, place, strict=True))
+            | asdict(summarise(group[metric], group["status"] != CONVERGED))
+            for place, group in self.rows.groupby(keys, sort=False)
+        )
+
+    def plot(self, metric: str | None = None, x: str | None = None) -> Any:
+        """Return a HoloViews overlay of a metric against n, or against the varied setting `x`."""
+        from samplescope.charts.results import sweep_chart
+        from samplescope.plots import to_holoviews
+
+        return to_holoviews(sweep_chart(self, metric, x))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the settings and every row to a new file, which `samplescope.load` reads."""
+        from samplescope.experiments.storage import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        summary = self.summary().to_string(index=False, max_rows=40)
+        return f"Sweep of {self.study!r}, seed {self.seed}\n{summary}"
+
+
+def tabulate(rows: Iterable[Row], points: Sequence[Point]) -> pd.DataFrame:
+    """Put rows in the one order that does not depend on when they arrived."""
+    names = list(points[0].at)
+    place = {tuple(point.at.values()): i for i, point in enumerate(points)}
+    turn = {estimator.key: i for i, estimator in enumerate(points[0].study.estimators)}
+
+    def order(row: Row) -> tuple[int, ...]:
+        at = tuple(row[name] for name in names)
+        return place[at], row["n"], row["trial"], turn[row["estimator"]]
+
+    return pd.DataFrame(sorted(rows, key=order))

@@ -1,0 +1,64 @@
+"""Statistics of the trials at one point, and of a curve through several."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One metric over the trials at one point. Failed fits are included."""
+
+    trials: int
+    mean: float
+    se: float
+    q10: float
+    median: float
+    q90: float
+    failed: float
+
+
+def summarise(values: ArrayLike, failed: ArrayLike) -> Summary:
+    """Summarise scores, given which trials' fits failed."""
+    scores = np.asarray(values, dtype=float)
+    has_spread = len(scores) > 1 and np.isfinite(scores).all()
+    se = scores.std(ddof=1) / np.sqrt(len(scores)) if has_spread else np.nan
+    q10, median, q90 = (quantile(scores, share) for share in (0.1, 0.5, 0.9))
+    share_failed = float(np.mean(np.asarray(failed)))
+    return Summary(len(scores), float(scores.mean()), float(se), q10, median, q90, share_failed)
+
+
+def quantile(values: ArrayLike, share: float) -> float:
+    """Return the smallest score that at least `share` of the trials stay within."""
+    # Interpolating would turn an infinite score into NaN.
+    ordered = np.sort(np.asarray(values, dtype=float))
+    return float(ordered[max(int(np.ceil(share * len(ordered) - 1e-9)) - 1, 0)])
+
+
+@dataclass(frozen=True)
+class PowerLaw:
+    """y ≈ constant × x ** exponent."""
+
+    constant: float
+    exponent: float
+    exponent_se: float
+
+
+def fit_power_law(x: ArrayLike, y: ArrayLike, se: ArrayLike) -> PowerLaw | None:
+    """Fit a line in log-log by least squares, or return None without two usable points.
+
+    `se` is the standard error of each y. It enters the exponent's error alone, as if the
+    points were independent.
+    """
+    xs, ys, errors = (np.asarray(column, dtype=float) for column in (x, y, se))
+    usable = (xs > 0) & (ys > 0) & np.isfinite(ys)
+    if len(np.unique(xs[usable])) < 2:
+        return None
+    log_x, log_y = np.log(xs[usable]), np.log(ys[usable])
+    centred = log_x - log_x.mean()
+    weights = centred / (centred @ centred)
+    exponent = float(weights @ log_y)
+    constant = float(np.exp(log_y.mean() - exponent * log_x.mean()))
+    relative = errors[usable] / ys[usable]
+    return PowerLaw(constant, exponent, float(np.linalg.norm(weights * relative)))

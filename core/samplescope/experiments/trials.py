@@ -1,0 +1,90 @@
+"""Run trials. This is the only code that workers are asked to execute for a sweep."""
+
+import functools
+import pickle
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+
+from samplescope.errors import SampleScopeError, TrialError
+from samplescope.experiments.blas import one_blas_thread
+from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
+from samplescope.experiments.study import Estimate, Estimator, Study
+from samplescope.experiments.validation import whole_number
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One estimator's part in one trial, with everything that went into its row."""
+
+    data: Any
+    estimate: Estimate[Any]
+    row: Row
+
+
+class Experiment:
+    """A snapshot of a study, with the seed and metrics that fix all of its rows."""
+
+    def __init__(self, study: Study, seed: int, metrics: Iterable[str] = ()) -> None:
+        study.check()
+        self.study = study.replace()
+        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+        self.metrics = study.with_metrics(metrics)
+
+    @functools.cached_property
+    def payload(self) -> bytes:
+        """The experiment as bytes that any executor can ship, notebook classes included."""
+        return bytes(cloudpickle.dumps((self.study, self.seed, self.metrics)))
+
+    def trial(self, n: int, trial: int) -> list[Trial]:
+        """Draw one data set, then fit and score it with each estimator."""
+        try:
+            with one_blas_thread():
+                data = self.study.generate(n, rng_at(self.seed, Purpose.DATA, n, trial))
+                return [self._fit(each, data, n, trial) for each in self.study.estimators]
+        except SampleScopeError:
+            raise
+        except Exception as error:
+            raise TrialError(
+                f"{self.study!r} failed at seed={self.seed}, n={n}, trial={trial}: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+    def _fit(self, estimator: Estimator, data: Any, n: int, trial: int) -> Trial:
+        estimate = estimator.fit(data, rng_at(self.seed, Purpose.FIT, n, trial))
+        if estimate.model is None:
+            scores = {name: self.study.metrics[name].worst for name in self.metrics}
+        else:
+            rng = rng_at(self.seed, Purpose.SCORE, n, trial)
+            scores = self.study.score(estimate, data, rng, self.metrics)
+        row = {"n": n, "trial": trial, "estimator": estimator.key, "status": str(estimate.status)}
+        return Trial(data, estimate, row | scores)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The rows of some trials at one n, and the time they took."""
+
+    rows: list[Row]
+    seconds: float
+
+
+def run_batch(experiment: Experiment | bytes, n: int, trials: Iterable[int]) -> Batch:
+    """Run the numbered trials of an experiment, or of its payload."""
+    if isinstance(experiment, bytes):
+        experiment = _unpack(experiment)
+    with one_blas_thread():
+        start = time.perf_counter()
+        rows = [part.row for trial in trials for part in experiment.trial(n, trial)]
+        return Batch(rows, time.perf_counter() - start)
+
+
+@functools.lru_cache(maxsize=64)
+def _unpack(payload: bytes) -> Experiment:
+    # Keeping the experiment keeps its truth, which would be redrawn for each batch otherwise.
+    return Experiment(*pickle.loads(payload))

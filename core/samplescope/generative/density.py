@@ -1,0 +1,72 @@
+"""Log-densities of fixed outputs under several models, with errors that cancel in their ratios."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import solve_triangular
+from scipy.special import ndtr
+
+from samplescope.arrays import Array
+from samplescope.generative.joint_likelihood import JointLikelihood, block_size
+from samplescope.generative.model import Layer, Model
+from samplescope.generative.normal import log_cdf, log_pdf
+from samplescope.generative.orthant import log_orthant
+
+POINTS = 8
+RARE = 0.5
+"""A row expects fewer positive outputs than this when positives count as rare."""
+
+
+def log_densities(layers: Model, x: Array, y: Array, rng: Generator) -> Array:
+    """Return log p(y | x), (layers, rows). The first layer guides the quadrature of all."""
+    if not layers[0].relu:
+        return np.array([_gaussian(layer, y - layer.mean(x)) for layer in layers])
+    if all(layer.is_diagonal for layer in layers):
+        return np.array([_independent(layer, layer.mean(x), y) for layer in layers])
+    size = block_size(y.shape[1], POINTS)
+    return np.hstack(
+        [_correlated(layers, x[i : i + size], y[i : i + size], rng) for i in range(0, len(y), size)]
+    )
+
+
+def _gaussian(layer: Layer, residual: Array) -> Array:
+    white = solve_triangular(layer.cholesky, residual.T, lower=True, check_finite=False)
+    total: Array = log_pdf(white).sum(axis=0) - np.log(layer.cholesky.diagonal()).sum()
+    return total
+
+
+def _independent(layer: Layer, mean: Array, y: Array) -> Array:
+    z = (y - mean) / layer.sigma
+    terms = log_pdf(z) - np.log(layer.sigma)
+    zero = y <= 0
+    terms[zero] = log_cdf(z[zero])
+    total: Array = terms.sum(axis=1)
+    return total
+
+
+def _correlated(layers: Model, x: Array, y: Array, rng: Generator) -> Array:
+    guide = -layers[0].mean(x) / layers[0].sigma
+    usual = ~((y <= 0).all(axis=1) & (ndtr(-guide).sum(axis=1) < RARE))
+    likelihood = JointLikelihood(y[usual] <= 0, guide[usual], POINTS, rng)
+    shifts = rng.random((int((~usual).sum()), y.shape[1]))
+    result = np.empty((len(layers), len(y)))
+    for row, layer in zip(result, layers, strict=True):
+        mean = layer.mean(x)
+        row[usual] = likelihood.value((y - mean)[usual], layer.covariance)
+        row[~usual] = _log_silence(mean[~usual], layer.covariance, shifts)
+    return result
+
+
+def _log_silence(mean: Array, covariance: Array, shifts: Array) -> Array:
+    """Return log Pr(y = 0) where it is near 0, by adding up the ways for y not to be 0.
+
+    The direct quadrature would miss the rare positives, and they are all that two such models
+    differ in. Here output j is the first positive one, and is conditioned on first.
+    """
+    rows, d = mean.shape
+    chance = np.zeros(rows)
+    for j in range(d if rows else 0):
+        order, signs = [j, *range(j)], np.array([-1.0] + [1.0] * j)
+        block = covariance[np.ix_(order, order)] * np.outer(signs, signs)
+        blocks = np.broadcast_to(block, (rows, j + 1, j + 1))
+        chance += np.exp(log_orthant(-mean[:, order] * signs, blocks, shifts[:, : j + 1], POINTS))
+    return np.log1p(-np.minimum(chance, 1 - 1e-12))

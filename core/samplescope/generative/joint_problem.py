@@ -1,0 +1,71 @@
+"""A multivariate censored regression as a whole: its likelihood, gradient and EM step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from samplescope.arrays import Array
+from samplescope.generative.joint_likelihood import JointLikelihood, Scores, block_size
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """Coefficients, a row for each output, and Σ. Also the shape of a gradient."""
+
+    coefficients: Array
+    covariance: Array
+
+
+class JointProblem:
+    """Outputs censored at 0, regressed on a design whose columns satisfy XᵀX = nI."""
+
+    def __init__(
+        self, design: Array, y: Array, start: Parameters, points: int, rng: Generator
+    ) -> None:
+        self.n = len(y)
+        self._blocks = []
+        sigma = np.sqrt(np.diag(start.covariance))
+        size = block_size(y.shape[1], points)
+        for i in range(0, self.n, size):
+            x, outputs = design[i : i + size], y[i : i + size]
+            guide = -(x @ start.coefficients.T) / sigma
+            self._blocks.append((x, outputs, JointLikelihood(outputs <= 0, guide, points, rng)))
+
+    def scores(self, at: Parameters) -> Iterator[tuple[Array, Scores]]:
+        """Yield blocks of the design with their rows' scores."""
+        for x, y, likelihood in self._blocks:
+            yield x, likelihood.scores(y - x @ at.coefficients.T, at.covariance)
+
+    def evaluate(self, at: Parameters) -> tuple[float, Parameters]:
+        """Return the log-likelihood and its gradient; −∞ where Σ is numerically singular."""
+        value = 0.0
+        d_coefficients, d_covariance = np.zeros_like(at.coefficients), np.zeros_like(at.covariance)
+        try:
+            with np.errstate(all="ignore"):
+                for x, scores in self.scores(at):
+                    value += scores.value.sum()
+                    d_coefficients += scores.d_mean.T @ x
+                    d_covariance += scores.d_covariance.sum(axis=0)
+        except np.linalg.LinAlgError:
+            value = -np.inf
+        finite = np.isfinite([value, d_coefficients.sum(), d_covariance.sum()]).all()
+        return float(value) if finite else -np.inf, Parameters(d_coefficients, d_covariance)
+
+    def em_step(self, at: Parameters, gradient: Parameters) -> Parameters:
+        """Return the least-squares fit to the completed data, which the gradient determines."""
+        sigma = at.covariance
+        move = sigma @ gradient.coefficients / self.n
+        scatter = sigma + 2 * sigma @ gradient.covariance @ sigma / self.n - move @ move.T
+        return Parameters(at.coefficients + move, (scatter + scatter.T) / 2)
+
+
+def whitener(design: Array) -> Array:
+    """Return T such that X = design @ T has XᵀX = nI, leaving out redundant directions."""
+    gram = design.T @ design / len(design)
+    scale = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
+    variances, axes = np.linalg.eigh(gram / np.outer(scale, scale))
+    kept = variances > 1e-12 * variances.max(initial=0)
+    transform: Array = axes[:, kept] / np.sqrt(variances[kept]) / scale[:, None]
+    return transform

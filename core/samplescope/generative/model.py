@@ -1,0 +1,92 @@
+"""A conditional distribution of y given x, true or fitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from samplescope.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """y = φ(Wx + b + η) with η ~ N(0, Σ), where φ is ReLU or the identity."""
+
+    weights: Array
+    bias: Array
+    covariance: Array
+    relu: bool
+
+    @property
+    def outputs(self) -> int:
+        """The dimension of y."""
+        return len(self.weights)
+
+    @cached_property
+    def sigma(self) -> Array:
+        """The standard deviation of each coordinate of the noise."""
+        return np.sqrt(np.diag(self.covariance))
+
+    @cached_property
+    def is_diagonal(self) -> bool:
+        """Whether the outputs are independent given x."""
+        return int(np.count_nonzero(self.covariance)) == self.outputs
+
+    @cached_property
+    def cholesky(self) -> Array:
+        """The lower-triangular L with LLᵀ = Σ."""
+        return np.linalg.cholesky(self.covariance)
+
+    def mean(self, x: Array) -> Array:
+        """Return Wx + b, the mean before φ, for each row of x."""
+        return x @ self.weights.T + self.bias
+
+    def noise(self, n: int, rng: Generator) -> Array:
+        """Draw n rows of η."""
+        white = rng.standard_normal((n, self.outputs))
+        return white * self.sigma if self.is_diagonal else white @ self.cholesky.T
+
+    def activate(self, z: Array) -> Array:
+        """Apply φ."""
+        return np.maximum(z, 0) if self.relu else z
+
+    def sample(self, x: Array, rng: Generator) -> Array:
+        """Draw one y for each row of x."""
+        return self.activate(self.mean(x) + self.noise(len(x), rng))
+
+
+Model = Sequence[Layer]
+"""Layers in order, each taking the output of the one before."""
+
+
+def forward(model: Model, x: Array, rng: Generator) -> list[Array]:
+    """Return x followed by a draw of each layer's output."""
+    activations = [x]
+    for layer in model:
+        activations.append(layer.sample(activations[-1], rng))
+    return activations
+
+
+@dataclass(frozen=True, eq=False)
+class LayerData:
+    """All that an estimator may know about one layer: its data and the form of the model."""
+
+    x: Array
+    y: Array
+    relu: bool
+    intercept: bool = False
+    full_covariance: bool = False
+    known_covariance: Array | None = None
+
+    @cached_property
+    def design(self) -> Array:
+        """x, after a column of ones when the model has an intercept."""
+        return np.column_stack([np.ones(len(self.x)), self.x]) if self.intercept else self.x
+
+    def layer(self, coefficients: Array, covariance: Array) -> Layer:
+        """Build the fitted layer from one row of coefficients on `design` for each output."""
+        if self.intercept:
+            return Layer(coefficients[:, 1:], coefficients[:, 0], covariance, self.relu)
+        return Layer(coefficients, np.zeros(len(coefficients)), covariance, self.relu)

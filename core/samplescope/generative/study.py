@@ -1,0 +1,180 @@
+"""The study of a linear or ReLU model with an invented truth."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import param
+from numpy.random import Generator
+
+from samplescope.arrays import Array
+from samplescope.errors import SettingError
+from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
+from samplescope.experiments.settings import Choice
+from samplescope.generative.covariance import true_covariance
+from samplescope.generative.covariates import Constant, Covariates
+from samplescope.generative.model import Layer, LayerData, Model
+from samplescope.generative.simulation import Simulation
+
+
+class GenerativeStudy(Simulation):
+    """y = φ(Wx + η) with η ~ N(0, Σ): how many samples teach the law of y given x?"""
+
+    family = "generative"
+
+    k = param.Integer(
+        5,
+        bounds=(1, 200),
+        softbounds=(1, 80),
+        label="Inputs k",
+        doc="The dimension of x. Each input is one more weight to learn.",
+    )
+    d = param.Integer(
+        1,
+        bounds=(1, 50),
+        softbounds=(1, 20),
+        label="Outputs d",
+        doc="The dimension of y. Each output has weights and noise of its own.",
+    )
+    kappa = param.Number(
+        1.0,
+        bounds=(1, 10_000),
+        softbounds=(1, 1000),
+        label="Condition number κ",
+        doc="The noise's largest variance over its smallest.",
+    )
+    x_distribution = Choice(
+        Covariates, "normal", label="Law of x", doc="The distribution that inputs are drawn from."
+    )
+    activation = param.Selector(
+        default="relu",
+        objects={"ReLU": "relu", "Linear": "linear"},
+        label="Activation",
+        doc="ReLU turns every negative output into 0; linear leaves it.",
+    )
+    covariance = param.Selector(
+        default="diagonal",
+        objects={"Diagonal": "diagonal", "Full": "full"},
+        label="Covariance Σ",
+        doc="Full lets the outputs' noise be correlated, in the truth and in the fit.",
+    )
+    weights = param.Selector(
+        default="ones",
+        objects={"All equal": "ones", "Random": "random"},
+        label="Weights",
+        doc="Each true weight is the signal, or the signal times a draw from N(0, 1/k).",
+    )
+    signal = param.Number(
+        1.0,
+        bounds=(-100, 100),
+        softbounds=(-5, 5),
+        step=0.25,
+        label="Signal",
+        doc="The size of the true weights.",
+    )
+    bias = param.Number(
+        0.0,
+        bounds=(-100, 100),
+        softbounds=(-5, 5),
+        step=0.25,
+        label="Bias",
+        doc="Added to Wx; lower means more zeros. Unless it is 0, the fit has an intercept.",
+    )
+    sigma = param.Number(
+        1.0,
+        bounds=(0.01, 100),
+        softbounds=(0.1, 10),
+        label="Noise σ",
+        doc="The typical standard deviation of the noise.",
+    )
+    known_sigma = param.Boolean(
+        False, label="Noise is known", doc="The estimator is told Σ, and fits the weights alone."
+    )
+    layers = param.Integer(
+        1,
+        bounds=(1, 10),
+        softbounds=(1, 6),
+        label="Layers",
+        doc="Each layer feeds the next, and is fitted from its observed input and output.",
+    )
+    width = param.Integer(
+        None,
+        bounds=(1, 50),
+        softbounds=(1, 20),
+        allow_None=True,
+        label="Hidden width",
+        doc="Units in each hidden layer. Auto: as many as d.",
+    )
+    truth_seed = param.Integer(
+        0,
+        bounds=(0, MAX_SEED),
+        label="Truth seed",
+        doc="Draws the random weights and the rotation of a full Σ.",
+    )
+
+    @property
+    def truth(self) -> Model:
+        return self._derive("truth", self._draw_truth)
+
+    def sample_x(self, n: int, rng: Generator) -> Array:
+        shape = (n, self.truth[0].weights.shape[1])
+        x = np.asarray(self.x_distribution.sample(*shape, rng), dtype=float)
+        if x.shape != shape or not np.isfinite(x.sum()):
+            raise SettingError(
+                f"The law of x {self.x_distribution.key!r} must return finite numbers of shape "
+                f"(n, k) = {shape}; got shape {x.shape}, with sum {x.sum():g}."
+            )
+        return x
+
+    def observe(self, activations: Sequence[Array]) -> list[LayerData]:
+        full = self.covariance == "full"
+        return [
+            LayerData(x, y, p.relu, bool(p.bias[0]), full, p.covariance if self.known_sigma else None)
+            for p, (x, y) in zip(self.truth, pairwise(activations), strict=True)
+        ]
+
+    def inactive(self) -> dict[str, str]:
+        reasons = {}
+        one_output = max(self._widths()[1:]) == 1
+        if one_output:
+            reasons["kappa"] = "No effect at d = 1: a single output has a single variance."
+            reasons["covariance"] = "No effect at d = 1: a single output has nothing to vary with."
+        if isinstance(self.x_distribution, Constant):
+            reasons["k"] = "No effect with constant x, which is a single input."
+        if self.layers == 1:
+            reasons["width"] = "No effect with one layer, since none is hidden."
+        else:
+            reasons["weights"] = "No effect with several layers, whose weights are always random."
+        rotated = self.covariance == "full" and self.kappa > 1 and not one_output
+        if self.weights == "ones" and self.layers == 1 and not rotated:
+            reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
+        return reasons
+
+    def theory_gaps(self) -> dict[str, str]:
+        gaps = super().theory_gaps()
+        if not self.x_distribution.finite_variance:
+            gaps["prediction"] = (
+                f"No prediction: {self.x_distribution.title} x has no finite Fisher information."
+            )
+        return gaps
+
+    def _widths(self) -> list[int]:
+        inputs = 1 if isinstance(self.x_distribution, Constant) else self.k
+        return [inputs, *[self.width or self.d] * (self.layers - 1), self.d]
+
+    def _draw_truth(self) -> Model:
+        layers = []
+        for depth, (k, d) in enumerate(pairwise(self._widths())):
+            weights = np.full((d, k), self.signal)
+            if self.weights == "random" or self.layers > 1:
+                rng = rng_at(self.truth_seed, Purpose.TRUTH, depth, 0)
+                weights *= rng.standard_normal((d, k)) / np.sqrt(k)
+            bias = np.full(d, self.bias)
+            if depth == 0 and isinstance(self.x_distribution, Constant):
+                # x = 1 is an intercept already, and a second one could not be told from it.
+                weights, bias = weights + self.bias, np.zeros(d)
+            full = self.covariance == "full"
+            rotate = rng_at(self.truth_seed, Purpose.TRUTH, depth, 1) if full else None
+            covariance = true_covariance(d, self.kappa, self.sigma, rotate)
+            layers.append(Layer(weights, bias, covariance, self.activation == "relu"))
+        return layers

@@ -1,0 +1,90 @@
+"""Theory curves: TV as a function of n."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import lambertw
+
+from samplescope.arrays import Array
+from samplescope.generative.joint_fit import Chart
+from samplescope.generative.joint_likelihood import JointLikelihood, block_size
+from samplescope.generative.joint_problem import Parameters, whitener
+from samplescope.generative.model import Layer, LayerData
+from samplescope.generative.normal import log_cdf_and_slope
+from samplescope.generative.tilting import TiltedLayer
+
+POINTS = 32
+
+
+def theorem_epsilon(n: Array, size: float, log_argument: float, constant: float) -> Array:
+    """Solve the theorem's n = C (D/ε²) log(A/ε) for ε, given D, A and C."""
+    twice_log = lambertw(2 * log_argument**2 * n / (constant * size)).real
+    epsilon: Array = log_argument * np.exp(-twice_log / 2)
+    return epsilon
+
+
+def prediction_constant(
+    truth: Sequence[Layer], forms: Sequence[LayerData], x: Array, rng: Generator
+) -> float:
+    """Return c = E√(sᵀI⁻¹s) / √(2π), where s is a row's score; mean TV tends to c/√n.
+
+    `forms` say which parameters each layer's fit estimates. The expectation is over the rows of
+    x and outputs drawn for them, with rare positives oversampled.
+    """
+    weight, layers = np.ones(len(x)), []
+    for layer, form in zip(truth, forms, strict=True):
+        tilted = TiltedLayer(layer, x, 1 / len(truth))
+        y = tilted.sample(rng)
+        weight /= tilted.tilt(y)
+        layers.append((layer, replace(form, x=x, y=y)))
+        x = y
+    # Different layers' scores are uncorrelated, as are those of independent outputs.
+    squares = np.zeros(len(weight))
+    for layer, data in layers:
+        if data.full_covariance and layer.outputs > 1:
+            squares += _leverage(_joint_scores(layer, data, rng), weight)
+        else:
+            for scores in _scalar_scores(layer, data):
+                squares += _leverage([scores].copy, weight)
+    return float(np.average(np.sqrt(squares), weights=weight) / np.sqrt(2 * np.pi))
+
+
+def _leverage(blocks: Callable[[], Iterable[Array]], weight: Array) -> Array:
+    """Return sᵀI⁻¹s for each row, reading the scores twice so as never to hold them all."""
+    information, start = np.zeros(()), 0
+    for scores in blocks():
+        information = information + (scores.T * weight[start : start + len(scores)]) @ scores
+        start += len(scores)
+    inverse = np.linalg.pinv(information / weight.sum(), rtol=1e-12, hermitian=True)
+    return np.concatenate([np.maximum(((s @ inverse) * s).sum(axis=1), 0) for s in blocks()])
+
+
+def _scalar_scores(layer: Layer, data: LayerData) -> Iterator[Array]:
+    """Yield each output's scores in w/σ and, unless it is known, log σ."""
+    design = data.design @ whitener(data.design)
+    for y, mean, sigma in zip(data.y.T, layer.mean(data.x).T, layer.sigma, strict=True):
+        z = (y - mean) / sigma
+        zero = (y <= 0) & layer.relu
+        d_mean = np.where(zero, -log_cdf_and_slope(z)[1], z)
+        scores = design * d_mean[:, None]
+        estimated = data.known_covariance is None
+        yield np.column_stack([scores, d_mean * z - ~zero]) if estimated else scores
+
+
+def _joint_scores(layer: Layer, data: LayerData, rng: Generator) -> Callable[[], Iterator[Array]]:
+    design = data.design @ whitener(data.design)
+    base = Parameters(np.zeros((layer.outputs, design.shape[1])), layer.covariance)
+    chart = Chart(base, fix_covariance=data.known_covariance is not None)
+    mean, size = layer.mean(data.x), block_size(layer.outputs, POINTS)
+    parts = [slice(i, i + size) for i in range(0, len(mean), size)]
+    zero, guide = (data.y <= 0) & layer.relu, -mean / layer.sigma
+    likelihoods = [JointLikelihood(zero[part], guide[part], POINTS, rng) for part in parts]
+
+    def blocks() -> Iterator[Array]:
+        for part, likelihood in zip(parts, likelihoods, strict=True):
+            scores = likelihood.scores(data.y[part] - mean[part], layer.covariance)
+            yield chart.row_scores(design[part], scores)
+
+    return blocks
