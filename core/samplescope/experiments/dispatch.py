@@ -8,13 +8,22 @@ from dataclasses import dataclass, replace
 
 import loky
 
-from samplescope.experiments.blas import WORKER_ENVIRONMENT
 from samplescope.experiments.trials import Batch, Experiment, Row, run_batch
 
 BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
 MAX_IN_FLIGHT = 1024
 MAX_RESTARTS = 3
+
+WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Otherwise glibc hands each trial's arrays back to the kernel, and faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class Dispatcher:
             while queue or running:
                 while queue and len(running) < MAX_IN_FLIGHT:
                     item = queue[0]
-                    job = executor.submit(run_batch, item.experiment.payload, item.n, item.trials)
+                    job = executor.submit(run_batch, item.experiment, item.n, item.trials)
                     running[job] = queue.popleft()
                 for job in wait(running, return_when=FIRST_COMPLETED).done:
                     batch = job.result()

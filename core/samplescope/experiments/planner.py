@@ -108,7 +108,9 @@ class Planner:
         self.search = Search(
             target.success_rate,
             number("precision", precision, 0.005, 1),
-            whole_number("max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest),
+            whole_number(
+                "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
+            ),
             whole_number("max_trials", max_trials, 100, 10_000_000),
         )
 

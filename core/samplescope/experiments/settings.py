@@ -27,7 +27,7 @@ class Settings(ParameterizedABC):
             raise unknown_setting(name, declared)
         # Decoding a default gives each instance its own, which no other visitor shares.
         own = {n: p.default for n, p in declared.items() if isinstance(p, CustomParameter)}
-        super().__init__(**own | values)
+        super().__init__(**own | values)  # type: ignore[no-untyped-call]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_") and name != "name":
@@ -112,7 +112,7 @@ class Option(Settings):
     """The name on the page. By default, the class name in words."""
 
     def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
+        super().__init_subclass__()  # type: ignore[no-untyped-call]
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__)
         if "key" not in cls.__dict__:
             cls.key = words.lower().replace(" ", "_")

@@ -55,7 +55,9 @@ def load(path: str | PathLike[str]) -> SweepResult:
     points = [Point(p["at"], study.replace(**p["settings"])) for p in header["points"]]
     for row in rows:
         row.update({m: float(row[m]) for m in header["metrics"] if isinstance(row[m], str)})
-    return SweepResult(study, header["seed"], tuple(header["metrics"]), points, tabulate(rows, points))
+    return SweepResult(
+        study, header["seed"], tuple(header["metrics"]), points, tabulate(rows, points)
+    )
 
 
 def header_line(study: Study, seed: int, metrics: Sequence[str], points: Sequence[Point]) -> bytes:

@@ -36,8 +36,11 @@ class Experiment:
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.metrics = study.with_metrics(metrics)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (self._payload,)
+
     @functools.cached_property
-    def payload(self) -> bytes:
+    def _payload(self) -> bytes:
         """The experiment as bytes that any executor can ship, notebook classes included."""
         return bytes(cloudpickle.dumps((self.study, self.seed, self.metrics)))
 
@@ -74,10 +77,8 @@ class Batch:
     seconds: float
 
 
-def run_batch(experiment: Experiment | bytes, n: int, trials: Iterable[int]) -> Batch:
-    """Run the numbered trials of an experiment, or of its payload."""
-    if isinstance(experiment, bytes):
-        experiment = _unpack(experiment)
+def run_batch(experiment: Experiment, n: int, trials: Iterable[int]) -> Batch:
+    """Run the numbered trials of an experiment."""
     with one_blas_thread():
         start = time.perf_counter()
         rows = [part.row for trial in trials for part in experiment.trial(n, trial)]

@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import numbers
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -103,7 +102,7 @@ def _accept(parameter: Parameter, value: Any) -> Any:
 
 
 def _accept_number(parameter: "param.Number[Any]", value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     low, high = parameter.bounds or (None, None)
     if (low is not None and value < low) or (high is not None and value > high):

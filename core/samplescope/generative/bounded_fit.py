@@ -18,8 +18,8 @@ def maximise_bounded(
         return Parameters(at.coefficients, bound_condition(at.covariance, max_kappa, diagonal))
 
     def step(at: Parameters) -> tuple[float, Parameters]:
-        value, gradient = problem.evaluate(at)
-        return value, feasible(problem.em_step(at, gradient)) if value > -np.inf else at
+        here = problem.evaluate(at)
+        return here.value, feasible(problem.em_step(here)) if here.value > -np.inf else at
 
     at = feasible(start)
     previous = -np.inf
@@ -41,7 +41,7 @@ def _extrapolate(start: Parameters, first: Parameters, second: Parameters) -> Pa
     scale = np.sqrt(np.trace(start.covariance))
     a, b, c = (np.hstack([p.coefficients, p.covariance / scale]) for p in (start, first, second))
     velocity, bend = b - a, c - 2 * b + a
-    reach = np.clip(np.linalg.norm(velocity) / max(np.linalg.norm(bend), 1e-300), 1, 30)
+    reach = np.clip(np.linalg.norm(velocity) / (np.linalg.norm(bend) + 1e-300), 1, 30)
     leap = a + 2 * reach * velocity + reach**2 * bend
     columns = start.coefficients.shape[1]
     covariance = leap[:, columns:] * scale

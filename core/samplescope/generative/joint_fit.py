@@ -5,12 +5,13 @@ import numpy as np
 from samplescope.arrays import Array
 from samplescope.generative.covariance import least_correlation_eigenvalue
 from samplescope.generative.joint_likelihood import Scores
-from samplescope.generative.joint_problem import JointProblem, Parameters
+from samplescope.generative.joint_problem import Evaluation, JointProblem, Parameters
 from samplescope.generative.status import Status
 
 EM_STEPS = 3
-RESTARTS = 8
-STEPS_PER_RESTART = 15
+MAX_STEPS = 200
+CHART_RADIUS = 0.5  # further from its base, a chart is no longer well scaled
+ROWS_PER_PARAMETER = 30
 SINGULAR = 1e-7
 
 
@@ -59,57 +60,67 @@ def maximise_joint(
     problem: JointProblem, start: Parameters, fix_covariance: bool, tolerance: float
 ) -> tuple[Parameters, Status]:
     """Climb until about `tolerance` / 2 of log-likelihood is left to gain."""
-    at = start
-    value, gradient = problem.evaluate(at)
-    for _ in range(0 if fix_covariance else EM_STEPS):
-        step = problem.em_step(at, gradient)
-        new_value, new_gradient = problem.evaluate(step)
-        if new_value <= value or least_correlation_eigenvalue(step.covariance) < SINGULAR:
+    keep = ROWS_PER_PARAMETER * Chart(start, fix_covariance).size
+    here = problem.evaluate(start, keep)
+    if not fix_covariance:
+        here = _get_near(problem, here, keep)
+    if here.value == -np.inf:
+        return start, Status.NOT_CONVERGED
+
+    chart = None
+    for _ in range(MAX_STEPS):
+        if chart is None:
+            chart = Chart(here.at, fix_covariance)
+            inverse = np.linalg.inv(_information(chart, here, problem.n))
+            point = np.zeros(chart.size)
+            slope = chart.gradient(point, here.gradient)
+        direction = inverse @ slope
+        if slope @ direction < tolerance:
+            return chart.parameters(point + direction), Status.CONVERGED
+        # The likelihood is not concave, so every step is checked.
+        move = direction / max(1, np.abs(direction).max() / 2)
+        for _ in range(20):
+            there = problem.evaluate(chart.parameters(point + move), keep)
+            if there.value >= here.value + 1e-4 * (slope @ move):
+                break
+            move = move / 3
+        else:
             break
-        at, value, gradient = step, new_value, new_gradient
-    if value == -np.inf:
-        return at, Status.NOT_CONVERGED
-
-    for _ in range(RESTARTS):
-        chart = Chart(at, fix_covariance)
-        inverse = np.linalg.inv(_information(problem, chart))
-        point = np.zeros(chart.size)
-        slope = chart.gradient(point, gradient)
-        for _ in range(STEPS_PER_RESTART):
-            direction = inverse @ slope
-            if slope @ direction < tolerance:
-                return chart.parameters(point + direction), Status.CONVERGED
-            # The likelihood is not concave, so every step is checked.
-            move = direction / max(1, np.abs(direction).max() / 2)
-            for _ in range(20):
-                candidate = chart.parameters(point + move)
-                new_value, gradient = problem.evaluate(candidate)
-                if new_value >= value + 1e-4 * (slope @ move):
-                    break
-                move = move / 3
-            else:
-                return at, Status.NOT_CONVERGED
-            if least_correlation_eigenvalue(candidate.covariance) < SINGULAR:
-                return candidate, Status.SINGULAR
-            at, value, point = candidate, new_value, point + move
-            new_slope = chart.gradient(point, gradient)
-            inverse = _bfgs_update(inverse, move, slope - new_slope)
-            slope = new_slope
-    return at, Status.NOT_CONVERGED
+        here, point = there, point + move
+        if least_correlation_eigenvalue(here.at.covariance) < SINGULAR:
+            return here.at, Status.SINGULAR
+        if np.abs(point).max() > CHART_RADIUS:
+            chart = None
+        else:
+            new_slope = chart.gradient(point, here.gradient)
+            inverse, slope = _bfgs_update(inverse, move, slope - new_slope), new_slope
+    return here.at, Status.NOT_CONVERGED
 
 
-def _information(problem: JointProblem, chart: Chart) -> Array:
-    """Estimate the information from the outer products of enough rows' scores (BHHH)."""
+def _get_near(problem: JointProblem, here: Evaluation, keep: int) -> Evaluation:
+    """Try the fit to the uncensored rows, which knows Σ's thin directions, then EM steps."""
+
+    def better(at: Parameters | None) -> Evaluation:
+        if at is None or least_correlation_eigenvalue(at.covariance) < SINGULAR:
+            return here
+        return max(here, problem.evaluate(at, keep), key=lambda each: each.value)
+
+    here = better(problem.uncensored_fit())
+    for _ in range(EM_STEPS if here.value > -np.inf else 0):
+        here = better(problem.em_step(here))
+    return here
+
+
+def _information(chart: Chart, here: Evaluation, n: int) -> Array:
+    """Estimate the information from the outer products of the rows' scores (BHHH)."""
     total, rows = np.zeros((chart.size, chart.size)), 0
-    for x, scores in problem.scores(chart.base):
+    for x, scores in here.scores:
         each = chart.row_scores(x, scores)
         total += each.T @ each
         rows += len(x)
-        if rows >= 50 * chart.size:
-            break
     # With few rows for each parameter the sum is nearly singular; lean on the uncensored form.
     ridge = 0.1 + min(0.1 * chart.size**2 / rows, rows / 2)
-    return (total + ridge * np.eye(chart.size)) * (problem.n / rows)
+    return (total + ridge * np.eye(chart.size)) * (n / rows)
 
 
 def _bfgs_update(inverse: Array, move: Array, change: Array) -> Array:

@@ -59,7 +59,9 @@ class JointLikelihood:
         padded = np.where(both, covariance, np.eye(d))
         precision = np.linalg.inv(padded) * both
         unexplained = np.eye(d) - covariance @ precision
-        conditional = unexplained @ covariance
+        # Going through Σ⁻¹ keeps the zeros' conditional covariance positive definite.
+        neither = ~self._positive[:, :, None] & ~self._positive[:, None, :]
+        conditional = np.linalg.inv(np.where(neither, np.linalg.inv(covariance), np.eye(d)))
         constant = np.linalg.slogdet(padded)[1] / 2 + LOG_ROOT_TWO_PI * self._positive.sum(axis=1)
 
         row_precision = precision[self._pattern]

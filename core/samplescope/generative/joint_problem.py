@@ -18,6 +18,16 @@ class Parameters:
     covariance: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The log-likelihood at a point, −∞ where Σ is numerically singular, and its derivatives."""
+
+    at: Parameters
+    value: float
+    gradient: Parameters
+    scores: list[tuple[Array, Scores]]
+
+
 class JointProblem:
     """Outputs censored at 0, regressed on a design whose columns satisfy XᵀX = nI."""
 
@@ -38,9 +48,9 @@ class JointProblem:
         for x, y, likelihood in self._blocks:
             yield x, likelihood.scores(y - x @ at.coefficients.T, at.covariance)
 
-    def evaluate(self, at: Parameters) -> tuple[float, Parameters]:
-        """Return the log-likelihood and its gradient; −∞ where Σ is numerically singular."""
-        value = 0.0
+    def evaluate(self, at: Parameters, keep_rows: int = 0) -> Evaluation:
+        """Evaluate the likelihood, keeping the scores of the first blocks to `keep_rows` rows."""
+        value, rows, kept = 0.0, 0, []
         d_coefficients, d_covariance = np.zeros_like(at.coefficients), np.zeros_like(at.covariance)
         try:
             with np.errstate(all="ignore"):
@@ -48,14 +58,28 @@ class JointProblem:
                     value += scores.value.sum()
                     d_coefficients += scores.d_mean.T @ x
                     d_covariance += scores.d_covariance.sum(axis=0)
+                    if rows < keep_rows:
+                        kept.append((x, scores))
+                    rows += len(x)
         except np.linalg.LinAlgError:
             value = -np.inf
         finite = np.isfinite([value, d_coefficients.sum(), d_covariance.sum()]).all()
-        return float(value) if finite else -np.inf, Parameters(d_coefficients, d_covariance)
+        gradient = Parameters(d_coefficients, d_covariance)
+        return Evaluation(at, float(value) if finite else -np.inf, gradient, kept)
 
-    def em_step(self, at: Parameters, gradient: Parameters) -> Parameters:
+    def uncensored_fit(self) -> Parameters | None:
+        """Return least squares on the rows with no zero, if there are enough of them."""
+        x = np.vstack([x[(y > 0).all(axis=1)] for x, y, _ in self._blocks])
+        y = np.vstack([y[(y > 0).all(axis=1)] for _, y, _ in self._blocks])
+        if len(y) < 2 * (x.shape[1] + y.shape[1]):
+            return None
+        coefficients = np.linalg.lstsq(x, y)[0]
+        residual = y - x @ coefficients
+        return Parameters(coefficients.T, residual.T @ residual / (len(y) - x.shape[1]))
+
+    def em_step(self, here: Evaluation) -> Parameters:
         """Return the least-squares fit to the completed data, which the gradient determines."""
-        sigma = at.covariance
+        at, gradient, sigma = here.at, here.gradient, here.at.covariance
         move = sigma @ gradient.coefficients / self.n
         scatter = sigma + 2 * sigma @ gradient.covariance @ sigma / self.n - move @ move.T
         return Parameters(at.coefficients + move, (scatter + scatter.T) / 2)

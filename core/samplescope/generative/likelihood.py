@@ -7,7 +7,7 @@ import numpy as np
 from samplescope.arrays import Array
 from samplescope.generative.normal import LOG_ROOT_TWO_PI, log_cdf_and_slope
 
-BLOCK = 8192  # censored rows at a time, so that their temporaries stay in the CPU's cache
+BLOCK = 1024  # censored rows at a time, so that their temporaries stay in the CPU's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +23,21 @@ class CensoredLikelihood:
     censored: Array
 
     def evaluate(self, theta: Array) -> tuple[float, Array, Array]:
-        """Return the log-likelihood, its gradient, and minus its Hessian."""
+        """Return the log-likelihood, its gradient, and each censored row's curvature."""
         m, v = self.exact_rows, float(theta[-1])
-        gradient = -(self.gram @ theta)
-        value = m * (np.log(v) - LOG_ROOT_TWO_PI) + 0.5 * (theta @ gradient)
+        z = theta @ self.censored
+        log_cdf, slope = log_cdf_and_slope(z)
+        pull = self.gram @ theta
+        value = m * (np.log(v) - LOG_ROOT_TWO_PI) - 0.5 * (theta @ pull) + log_cdf.sum()
+        gradient = self.censored @ slope - pull
         gradient[-1] += m / v
+        return float(value), gradient, slope * (slope + z)
+
+    def information(self, theta: Array, curvature: Array) -> Array:
+        """Return minus the Hessian, given the curvature that `evaluate` found at θ."""
         information = self.gram.copy()
-        information[-1, -1] += m / v**2
-        for start in range(0, self.censored.shape[1], BLOCK):
+        information[-1, -1] += self.exact_rows / theta[-1] ** 2
+        for start in range(0, len(curvature), BLOCK):
             block = self.censored[:, start : start + BLOCK]
-            z = theta @ block
-            log_cdf, slope = log_cdf_and_slope(z)
-            value += log_cdf.sum()
-            gradient += block @ slope
-            information += (block * (slope * (slope + z))) @ block.T
-        return float(value), gradient, information
+            information += (block * curvature[start : start + BLOCK]) @ block.T
+        return information

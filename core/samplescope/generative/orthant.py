@@ -93,7 +93,7 @@ def _through_cholesky(factor: Array, d_factor: Array) -> Array:
             result[j] -= np.einsum("im,ijm->jm", factor[j + 1 :, j], result[j + 1 :])
             result[j] /= factor[j, j]
         result = result.transpose(1, 0, 2)
-    return np.moveaxis(result, -1, 0)
+    return np.asarray(np.moveaxis(result, -1, 0))
 
 
 def _log_uniform(shifts: Array, points: int) -> Array:
@@ -102,7 +102,7 @@ def _log_uniform(shifts: Array, points: int) -> Array:
     spread = _lattice(points, dimensions)[:, :, None] + shifts.T[:dimensions, None, :]
     # Folding makes the integrand periodic, which is what a lattice rule rewards.
     folded = np.abs(np.abs(2 * spread - 2) - 1)
-    return np.log(np.clip(folded, 1e-15, 1 - 1e-15))
+    return np.asarray(np.log(folded.clip(1e-15, 1 - 1e-15)))
 
 
 @functools.cache

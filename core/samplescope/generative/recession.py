@@ -12,7 +12,7 @@ _MARGIN = 1e-8
 def split_space(matrix: Array) -> tuple[Array, Array]:
     """Return orthonormal bases, as columns, of a matrix's row space and of its null space."""
     if len(matrix) > matrix.shape[1]:
-        matrix = np.linalg.qr(matrix, mode="r")
+        matrix = np.asarray(np.linalg.qr(matrix, mode="r"))
     _, singular, basis = np.linalg.svd(matrix)
     rank = int((singular > RANK_TOLERANCE * singular.max(initial=0)).sum())
     return basis[:rank].T, basis[rank:].T

@@ -89,10 +89,10 @@ def fit_scalar(
 
 
 def _split(x: Array, y: Array, exact: Mask, lower: float) -> _Rows:
-    inside, outside = np.flatnonzero(exact), np.flatnonzero(~exact)
-    limit = y[outside]
-    side = np.where(limit <= lower, 1.0, -1.0)
-    return _Rows(x.take(inside, axis=0), y[inside], x.take(outside, axis=0), limit, side)
+    m = int(np.count_nonzero(exact))
+    order = np.concatenate([np.flatnonzero(exact), np.flatnonzero(~exact)])
+    x, y = x.take(order, axis=0), y[order]
+    return _Rows(x[:m], y[:m], x[m:], y[m:], np.where(y[m:] <= lower, 1.0, -1.0))
 
 
 def _climb(likelihood: CensoredLikelihood, centre: Array, sigma: float, known: bool) -> ScalarFit:
@@ -112,7 +112,9 @@ def _fit_deficient(rows: _Rows, sigma: float | None) -> ScalarFit:
     y_size = float(scale[-1] / np.sqrt(len(rows.y)))
     v_axis = np.eye(len(scale))[-1:]
     equal, at_least = exact / scale, np.vstack([censored / scale, v_axis])
-    direction, strict = recession_direction(np.vstack([equal, v_axis]) if sigma else equal, at_least)
+    direction, strict = recession_direction(
+        np.vstack([equal, v_axis]) if sigma else equal, at_least
+    )
     direction = direction / scale
     if strict[-1]:
         return ScalarFit(direction[:-1] / direction[-1], VANISHING * y_size, Status.PERFECT_FIT)
@@ -121,7 +123,9 @@ def _fit_deficient(rows: _Rows, sigma: float | None) -> ScalarFit:
     separated = strict[:-1]
     kept = rows.censored_x[~separated]
     basis = split_space(np.vstack([rows.x, kept]) / scale[:-1])[0] / scale[:-1, None]
-    rest = _Rows(rows.x @ basis, rows.y, kept @ basis, rows.limit[~separated], rows.side[~separated])
+    rest = _Rows(
+        rows.x @ basis, rows.y, kept @ basis, rows.limit[~separated], rows.side[~separated]
+    )
     centre = np.linalg.lstsq(rest.x, rest.y)[0]
     likelihood = rest.likelihood(centre, rest.x.T @ rest.x)
     fit = _climb(likelihood, centre, sigma or y_size, sigma is not None)

@@ -86,8 +86,8 @@ class Simulation(Study):
             d, count = form.y.shape[1], _parameters(form)
             if form.full_covariance and (d > MAX_JOINT_OUTPUTS or count > MAX_JOINT_PARAMETERS):
                 raise SettingError(
-                    f"With full covariance a layer may have at most {MAX_JOINT_OUTPUTS} outputs and "
-                    f"{MAX_JOINT_PARAMETERS:,} parameters; this one has {d} and {count:,}. "
+                    f"With full covariance a layer may have at most {MAX_JOINT_OUTPUTS} outputs "
+                    f"and {MAX_JOINT_PARAMETERS:,} parameters; this one has {d} and {count:,}. "
                     "Lower d or k, or use diagonal covariance."
                 )
 
@@ -140,19 +140,20 @@ class Simulation(Study):
         A curve is NaN where `theory_gaps` says that it does not apply. The theorem's C is not
         known; `constant` supplies one, and `success_rate` is its 1 − δ.
         """
-        sizes = _sample_sizes(n)
-        p, gaps = self.parameter_count, self.theory_gaps()
-        constant = number("constant", constant, 1e-9)
-        curves = {
-            "rate": np.sqrt(self.rate_size / sizes),
-            "prediction": (np.nan if "prediction" in gaps else self._constant()) / np.sqrt(sizes),
-            "ceiling": np.sqrt(p / (2 * np.pi * sizes)),
-            "theorem": theorem_epsilon(
-                sizes, self.rate_size, self.theorem_log_argument(success_rate), constant
-            ),
-            "pinsker": (np.nan if "pinsker" in gaps else 1) * np.sqrt(p / (2 * sizes)),
-        }
+        sizes, constant = _sample_sizes(n), number("constant", constant, 1e-9)
+        curves = self.curves(sizes, self.prediction_constant(), constant, success_rate)
         return pd.DataFrame({"n": np.ravel(n)} | curves)
+
+    def curves(self, n: Array, c: float, constant: float, success_rate: float) -> dict[str, Array]:
+        """Return the theory curves at once, given the prediction's c and the theorem's C."""
+        p, log_argument = self.parameter_count, self.theorem_log_argument(success_rate)
+        return {
+            "rate": np.sqrt(self.rate_size / n),
+            "prediction": c / np.sqrt(n),
+            "ceiling": np.sqrt(p / (2 * np.pi * n)),
+            "theorem": theorem_epsilon(n, self.rate_size, log_argument, constant),
+            "pinsker": (np.nan if "pinsker" in self.theory_gaps() else 1) * np.sqrt(p / (2 * n)),
+        }
 
     def theory_gaps(self) -> dict[str, str]:
         """Return the theory curves that do not apply to this study, each with the reason."""
@@ -167,7 +168,11 @@ class Simulation(Study):
         delta = 1 - number("success_rate", success_rate, 0.01, 0.999)
         return max(float(np.linalg.cond(p.covariance)) * p.weights.size for p in self.truth) / delta
 
-    def _constant(self) -> float:
+    def prediction_constant(self) -> float:
+        """Return c in the asymptotic mean TV, c/√n, or NaN where there is no prediction."""
+        if "prediction" in self.theory_gaps():
+            return np.nan
+
         def compute() -> float:
             rng = rng_at(0, Purpose.THEORY)
             with one_blas_thread():

@@ -16,6 +16,8 @@ from samplescope.generative.covariates import Constant, Covariates
 from samplescope.generative.model import Layer, LayerData, Model
 from samplescope.generative.simulation import Simulation
 
+MAX_GROWTH = 1e8
+
 
 class GenerativeStudy(Simulation):
     """y = φ(Wx + η) with η ~ N(0, Σ): how many samples teach the law of y given x?"""
@@ -46,19 +48,19 @@ class GenerativeStudy(Simulation):
     x_distribution = Choice(
         Covariates, "normal", label="Law of x", doc="The distribution that inputs are drawn from."
     )
-    activation = param.Selector(
+    activation: "param.Selector[str]" = param.Selector(
         default="relu",
         objects={"ReLU": "relu", "Linear": "linear"},
         label="Activation",
         doc="ReLU turns every negative output into 0; linear leaves it.",
     )
-    covariance = param.Selector(
+    covariance: "param.Selector[str]" = param.Selector(
         default="diagonal",
         objects={"Diagonal": "diagonal", "Full": "full"},
         label="Covariance Σ",
         doc="Full lets the outputs' noise be correlated, in the truth and in the fit.",
     )
-    weights = param.Selector(
+    weights: "param.Selector[str]" = param.Selector(
         default="ones",
         objects={"All equal": "ones", "Random": "random"},
         label="Weights",
@@ -129,9 +131,19 @@ class GenerativeStudy(Simulation):
     def observe(self, activations: Sequence[Array]) -> list[LayerData]:
         full = self.covariance == "full"
         return [
-            LayerData(x, y, p.relu, bool(p.bias[0]), full, p.covariance if self.known_sigma else None)
+            LayerData(
+                x, y, p.relu, bool(p.bias[0]), full, p.covariance if self.known_sigma else None
+            )
             for p, (x, y) in zip(self.truth, pairwise(activations), strict=True)
         ]
+
+    def check(self) -> None:
+        super().check()
+        if abs(self.signal) ** self.layers / self.sigma > MAX_GROWTH:
+            raise SettingError(
+                f"|signal| ** layers / sigma must be at most {MAX_GROWTH:g}, or the noise is lost "
+                "to rounding. Lower the signal or the number of layers."
+            )
 
     def inactive(self) -> dict[str, str]:
         reasons = {}

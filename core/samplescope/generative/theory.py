@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import lambertw
+from scipy.special import wrightomega
 
 from samplescope.arrays import Array
 from samplescope.generative.joint_fit import Chart
@@ -20,7 +20,7 @@ POINTS = 32
 
 def theorem_epsilon(n: Array, size: float, log_argument: float, constant: float) -> Array:
     """Solve the theorem's n = C (D/ε²) log(A/ε) for ε, given D, A and C."""
-    twice_log = lambertw(2 * log_argument**2 * n / (constant * size)).real
+    twice_log = wrightomega(np.log(2 * log_argument**2 * n / (constant * size)))
     epsilon: Array = log_argument * np.exp(-twice_log / 2)
     return epsilon
 

@@ -47,9 +47,13 @@ def fit_truncated(x: Array, y: Array, sigma: float | None) -> ScalarFit:
     limit = MAX_STANDARD_MEAN / max(abs(reach), 1e-12)
     bounds = [(-limit, limit if constant else np.inf)] + [(-np.inf, np.inf)] * (len(centre) - 1)
     bounds.append((0, 0) if sigma else (-30, 30))
-    options = {"ftol": 1e-15, "gtol": 1e-8, "maxiter": 1000}
     end = minimize(
-        loss, np.append(centre, 0), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        loss,
+        np.append(centre, 0),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"ftol": 1e-15, "gtol": 1e-8, "maxiter": 1000},
     )
     fitted_sigma = start.sigma / float(np.exp(end.x[-1]))
     status = Status.NOT_CONVERGED if end.status == 1 else start.status

@@ -1,0 +1,1 @@
+"""Speed, measured. `python -m benchmarks` rewrites docs/performance.md."""

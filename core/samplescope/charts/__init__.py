@@ -1,0 +1,1 @@
+"""Pictures as plain data. They load no plotting library, so workers can build them."""

@@ -1,0 +1,60 @@
+"""Simulated curves: a metric's summary at each value of some setting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from samplescope.arrays import Array
+from samplescope.charts.spec import Dots, Line, Mark, Marker, band
+from samplescope.experiments.summary import Summary
+
+Z95 = 1.96
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The summaries along one curve, in order of x."""
+
+    label: str
+    x: Sequence[float]
+    summaries: Sequence[Summary]
+
+    def __getitem__(self, statistic: str) -> Array:
+        return np.array([getattr(summary, statistic) for summary in self.summaries], dtype=float)
+
+    def table(self, x_name: str) -> pd.DataFrame:
+        """Return a row for each point."""
+        rows = zip(self.x, self.summaries, strict=True)
+        return pd.DataFrame([{"curve": self.label, x_name: x} | vars(s) for x, s in rows])
+
+
+def mean_marks(curve: Curve, x_name: str, color: str, marker: Marker = "circle") -> list[Mark]:
+    """Draw the mean with its 95% interval. An infinite mean leaves a gap."""
+    mean = np.where(np.isfinite(curve["mean"]), curve["mean"], np.nan)
+    margin = Z95 * curve["se"]
+    hover = [_hover(curve, x_name, *point) for point in zip(curve.x, curve.summaries, strict=True)]
+    return [
+        band(curve.x, mean - margin, mean + margin, color, 0.35),
+        Line(curve.x, mean, color, curve.label, width=2.5),
+        Dots(curve.x, mean, color, curve.label, marker=marker, hover=hover),
+    ]
+
+
+def spread_mark(curve: Curve, color: str) -> Mark:
+    """Draw the range that holds the middle 80% of trials."""
+    return band(curve.x, curve["q10"], curve["q90"], color, 0.13, "Middle 80% of trials")
+
+
+def _hover(curve: Curve, x_name: str, x: float, summary: Summary) -> str:
+    margin = f" ± {Z95 * summary.se:.2g}" if np.isfinite(summary.se) else ""
+    lines = [
+        curve.label,
+        f"{x_name} = {x:,.10g}, {summary.trials:,} trials",
+        f"mean {summary.mean:.3g}{margin}",
+        f"middle 80%: {summary.q10:.3g} to {summary.q90:.3g}",
+    ]
+    if summary.failed:
+        lines.append(f"{summary.failed:.1%} of fits failed (kept in)")
+    return "\n".join(lines)

@@ -1,0 +1,172 @@
+"""One trial of a generative study, in pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy.special import ndtr
+
+from samplescope.arrays import Array
+from samplescope.charts.spec import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    VERMILION,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Text,
+    Tiles,
+    axis_over,
+    band,
+)
+from samplescope.experiments.seeding import Purpose, rng_at
+from samplescope.experiments.trials import Experiment, Row
+from samplescope.generative.exact_distances import scalar_tv
+from samplescope.generative.model import Layer, LayerData, forward
+from samplescope.generative.normal import log_pdf
+from samplescope.generative.simulation import Simulation
+
+TRUTH, FIT = GREEN, BLUE
+MAX_DOTS = 400
+
+
+@dataclass(frozen=True)
+class TrialPictures:
+    """A trial's row, and charts of it by name."""
+
+    row: Row
+    charts: dict[str, Chart]
+
+
+def trial_pictures(experiment: Experiment, n: int, trial: int) -> TrialPictures:
+    """Rerun one trial of the curve, and draw its last layer."""
+    study = experiment.study
+    assert isinstance(study, Simulation)
+    outcome = experiment.trial(n, trial)[0]
+    if outcome.estimate.model is None:
+        return TrialPictures(outcome.row, {})
+    truth, fit = study.truth[-1], outcome.estimate.model[-1]
+    rng = rng_at(experiment.seed, Purpose.DISPLAY, trial)
+    x = _telling_input(truth, forward(study.truth[:-1], study.sample_x(50, rng), rng)[-1])
+    charts = {"data": _data(truth, fit, outcome.data[-1]), "densities": _densities(truth, fit, x)}
+    if truth.outputs > 1:
+        charts |= {"pair": _pair(truth, fit, x, rng), "covariance": _covariances(truth, fit)}
+    return TrialPictures(outcome.row, charts)
+
+
+def _telling_input(truth: Layer, candidates: Array) -> Array:
+    """Pick the fresh input at which both the zeros and the positives of y show best."""
+    distance = np.abs(truth.mean(candidates) / truth.sigma - 0.5)[:, :2].sum(axis=1)
+    return candidates[[int(distance.argmin())]]
+
+
+def _y_name(layer: Layer) -> str:
+    return "y" if layer.outputs == 1 else "y₁"
+
+
+def _data(truth: Layer, fit: Layer, data: LayerData) -> Chart:
+    x, y = data.x[:MAX_DOTS], data.y[:MAX_DOTS, 0]
+    mean = truth.mean(x)[:, 0]
+    varies = bool(np.ptp(mean) > 0)
+    position = mean if varies else np.arange(1.0, len(y) + 1)
+    order = np.argsort(position)
+    # A few huge rows would squash all the others into one spot.
+    away = np.abs(position - np.median(position))
+    shown = away <= max(6 * np.quantile(away, 0.75), 6 * truth.sigma[0])
+    across = axis_over("True mean before noise, w·x" if varies else "Sample", [position[shown]])
+    true_y, fitted_y = truth.activate(mean), fit.activate(fit.mean(x)[:, 0])
+    path = np.linspace(across.low, across.high, 200) if varies else position
+    marks = [
+        Dots(position, y, GREY, "Data", 0.55, size=5),
+        Dots(position[order], fitted_y[order], FIT, "Fit at each x", 0.9, marker="x", size=5),
+        Line(path, truth.activate(path) if varies else true_y, TRUTH, "Truth"),
+    ]
+    count = len(data.y)
+    title = f"The {count:,} samples" if count > 1 else "The sample"
+    if shown.sum() < count:
+        title = f"{shown.sum():,} of the {count:,} samples"
+    table = pd.DataFrame({"true mean": mean, "y": y, "truth": true_y, "fit": fitted_y})
+    return Chart(across, axis_over(_y_name(truth), [y[shown], true_y[shown]]), marks, title, table)
+
+
+def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
+    means = [float(layer.mean(x)[0, 0]) for layer in (truth, fit)]
+    sigmas = [float(layer.sigma[0]) for layer in (truth, fit)]
+    reach, lower = 3.8 * sigmas[0], 0 if truth.relu else -np.inf
+    start = max(means[0] - reach, lower)
+    y = np.linspace(start, max(means[0] + reach, start + reach), 160)
+    p, q = (np.exp(log_pdf((y - m) / s)) / s for m, s in zip(means, sigmas, strict=True))
+    table = pd.DataFrame({"y": y, "truth": p, "fit": q}).iloc[::8]
+    marks: list[Mark] = []
+    top = 1.3 * max(p.max(), min(q.max(), 3 * p.max()))
+    if start == 0:
+        # The atom is a bar whose area is its probability, so that areas stay probabilities.
+        width = 0.9 * sigmas[0]
+        atoms = [float(ndtr(-m / s)) for m, s in zip(means, sigmas, strict=True)]
+        y = np.concatenate([[-width, -width, 0, 0], y])
+        p, q = (np.r_[0, a / width, a / width, 0, f] for a, f in zip(atoms, (p, q), strict=True))
+        top = max(top, 1.3 * max(atoms) / width)
+        text = f"Pr(y = 0): {atoms[0]:.2f}, fit {atoms[1]:.2f}"
+        marks.append(Text([-width], [0.92 * top], text=[text], align="left"))
+        atom = pd.DataFrame({"y": ["Pr(y = 0)"], "truth": atoms[:1], "fit": atoms[1:]})
+        table = pd.concat([atom, table], ignore_index=True)
+    tv = scalar_tv(np.array(means[:1]), sigmas[0], np.array(means[1:]), sigmas[1], lower)[0]
+    marks += [
+        Line(y, p, TRUTH, "Truth"),
+        Line(y, q, FIT, "Fit", dash="dashed"),
+        band(y, np.minimum(p, q), p, ORANGE, 0.75, f"TV here = {tv:.2g}"),
+    ]
+    title = f"The law of {_y_name(truth)} at one fresh x"
+    return Chart(axis_over(_y_name(truth), [y]), Axis("Density", 0, top), marks, title, table)
+
+
+def _pair(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
+    inputs = np.repeat(x, 4000, axis=0)
+    p, q = (layer.sample(inputs, rng)[:, :2] for layer in (truth, fit))
+    marks: list[Mark] = [
+        Dots(p[:300, 0], p[:300, 1], TRUTH, "Truth", 0.5, size=5),
+        Dots(q[:300, 0], q[:300, 1], FIT, "Fit", 0.7, marker="x", size=5),
+    ]
+    across, up = axis_over("y₁", [p[:300, 0]]), axis_over("y₂", [p[:300, 1]], pad=0.1)
+    places = {"y₁ = 0": (True, False), "y₂ = 0": (False, True), "both 0": (True, True)}
+    shares = [[((y == 0) == where).all(axis=1).mean() for where in places.values()] for y in (p, q)]
+    table = pd.DataFrame({"where": list(places), "truth": shares[0], "fit": shares[1]})
+    if truth.relu:
+        lines = [f"{w}: {a:.0%}, fit {b:.0%}" for w, a, b in table.itertuples(index=False)]
+        heights = [up.at(0.93 - 0.11 * i) for i in range(3)]
+        marks.append(Text([across.at(0.99)] * 3, heights, text=lines, align="right"))
+    return Chart(across, up, marks, "Draws of two outputs at that x", table)
+
+
+def _covariances(truth: Layer, fit: Layer) -> Chart:
+    d = truth.outputs
+    i, j = np.divmod(np.arange(d * d), d)
+    gap = max(0.6, d / 8)
+    values = np.concatenate([truth.covariance.ravel(), fit.covariance.ravel()])
+    x, y = np.concatenate([j, j + d + gap]), -np.tile(i, 2).astype(float)
+    shade = np.sqrt(np.minimum(np.abs(values) / truth.covariance.max(), 1)) * 0.7
+    names = [
+        f"{name}[{a + 1}, {b + 1}]" for name in ("Σ", "Fitted Σ") for a, b in zip(i, j, strict=True)
+    ]
+    hover = np.array([f"{name} = {value:.3g}" for name, value in zip(names, values, strict=True)])
+    marks: list[Mark] = [
+        Tiles(x[part], y[part], color, label, shade=shade[part], hover=list(hover[part]))
+        for part, color, label in (
+            (values >= 0, BLUE, "Positive"),
+            (values < 0, VERMILION, "Negative"),
+        )
+        if part.any()
+    ]
+    if d <= 3:
+        marks.append(Text(x, y, text=[f"{value:.2g}" for value in np.round(values, 3)]))
+    middle = (d - 1) / 2
+    across = Axis("", -0.6, 2 * d + gap - 0.4, ticks={middle: "Σ", middle + d + gap: "Fitted Σ"})
+    table = pd.DataFrame(
+        {"row": i + 1, "column": j + 1, "truth": values[: d * d], "fit": values[d * d :]}
+    )
+    return Chart(across, Axis("", 0.4 - d, 0.6, ticks={}), marks, "Σ beside its estimate", table)

@@ -1,0 +1,156 @@
+"""What a chart is made of. The page, HoloViews and Matplotlib each draw this one description."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+# Okabe and Ito's colour-blind-safe hues, the blue lightened to show on dark and light alike.
+BLUE = "#1683cf"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+PURPLE = "#cc79a7"
+VERMILION = "#d55e00"
+SKY = "#56b4e9"
+GREY = "#858c96"
+SERIES = (BLUE, PURPLE, VERMILION, SKY, GREEN, ORANGE, GREY)
+
+Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+Marker = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "x", "star"]
+MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "inverted_triangle", "star")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis with a fixed range, so that it stays still while results arrive."""
+
+    label: str
+    low: float
+    high: float
+    log: bool = False
+    ticks: Mapping[float, str] | None = None
+    """The only ticks to show. Empty hides the axis; None leaves them to the renderer."""
+
+    slanted: bool = False
+
+    def at(self, share: float) -> float:
+        """Return the value that lies a share of the way along the axis."""
+        if self.log:
+            return float(self.low * (self.high / self.low) ** share)
+        return self.low + share * (self.high - self.low)
+
+    def drawable(self, values: ArrayLike) -> np.ndarray:
+        """Move values that a renderer cannot place (0 on a log axis, ∞) just out of view."""
+        return np.asarray(values, dtype=float).clip(self.at(-3), self.at(4))
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Something drawn at x and y. A label puts it in the legend."""
+
+    x: ArrayLike
+    y: ArrayLike
+    color: str = BLUE
+    label: str = ""
+    alpha: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """A line through the points, broken at NaN."""
+
+    dash: Dash = "solid"
+    width: float = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    """A filled polygon."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dots(Mark):
+    """A marker at each point, with optional plain text to show on hover."""
+
+    marker: Marker = "circle"
+    size: float = 7.0
+    hover: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles(Mark):
+    """Unit squares centred on the points, each as opaque as its shade in [0, 1]."""
+
+    shade: ArrayLike = ()
+    hover: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Mark):
+    """Plain text in the page's ink at each point, moved by an offset in pixels (right, up)."""
+
+    text: Sequence[str] = ()
+    align: Literal["left", "center", "right"] = "center"
+    offset: tuple[float, float] = (0, 0)
+
+
+MarkT = TypeVar("MarkT", bound=Mark)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Marks on two axes, and the same numbers as a table."""
+
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark] = ()
+    title: str = ""
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def of_kind(self, kind: type[MarkT]) -> list[MarkT]:
+        """Return the marks of one kind, in order."""
+        return [mark for mark in self.marks if isinstance(mark, kind)]
+
+    def place(self, mark: Mark) -> tuple[np.ndarray, np.ndarray]:
+        """Return a mark's coordinates, ready to draw."""
+        return self.x.drawable(mark.x), self.y.drawable(mark.y)
+
+
+def band(
+    x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str, alpha: float, label: str = ""
+) -> Area:
+    """Return the area between two curves, where both are known."""
+    xs, lows, highs = np.broadcast_arrays(*(np.asarray(v, dtype=float) for v in (x, low, high)))
+    known = ~(np.isnan(lows) | np.isnan(highs))
+    xs, lows, highs = xs[known], lows[known], highs[known]
+    return Area(np.append(xs, xs[::-1]), np.append(lows, highs[::-1]), color, label, alpha)
+
+
+def axis_over(
+    label: str, values: Iterable[ArrayLike], log: bool = False, pad: float = 0.05
+) -> Axis:
+    """Return an axis that covers the finite values, with a margin."""
+    flat = np.concatenate([np.empty(0), *(np.ravel(np.asarray(v, dtype=float)) for v in values)])
+    flat = flat[np.isfinite(flat) & ((flat > 0) | (not log))]
+    low, high = (float(flat.min()), float(flat.max())) if len(flat) else (1.0, 1.0)
+    if low == high:
+        low, high = (low / 2, high * 2) if log else (low - 1, high + 1)
+    tight = Axis(label, low, high, log)
+    return Axis(label, tight.at(-pad), tight.at(1 + pad), log)
+
+
+def log_ticks(axis: Axis) -> dict[float, str]:
+    """Return round ticks for a log axis, written out in full wherever that is short."""
+    decades = np.log10(axis.high / axis.low)
+    leads = (1, 2, 5) if decades < 3 else (1,)
+    first, last = int(np.floor(np.log10(axis.low))), int(np.ceil(np.log10(axis.high)))
+    powers = range(first, last + 1, 1 + int(decades // 8))
+    values = [float(f"{lead}e{power}") for power in powers for lead in leads]
+    return {
+        value: f"{value:,.10g}" if 1e-4 <= value <= 1e6 else f"{value:.0e}"
+        for value in values
+        if axis.low <= value <= axis.high
+    }

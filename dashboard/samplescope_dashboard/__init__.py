@@ -1,0 +1,1 @@
+"""The SampleScope dashboard. It shows what the library computes."""

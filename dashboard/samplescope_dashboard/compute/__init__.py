@@ -1,0 +1,1 @@
+"""Worker processes and cached results, shared fairly by all visitors."""

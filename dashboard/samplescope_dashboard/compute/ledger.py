@@ -1,0 +1,103 @@
+"""What has been computed for each experiment, in a cache of bounded size."""
+
+import math
+from collections import OrderedDict, defaultdict
+from collections.abc import Hashable
+from typing import Any
+
+from samplescope.experiments.trials import Experiment, Row
+
+OVERHEAD_ROWS = 2000  # a trial's fixed cost is about that of this many samples
+MAX_ROWS = 200_000  # about 90 MB
+MEMO_ROWS = 200  # a memo or an empty ledger is charged as this many rows
+MAX_MEMOS = 32
+
+
+class Cell:
+    """The trials of one experiment, which has one estimator, at one n."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        """Trials 0, 1, 2, … with no gap."""
+
+        self.running: set[int] = set()
+        self._early: dict[int, Row] = {}
+
+    @property
+    def started(self) -> int:
+        """How many trials are done or under way."""
+        return len(self.rows) + len(self._early) + len(self.running)
+
+    def missing(self, trials: int, most: int) -> list[int]:
+        """Return the first few of `trials` trials that nobody has started."""
+        found = []
+        for trial in range(len(self.rows), trials):
+            if trial not in self.running and trial not in self._early:
+                found.append(trial)
+                if len(found) == most:
+                    break
+        return found
+
+    def add(self, rows: list[Row]) -> None:
+        """Store rows, which may arrive out of order."""
+        self._early.update((row["trial"], row) for row in rows)
+        while len(self.rows) in self._early:
+            self.rows.append(self._early.pop(len(self.rows)))
+
+
+class Ledger:
+    """The rows of one experiment, what they cost, and other results that follow from it."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.cells: defaultdict[int, Cell] = defaultdict(Cell)
+        self.seconds_per_trial: dict[int, float] = {}
+        self.memos: dict[Hashable, Any] = {}
+
+    @property
+    def size(self) -> int:
+        """The memory held, in rows."""
+        rows = sum(len(cell.rows) for cell in list(self.cells.values()))
+        return rows + MEMO_ROWS * (1 + len(self.memos))
+
+    def cost(self, n: int) -> float | None:
+        """Estimate the seconds that a trial takes at n, once any trial has been timed."""
+        timed = dict(self.seconds_per_trial)
+        if not timed:
+            return None
+        near = min(timed, key=lambda size: abs(math.log(size / n)))
+        return timed[near] * (n + OVERHEAD_ROWS) / (near + OVERHEAD_ROWS)
+
+    def remember(self, key: Hashable, value: Any) -> None:
+        """Keep a result, and forget the oldest when there are too many."""
+        self.memos[key] = value
+        if len(self.memos) > MAX_MEMOS:
+            del self.memos[next(iter(self.memos))]
+
+
+class Cache:
+    """Ledgers by their settings. The least recently used go first."""
+
+    def __init__(self, max_rows: int = MAX_ROWS) -> None:
+        self._max_rows = max_rows
+        self._ledgers: OrderedDict[Hashable, Ledger] = OrderedDict()
+
+    @property
+    def size(self) -> int:
+        """The memory held, in rows."""
+        return sum(ledger.size for ledger in list(self._ledgers.values()))
+
+    def ledger(self, experiment: Experiment) -> Ledger:
+        """Return the ledger that all equal experiments share."""
+        key = experiment.study.identity(), experiment.seed, experiment.metrics
+        if key not in self._ledgers:
+            self.trim()
+            self._ledgers[key] = Ledger(experiment)
+        self._ledgers.move_to_end(key)
+        return self._ledgers[key]
+
+    def trim(self) -> None:
+        """Drop ledgers until the cache fits. A run that holds one keeps it until it ends."""
+        excess = self.size - self._max_rows
+        while excess > 0:
+            excess -= self._ledgers.popitem(last=False)[1].size

@@ -1,0 +1,1 @@
+"""The live curve, its headline and its controls, for any study."""

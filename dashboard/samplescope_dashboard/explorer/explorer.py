@@ -1,0 +1,241 @@
+"""The live explorer: controls, a streaming curve, a headline and one concrete trial."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from samplescope.charts.curves import Curve
+from samplescope.charts.spec import Axis, Chart, Mark
+from samplescope.experiments.study import Study
+from samplescope_dashboard.explorer import headline
+from samplescope_dashboard.explorer.picture import Frame, main_chart
+from samplescope_dashboard.explorer.scene import Scene, differences
+from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.trial_panel import TrialPanel
+from samplescope_dashboard.explorer.view import MAX_TRIALS, View
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_view import ChartView
+from samplescope_dashboard.ui.forms import Remedy, form, watch
+from samplescope_dashboard.ui.layout import Fold, button, row, stack, workbench
+from samplescope_dashboard.ui.progress import Progress
+from samplescope_dashboard.ui.screen import Latest, Screen
+
+MAX_PINS = 5
+GHOST_TRIALS = 20  # a curve that a drag merely passed through does not become the ghost
+
+
+class Explorer(ABC):
+    """Explores one study. A model family supplies its controls, its theory and its trial."""
+
+    view_class: ClassVar[type[View]]
+    introduction: ClassVar[str]
+    plain_controls: ClassVar[Sequence[str]]
+    axes: ClassVar[Mapping[str, Sequence[float]]]
+    """The values along each horizontal axis; for n, the usual ends."""
+
+    remedies: ClassVar[Mapping[str, Remedy]] = {}
+    trial_beside: ClassVar[bool] = True
+
+    def __init__(
+        self,
+        screen: Screen,
+        study: Study,
+        view: View | None = None,
+        pins: Sequence[Study] = (),
+        hidden: Collection[str] = (),
+    ) -> None:
+        self.screen, self.study, self.view = screen, study, view or self.view_class()
+        self.pins, self.hidden = list(pins), set(hidden)
+        self.frame: Frame | None = None
+        self._ghost: Frame | None = None
+        self._active = False
+        self._stopped = False
+        self._runs = Latest(screen, self._fail)
+
+        self.notice = html.Notice()
+        self._headline = html.pane(headline.message("How many samples does it take?"))
+        self.chart = ChartView("main", 420, self._blank())
+        self._facts = html.pane()
+        self._progress = html.pane(styles={"flex": "1 1 12em"})
+        self._stop = button("Stop", self.toggle_stop, "stop")
+        self._more = button("More trials", self.more_trials, "add")
+        self._pin = button("Pin curve", self.pin, "push_pin")
+        self._unpin = button("Clear pins", self.clear_pins, visible=bool(pins))
+        self.trial = self.trial_panel()
+        self.layout = self._lay_out()
+        watch(study, self.refresh)
+        watch(self.view, self.refresh)
+
+    @abstractmethod
+    def trial_panel(self) -> TrialPanel:
+        """Build the panel that shows one trial."""
+
+    @abstractmethod
+    def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
+        """Return the family's own marks for the chart, and its sentences for below it."""
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The trials behind the study's curves, as they stand on the screen."""
+        if self.frame is None:
+            return pd.DataFrame()
+        scene = self.frame.scene
+        return pd.DataFrame(
+            {scene.view.axis: x} | row
+            for track in self.frame.tracks[: len(scene.current)]
+            for x, rows in track.rows.items()
+            for row in rows
+        )
+
+    def start(self) -> None:
+        """Start computing, and follow every change from now on."""
+        self._active = True
+        self.refresh()
+
+    def suspend(self) -> None:
+        """Stop computing until `start`."""
+        self._active = False
+        self._runs.stop()
+
+    def refresh(self) -> None:
+        """Abandon the current run, and run the current settings."""
+        self._stopped = False
+        if self._active:
+            self._runs.start(self._run)
+
+    def toggle_stop(self) -> None:
+        """Stop where the run has got to, or go on from there."""
+        self._stopped = not self._stopped
+        self._runs.start(self._run)
+
+    def more_trials(self) -> None:
+        """Double the trials. Those already run are kept."""
+        self.view.trials = min(2 * self.view.trials, MAX_TRIALS)
+
+    def resample(self) -> None:
+        """Show the next trial."""
+        self.view.trial += 1
+
+    def pin(self) -> None:
+        """Keep the current curve on the chart, in place of the oldest pin if there are many."""
+        others = [pin for pin in self.pins if pin.identity() != self.study.identity()]
+        self.pins = [*others, self.study.replace()][-MAX_PINS:]
+        self.refresh()
+
+    def clear_pins(self) -> None:
+        """Remove all pinned curves."""
+        self.pins = []
+        self.refresh()
+
+    async def _run(self) -> None:
+        client = self.screen.client
+        scene = Scene(client, self.study, self.view, self.pins, self.axes)
+        if self._stopped and self.frame is not None:
+            scene = self.frame.scene if _same_settings(self.frame.scene, scene) else scene
+        self._remember_ghost(scene)
+        with Orders(client) as orders:
+            if not scene.live_plan.finished and not self._stopped:
+                orders.follow("plan", asyncio.create_task(scene.live_plan.run(client)))
+            async for _ in orders.moments():
+                frame = Frame.of(scene)
+                places = [place for track in frame.tracks for place in track.places.values()]
+                orders.want([*places, scene.here], scene.view.trials)
+                await self.screen.draw(partial(self._draw, frame, orders))
+                if self._stopped:
+                    return
+
+    def _draw(self, frame: Frame, orders: Orders) -> None:
+        self.frame, scene = frame, frame.scene
+        marks, facts = self.annotate(frame, orders)
+        self.trial.follow(scene, orders, "Stopped." if self._stopped else "Fitting…")
+        self.notice.show()
+        self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
+        self._headline.object = headline.headline(scene, self._stopped)
+        self._facts.object = html.paragraphs([headline.at_marker(scene), *facts])
+        progress = orders.progress("" if scene.live_plan.finished else "Narrowing the answer")
+        self._show_progress(replace(progress, stopped=self._stopped))
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._progress.object = progress.markup()
+        label, icon = ("Resume", "play_arrow") if progress.stopped else ("Stop", "stop")
+        self._stop.param.update(
+            label=label, icon=icon, disabled=not (progress.running or progress.stopped)
+        )
+        self._more.disabled = self.view.trials >= MAX_TRIALS
+        self._unpin.visible = bool(self.pins)
+
+    def _fail(self, message: str) -> None:
+        self.frame = None
+        self.notice.show(message)
+        self.chart.show(replace(self.chart.chart, marks=(), table=pd.DataFrame()))
+        self.trial.clear()
+        self._headline.object = headline.message("No answer for these settings.")
+        self._facts.object = self._progress.object = ""
+        self._stop.disabled = True
+
+    def _remember_ghost(self, scene: Scene) -> None:
+        if (last := self.frame) is None or last.scene.ledger is scene.ledger:
+            return
+        settled = last.curves[0]["trials"].max(initial=0) >= min(
+            GHOST_TRIALS, last.scene.view.trials
+        )
+        if settled or self._ghost is None:
+            self._ghost = last
+
+    def _ghost_curve(self, scene: Scene) -> Curve | None:
+        if self._ghost is None:
+            return None
+        before, axis = self._ghost.scene, scene.view.axis
+        if (before.view.axis, before.view.metric) != (axis, scene.view.metric):
+            return None
+        parts = [differences([before.current[0], scene.current[0]], ignore=axis)[0]]
+        names = ["seed"] if axis == "n" else ["n", "seed"]
+        old, new = before.view.values(), scene.view.values()
+        parts += [f"{name} = {old[name]:,}" for name in names if old[name] != new[name]]
+        pinned = before.current[0].identity() in {pin.identity() for pin in scene.pinned}
+        if not any(parts) or pinned:
+            return None
+        return replace(self._ghost.curves[0], label=f"Before: {', '.join(filter(None, parts))}")
+
+    def _blank(self) -> Chart:
+        metric = self.study.metrics[self.view.metric]
+        y = Axis(metric.label, 0.002, 1.4, log=not metric.higher_is_better)
+        return Chart(Axis("", min(self.axes["n"]), max(self.axes["n"]), log=True), y)
+
+    def _lay_out(self) -> Any:
+        owners = [self.view, self.study]
+        shown = [
+            name
+            for owner in owners
+            for name in owner.declared()
+            if name not in {*self.hidden, "trial"}
+        ]
+        plain = [name for name in self.plain_controls if name in shown]
+        # A study's own settings come first; a short list is not worth folding.
+        rest = [
+            name
+            for name in [*self.study.declared(), *self.view.declared()]
+            if name in shown and name not in plain
+        ]
+        if len(shown) <= 6:
+            plain, rest = plain + rest, []
+        controls = stack(
+            html.pane(html.tag("p", self.introduction, "prose")),
+            form(owners, plain, self.remedies),
+            gap=1,
+        )
+        if rest:
+            controls.append(Fold("More settings", lambda: form(owners, rest, self.remedies)).view)
+        actions = row(self._progress, self._stop, self._more, self._pin, self._unpin)
+        main = stack(self.notice.view, self._headline, self.chart.view)
+        self.notes = stack(actions, self._facts)
+        return workbench(controls, main, self.notes, self.trial.view, self.trial_beside)
+
+
+def _same_settings(one: Scene, other: Scene) -> bool:
+    return one.ledger is other.ledger and one.view.values() == other.view.values()

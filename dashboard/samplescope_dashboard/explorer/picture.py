@@ -1,0 +1,158 @@
+"""The main chart of a scene."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from samplescope.charts.curves import Curve, mean_marks, spread_mark
+from samplescope.charts.results import setting_axis
+from samplescope.charts.spec import (
+    BLUE,
+    GREY,
+    MARKERS,
+    SERIES,
+    VERMILION,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Text,
+)
+from samplescope.experiments.planner import rounded
+from samplescope.experiments.summary import quantile
+from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.tracks import Track
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A scene at one moment: its tracks, and their curves so far."""
+
+    scene: Scene
+    tracks: Sequence[Track]
+    curves: Sequence[Curve]
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Frame":
+        """Summarise the rows that have arrived."""
+        view, tracks = scene.view, scene.tracks()
+        mean = f"Mean {scene.study.metrics[view.metric].label}"
+        return cls(scene, tracks, [track.curve(view.metric, mean) for track in tracks])
+
+
+def main_chart(frame: Frame, ghost: Curve | None, extra: Sequence[Mark]) -> Chart:
+    """Draw the curves, the target and the answer, with a family's own marks."""
+    scene, main = frame.scene, frame.curves[0]
+    x = setting_axis(scene.study, scene.view.axis, scene.xs())
+    y = _y_axis(frame)
+    marks: list[Mark] = []
+    for curve, color, marker in zip(frame.curves, cycle(SERIES), cycle(MARKERS)):
+        marks += mean_marks(curve, scene.view.axis, color, marker)
+    if scene.view.metric != "exact":
+        marks.append(spread_mark(main, BLUE))
+    if scene.view.metric == scene.target.metric:
+        marks += _target_marks(frame, x, y)
+    marks += extra
+    if ghost is not None:
+        marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
+    marks += [*_marker(scene, x, y), *_failures(main, y)]
+    tables = [curve.table(scene.view.axis) for curve in frame.curves if curve.x]
+    return Chart(x, y, marks, table=pd.concat(tables) if tables else pd.DataFrame())
+
+
+def _y_axis(frame: Frame) -> Axis:
+    scene = frame.scene
+    metric = scene.study.metrics[scene.view.metric]
+    if metric.higher_is_better:
+        return Axis(metric.label, -0.04, 1.06)
+    means = np.concatenate([curve["mean"] for curve in frame.curves])
+    means = means[np.isfinite(means) & (means > 0)]
+    # The range moves by whole decades, and only when it must, so curves can be compared by eye.
+    least = min(means.min(initial=1), scene.view.epsilon) / 1.2
+    low = 0.002 * 10.0 ** min(0, max(math.floor(math.log10(least / 0.002)), -6))
+    most = min(means.max(initial=1), 1e6)
+    return Axis(metric.label, low, 1.4 * 10.0 ** math.ceil(math.log10(most)), log=True)
+
+
+def _target_marks(frame: Frame, x: Axis, y: Axis) -> list[Mark]:
+    scene = frame.scene
+    target, plan = scene.target, scene.live_plan.plan
+    level = target.success_rate if target.metric == "exact" else target.threshold
+    marks: list[Mark] = [Line([x.low, x.high], [level, level], GREY, dash="dashed", width=1.5)]
+    name = f"ε = {level:g}" if target.metric == "tv" else f"target {level:g}"
+    marks.append(Text([x.low], [level], text=[name], align="left", offset=(5, 10)))
+
+    answer = plan if plan and scene.view.axis == "n" else None
+    if target.metric != "exact":
+        sign = -1 if target.higher_is_better else 1
+        points = {
+            at: sign * quantile([sign * row[target.metric] for row in rows], target.success_rate)
+            for at, rows in frame.tracks[0].rows.items()
+        }
+        if answer and answer.n:
+            # Near the crossing the search has run far more trials than the curve, so the line
+            # takes its point there, and the picture and the headline give one answer.
+            points = {at: v for at, v in points.items() if abs(math.log(at / answer.n)) > 0.3}
+            points[answer.n] = level
+        label = f"{target.success_rate * 100:g}% of trials do at least this well"
+        xs = sorted(points)
+        marks.append(Line(xs, [points[at] for at in xs], BLUE, label, dash="dotted"))
+    if answer and answer.n and answer.interval:
+        n, text = answer.n, f"n ≈ {rounded(answer.n):,}"
+        right = n < x.at(0.8)
+        marks += [
+            Line([n, n], [y.low, level], BLUE, alpha=0.6, width=1),
+            Line(answer.interval, [level, level], VERMILION, width=4),
+            Dots(
+                [n],
+                [level],
+                VERMILION,
+                "The answer",
+                marker="diamond",
+                size=16,
+                hover=[answer.sentence],
+            ),
+            Text(
+                [n],
+                [level],
+                text=[text],
+                align="left" if right else "right",
+                offset=(9 if right else -9, 12),
+            ),
+        ]
+    return marks
+
+
+def _marker(scene: Scene, x: Axis, y: Axis) -> list[Mark]:
+    at = scene.x_now
+    name = {"kappa": "κ"}.get(scene.view.axis, scene.view.axis.replace("_", " "))
+    right = at < x.at(0.8)
+    return [
+        Line([at, at], [y.low, y.high], GREY, width=1.5),
+        Text(
+            [at],
+            [y.high],
+            text=[f"{name} = {at:,.10g}"],
+            align="left" if right else "right",
+            offset=(5 if right else -5, -10),
+        ),
+    ]
+
+
+def _failures(curve: Curve, y: Axis) -> list[Mark]:
+    failed = {x: share for x, share in zip(curve.x, curve["failed"], strict=True) if share}
+    if not failed:
+        return []
+    xs, heights = list(failed), [y.at(0.03)] * len(failed)
+    shares = [f"{share:.0%}" if share >= 0.01 else "<1%" for share in failed.values()]
+    hover = [f"{share} of fits failed. They are scored like the others." for share in shares]
+    label = "Share of failed fits (kept in)"
+    return [
+        Dots(xs, heights, VERMILION, label, marker="x", size=8, hover=hover),
+        Text(xs, heights, text=shares, offset=(0, 13)),
+    ]

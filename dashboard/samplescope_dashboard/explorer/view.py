@@ -1,0 +1,59 @@
+"""The settings of a view, as opposed to those of the study that it shows."""
+
+from typing import TYPE_CHECKING, Any
+
+import param
+
+from samplescope.experiments.planner import Target
+from samplescope.experiments.seeding import MAX_SEED
+from samplescope.experiments.settings import Settings
+from samplescope.experiments.study import Study
+
+MAX_N = 100_000
+MAX_TRIALS = 5000
+
+
+class View(Settings):
+    """What to plot, against what, and what to aim for."""
+
+    n = param.Integer(
+        100,
+        bounds=(1, MAX_N),
+        softbounds=(5, MAX_N),
+        label="Samples n",
+        doc="How many samples each fit is given.",
+    )
+    epsilon = param.Number(
+        0.05,
+        bounds=(0.001, 0.9),
+        softbounds=(0.005, 0.5),
+        label="Target ε",
+        doc="The largest TV error that you would accept.",
+    )
+    success_rate = param.Number(
+        0.9,
+        bounds=(0.05, 0.99),
+        softbounds=(0.5, 0.99),
+        step=0.01,
+        label="Success rate",
+        doc="The share of trials that must reach the target.",
+    )
+    trials = param.Integer(
+        200,
+        bounds=(1, MAX_TRIALS),
+        softbounds=(10, MAX_TRIALS),
+        label="Trials",
+        doc="Data sets drawn at each point. More make the curve smoother.",
+    )
+    seed = param.Integer(
+        0, bounds=(0, MAX_SEED), label="Seed", doc="Draws the data. Equal seeds give equal curves."
+    )
+    trial = param.Integer(0, bounds=(0, MAX_SEED), label="Trial", doc="Which trial is drawn alone.")
+
+    if TYPE_CHECKING:  # each family declares its own selectors
+        axis: Any
+        metric: Any
+
+    def target(self, study: Study) -> Target:
+        """Return what the headline's n must reach."""
+        return Target.of(study, "tv", self.epsilon, self.success_rate)

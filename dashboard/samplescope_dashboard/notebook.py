@@ -1,0 +1,53 @@
+"""The explorer in a notebook cell."""
+
+import functools
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import panel as pn
+
+from samplescope.errors import SettingError
+from samplescope.experiments.study import Study
+from samplescope.generative.simulation import Simulation
+from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.pages.generative import GenerativeExplorer
+from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.screen import Screen
+
+EXPLORERS: dict[type, type[Explorer]] = {Simulation: GenerativeExplorer}
+
+
+class NotebookExplorer(pn.viewable.Viewer):
+    """A live explorer. Its `study` and `view` and its controls follow each other."""
+
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._explorer = explorer
+        self.study, self.view = explorer.study, explorer.view
+        self._layout = explorer.screen.root = stack(explorer.layout, explorer.screen.browser)
+        explorer.screen.browser.param.watch(lambda _: explorer.start(), "rendered")
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The trials behind the curves on the screen."""
+        return self._explorer.rows
+
+    def __panel__(self) -> Any:
+        return self._layout
+
+
+def notebook_explorer(study: Study, view: Mapping[str, Any]) -> NotebookExplorer:
+    """Return the explorer for a study's family."""
+    kind = next((kind for base, kind in EXPLORERS.items() if isinstance(study, base)), None)
+    if kind is None:
+        raise SettingError(f"Expected a study, such as GenerativeStudy(k=5); got {study!r}.")
+    _load_panel()
+    return NotebookExplorer(kind(Screen(), study, kind.view_class(**view)))
+
+
+@functools.cache
+def _load_panel() -> None:
+    if "ipykernel" in sys.modules:
+        pn.extension(inline=True)  # inline, so that it works offline

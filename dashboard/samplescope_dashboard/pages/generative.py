@@ -1,0 +1,195 @@
+"""The explorer of linear and ReLU models."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+import param
+
+from samplescope.charts.generative_trial import trial_pictures
+from samplescope.charts.spec import PURPLE, SKY, Line, Mark
+from samplescope.charts.theory import theory_lines
+from samplescope.experiments.study import CONVERGED
+from samplescope.experiments.trials import Row
+from samplescope.generative.distances import is_scalar
+from samplescope.generative.simulation import Simulation
+from samplescope.generative.status import EXPLANATIONS
+from samplescope_dashboard.compute.jobs import Memo
+from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.explorer import headline
+from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.explorer.picture import Frame
+from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.trial_panel import TrialPanel
+from samplescope_dashboard.explorer.view import View
+from samplescope_dashboard.ui.forms import Remedy
+
+
+class GenerativeView(View):
+    """The view of a generative study."""
+
+    axis = param.Selector(
+        default="n",
+        objects={
+            "Samples n": "n",
+            "Inputs k": "k",
+            "Outputs d": "d",
+            "Condition number κ": "kappa",
+            "Signal": "signal",
+            "Layers": "layers",
+        },
+        label="Horizontal axis",
+        doc="Any other than n is drawn at the chosen n.",
+    )
+    metric = param.Selector(
+        default="tv",
+        objects={metric.label: name for name, metric in Simulation.metrics.items()},
+        label="Vertical axis",
+        doc="The headline is always about TV on fresh x.",
+    )
+    theory = param.ListSelector(
+        default=["rate", "prediction"],
+        objects={
+            "Rate k/ε²": "rate",
+            "Prediction": "prediction",
+            "Ceiling for any law of x": "ceiling",
+            "Theorem": "theorem",
+            "Pinsker's bound": "pinsker",
+        },
+        label="Theory curves",
+        doc="Drawn for maximum likelihood, when the vertical axis is TV.",
+    )
+
+
+class GenerativeExplorer(Explorer):
+    """TV against n, beside the rate and the prediction."""
+
+    view_class = GenerativeView
+    introduction = (
+        "A model learns y from x, given n samples. Its error is TV: 0 is perfect, 1 is all wrong. "
+        "Start by dragging k."
+    )
+    plain_controls = ("n", "k", "d", "kappa", "x_distribution", "epsilon", "axis")
+    axes: ClassVar[Mapping[str, Sequence[float]]] = {
+        "n": (10, 10_000),
+        "k": (1, 2, 3, 5, 8, 12, 20, 32, 50, 80),
+        "d": (1, 2, 3, 5, 8, 12, 20),
+        "kappa": (1, 3, 10, 30, 100, 300, 1000),
+        "signal": range(-5, 6),
+        "layers": range(1, 7),
+    }
+    remedies: ClassVar[Mapping[str, Remedy]] = {
+        "kappa": ("Set d = 3", {"d": 3}),
+        "covariance": ("Set d = 3", {"d": 3}),
+    }
+
+    def trial_panel(self) -> TrialPanel:
+        return TrialPanel(trial_pictures, _caption, self.resample, {"covariance": 170})
+
+    def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
+        scene = frame.scene
+        study, view = scene.study, scene.view
+        assert isinstance(study, Simulation)
+        assert isinstance(view, GenerativeView)
+        facts = [headline.slope(frame, "−1" if view.metric == "kl" else "−½"), _rate_fact(frame)]
+        if reason := study.inactive().get(view.axis):
+            facts.append(f"The curve is flat. {reason}")
+        if view.metric not in ("tv", "tv_in_sample"):
+            if not all(np.isfinite(curve["mean"]).all() for curve in frame.curves):
+                facts.append(
+                    "Where a fit has no finite maximum, the mean is infinite and not drawn."
+                )
+            return [], facts
+        facts += [reason for name, reason in study.theory_gaps().items() if name in view.theory]
+        marks = _theory_marks(frame, orders, view.theory)
+        if view.metric == "tv" and (layers := _layer_marks(frame)):
+            marks += layers
+            facts.append(
+                "TV here is the joint TV of all layers' outputs. It bounds the last output's TV "
+                "from above, and is at most the sum of the layers' own TVs."
+            )
+        return marks, facts
+
+
+def _caption(row: Row) -> str:
+    text = f"This fit's TV over fresh x is {row['tv']:.2g}."
+    if "tv_layer_sum" in row:
+        text += " The pictures show its last layer."
+    if row["status"] == CONVERGED:
+        return text
+    return f"{text} It counts as failed: {EXPLANATIONS.get(row['status'], row['status'])}."
+
+
+def _rate_name(study: Simulation) -> str:
+    if is_scalar(study.truth):
+        return "k/ε²"
+    return "(kd + d²)/ε²" if len(study.truth) == 1 else "Σ(kd + d²)/ε²"
+
+
+def _rate_fact(frame: Frame) -> str:
+    scene = frame.scene
+    assert isinstance(scene.study, Simulation)
+    rate, name = scene.study.rate_size / scene.view.epsilon**2, _rate_name(scene.study)
+    text = f"{name} = {rate:,.0f} is the rate: it says how n grows, not its size."
+    if (plan := scene.live_plan.plan) and plan.n:
+        text += f" Measured: n ≈ {plan.n / rate:.2g} × {name}."
+    return text
+
+
+def _theorem_constant(frame: Frame) -> float:
+    """Return the C with which the theorem gives the headline's n."""
+    study, view, plan = frame.scene.study, frame.scene.view, frame.scene.live_plan.plan
+    assert isinstance(study, Simulation)
+    if plan is None or plan.n is None:
+        return math.nan
+    log_factor = math.log(study.theorem_log_argument(view.success_rate) / view.epsilon)
+    return plan.n * view.epsilon**2 / (study.rate_size * log_factor)
+
+
+def _theory_marks(frame: Frame, orders: Orders, names: Sequence[str]) -> list[Mark]:
+    scene, places = frame.scene, frame.tracks[0].places
+    constant = _theorem_constant(frame) if "theorem" in names else math.nan
+    sizes: dict[Ledger, list[int]] = {}
+    by_place: dict[tuple[Ledger, int], list[float]] = {}
+    for place in places.values():
+        sizes.setdefault(place.ledger, []).append(place.n)
+    for ledger, ns in sizes.items():
+        study = ledger.experiment.study
+        assert isinstance(study, Simulation)
+        c = None
+        if "prediction" in names:
+            c = orders.result(("c", ledger), Memo(ledger, "c", study.prediction_constant, 20_000))
+        curves = study.curves(np.array(ns), c or math.nan, constant, scene.view.success_rate)
+        by_place |= {(ledger, n): [curves[name][i] for name in names] for i, n in enumerate(ns)}
+    xs = sorted(places)
+    values = np.array([by_place[places[x].ledger, places[x].n] for x in xs])
+    assert isinstance(scene.study, Simulation)
+    labels = {
+        "rate": f"Rate: n = {_rate_name(scene.study)}",
+        "theorem": f"Theorem, with the C = {constant:.2g} that the answer implies",
+    }
+    return theory_lines(xs, dict(zip(names, values.T, strict=True)), labels)
+
+
+def _layer_marks(frame: Frame) -> list[Mark]:
+    track = frame.tracks[0]
+    total = track.curve("tv_layer_sum")
+    if not total.x:
+        return []
+    marks: list[Mark] = [Line(total.x, total["mean"], PURPLE, "Sum over layers", dash="dashed")]
+    depth = 1
+    while (layer := track.curve(f"tv_layer_{depth}")).x:
+        label = "First layer" if depth == 1 else "Each later layer"
+        marks.append(
+            Line(
+                layer.x,
+                layer["mean"],
+                SKY,
+                label,
+                dash="solid" if depth == 1 else "dotted",
+                width=1.5,
+            )
+        )
+        depth += 1
+    return marks

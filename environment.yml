@@ -1,0 +1,24 @@
+name: samplescope
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - bokeh>=3.8
+  - click>=8.2
+  - cloudpickle>=3
+  - holoviews>=1.21
+  - jupyterlab>=4.4
+  - loky>=3.5
+  - matplotlib-base>=3.9
+  - numpy>=2
+  - pandas>=2.2
+  - panel>=1.9
+  - panel-material-ui>=0.14
+  - param>=2.4
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  - tornado>=6.6
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,94 @@
+"""Start a server, and use its pages as a visitor would."""
+
+import contextlib
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from playwright.sync_api import expect
+
+from support import ROOT
+
+expect.set_options(timeout=40_000)
+
+_SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.name == name)
+    .map(m => Object.fromEntries(Object.entries(m.data).map(([k, v]) => [k, Array.from(v)])))"""
+
+
+@contextlib.contextmanager
+def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([programs / program, *arguments, "--port", str(port)], cwd=cwd)
+    try:
+        for _ in range(600):
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            assert process.poll() is None, f"{program} ended before it listened"
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+class Dashboard:
+    def __init__(self, browser, url, width=1400, height=1100):
+        self.page = browser.new_context(viewport={"width": width, "height": height}).new_page()
+        self.page.set_default_timeout(40_000)
+        self.problems = []
+        self._host = urlsplit(url).netloc
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("request", self._check_request)
+        self.page.goto(url)
+
+    def _check_request(self, request):
+        if urlsplit(request.url).netloc not in ("", self._host):
+            self.problems.append(f"outside request: {request.url}")
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+        return self
+
+    def done(self):
+        return self.sees(re.compile(r"^Done: "))
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+
+    def slider(self, label):
+        return self.page.get_by_role("slider", name=label).first
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.locator("li.MuiMenuItem-root", has_text=option).first.click()
+
+    def sources(self, name):
+        return self.page.evaluate(_SOURCE, name)
+
+    def lines(self, chart="main", index=0):
+        data = self.sources(f"{chart} line")[index]
+        return {s: (x, y) for s, x, y in zip(data["label"], data["x"], data["y"], strict=True)}
+
+    def until(self, condition, seconds=40):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the page never got there"
+            self.page.wait_for_timeout(100)
+
+    def shows_curve(self, summary, label="Mean TV", x="n", **where):
+        """Wait until the page's curve is exactly the library's."""
+
+        def matches():
+            line = self.lines(**where).get(label, ([], []))
+            expected = [summary[x], summary["mean"]]
+            return list(line[0]) == list(expected[0]) and np.allclose(
+                line[1], expected[1], 1e-12, 0
+            )
+
+        self.until(matches)

@@ -1,0 +1,108 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import samplescope as ss
+from browser.driver import serving
+from support import sweep
+
+SIZES = [10, 22, 46, 100, 215, 464, 1000, 2154, 4642, 10_000]
+QUICK = "trials=20&epsilon=0.2"
+
+
+def curve(sizes=SIZES, **settings):
+    return sweep(ss.GenerativeStudy(**settings), sizes, trials=20).summary()
+
+
+def test_the_headline_the_picture_and_the_library_give_one_answer(visit):
+    app = visit("trials=20").done()
+    plan = ss.plan(ss.GenerativeStudy(), max_n=100_000)
+    expect(app.page.locator("h1.headline")).to_have_text(f"{plan.sentence}.")
+    app.shows_curve(curve())
+    lines = app.lines()
+    assert (plan.n, 0.05) in zip(*lines["90% of trials do at least this well"], strict=True)
+    assert lines["Rate: n = k/ε²"][1][3] == pytest.approx((5 / 100) ** 0.5)
+    assert "Prediction c/√n (asymptotic)" in lines
+    assert "Truth" in app.lines("densities")
+
+
+def test_each_of_the_five_controls_changes_the_plot(visit):
+    app = visit(QUICK).done()
+    expect(app.slider("Condition number κ")).to_be_disabled()
+
+    app.slider("Samples n").press("ArrowRight")
+    app.until(lambda: "n = 120" in app.sources("main text")[0]["text"])
+    app.slider("Inputs k").press("ArrowRight")
+    app.shows_curve(curve(k=6))
+    assert "Before: k = 5" in app.lines()
+    app.click("Set d = 3")
+    app.shows_curve(curve(k=6, d=3))
+    app.slider("Outputs d").press("ArrowLeft")
+    app.shows_curve(curve(k=6, d=2))
+    app.slider("Condition number κ").press("End")
+    app.shows_curve(curve(k=6, d=2, kappa=1000))
+    app.choose("Law of x", "Laplace")
+    app.shows_curve(curve(k=6, d=2, kappa=1000, x_distribution="laplace"))
+
+
+def test_a_fast_drag_ends_on_the_right_curve(visit):
+    app = visit(QUICK).done()
+    thumb = app.slider("Inputs k").locator("..").bounding_box()
+    x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
+    app.page.mouse.move(x, y)
+    app.page.mouse.down()
+    for offset in (200, 20, 150, 40):
+        app.page.mouse.move(x + offset, y, steps=12)
+    app.page.mouse.up()
+    k = int(app.slider("Inputs k").input_value())
+    assert 12 < k < 25
+    app.shows_curve(curve(k=k))
+    app.done()
+    assert int(app.slider("Inputs k").input_value()) == k
+
+
+def test_pins_other_axes_resampling_and_more_trials(visit):
+    app = visit(QUICK).done()
+    before = app.sources("data dots")
+    app.click("Resample")
+    app.until(lambda: app.sources("data dots") != before)
+    app.click("Pin curve")
+    app.choose("Law of x", "Uniform")
+    app.shows_curve(curve(), "x = Normal")
+    app.shows_curve(curve(x_distribution="uniform"), "x = Uniform")
+    app.choose("Horizontal axis", "Signal")
+    by_signal = sweep(ss.GenerativeStudy(), 100, trials=20, signal=range(-5, 6)).summary()
+    app.shows_curve(by_signal, "x = Normal", x="signal")
+    app.click("More trials")
+    app.sees("Done: 880 trials")
+
+
+def test_a_costly_run_stops_and_a_change_abandons_it(visit):
+    app = visit("d=10&kappa=100&covariance=full&n=100000").sees(re.compile("about .* left"))
+    app.click("Stop")
+    app.sees("Stopped at").sees("Stopped before finding")
+    app.click("Resume")
+    app.slider("Samples n").press("Home")
+    app.slider("Outputs d").press("Home")
+    app.done()
+
+
+def test_a_link_keeps_its_valid_settings_and_names_the_others(visit):
+    app = visit(f"k=true&d=2&<b>x</b>=1&kappa=1e9&{QUICK}", width=390)
+    app.sees("k must be a whole number from 1 to 200").sees(
+        "kappa must be a number from 1 to 10,000"
+    )
+    app.sees("There is no setting '<b>x</b>'")
+    app.done().shows_curve(curve(d=2))
+    figure = app.page.locator(".bk-Plot").first.bounding_box()
+    assert 300 < figure["width"] <= 390
+
+
+def test_oversized_settings_are_refused_with_the_limit(visit):
+    visit("d=30&covariance=full").sees("at most 20 outputs").sees("No answer for these settings")
+
+
+def test_the_installed_command_serves_the_same_app(visit, tmp_path):
+    with serving("samplescope", "serve", cwd=tmp_path) as address:
+        visit(f"k=3&theme=dark&{QUICK}", address).done().shows_curve(curve(k=3))
