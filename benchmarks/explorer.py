@@ -10,7 +10,8 @@ from benchmarks.report import duration, table, verdict
 # Records when the key goes down, and when the new curve first has 10 points and then 200 trials.
 _STOPWATCH = """k => {
   const models = [...Bokeh.documents[0].all_models]
-  const dots = models.find(m => m.name == "main dots"), lines = models.find(m => m.name == "main line")
+  const dots = models.find(m => m.name == "main dots")
+  const lines = models.find(m => m.name == "main line")
   const times = window.times = {}
   addEventListener("keydown", () => times.key = performance.now(), {once: true, capture: true})
   const timer = setInterval(() => {

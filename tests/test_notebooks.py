@@ -1,6 +1,7 @@
 import nbformat
 import pytest
 from nbclient import NotebookClient
+
 from support import ROOT
 
 

@@ -21,7 +21,7 @@ def to_holoviews(chart: Chart) -> Any:
         title=chart.title,
         frame_width=560,
         frame_height=380,
-        show_grid=True,
+        show_grid=chart.grid,
         legend_position="right",
         backend="bokeh",
         **_axis_options("x", chart.x),

@@ -12,7 +12,7 @@ from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
 from samplescope.generative.simulation import Simulation
 from samplescope_dashboard.explorer.explorer import Explorer
-from samplescope_dashboard.pages.generative import GenerativeExplorer
+from samplescope_dashboard.explorer.generative import GenerativeExplorer
 from samplescope_dashboard.ui.layout import stack
 from samplescope_dashboard.ui.screen import Screen
 

@@ -1,8 +1,9 @@
 import json
 
+from playwright.sync_api import expect
+
 from browser.driver import Dashboard, serving
 from browser.test_explorer import curve
-from playwright.sync_api import expect
 
 CELLS = [
     "import samplescope as ss\n"
@@ -17,7 +18,13 @@ CELLS = [
 
 def test_two_explorers_are_live_and_bound_both_ways_in_jupyterlab(chromium, tmp_path, monkeypatch):
     cells = [
-        {"cell_type": "code", "source": code, "metadata": {}, "outputs": [], "execution_count": None}
+        {
+            "cell_type": "code",
+            "source": code,
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        }
         for code in CELLS
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}

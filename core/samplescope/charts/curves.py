@@ -1,6 +1,6 @@
 """Simulated curves: a metric's summary at each value of some setting."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,9 @@ import pandas as pd
 
 from samplescope.arrays import Array
 from samplescope.charts.spec import Dots, Line, Mark, Marker, band
-from samplescope.experiments.summary import Summary
+from samplescope.experiments.study import CONVERGED
+from samplescope.experiments.summary import Summary, summarise
+from samplescope.experiments.trials import Row
 
 Z95 = 1.96
 
@@ -20,6 +22,16 @@ class Curve:
     label: str
     x: Sequence[float]
     summaries: Sequence[Summary]
+
+    @classmethod
+    def of(cls, label: str, rows: Mapping[float, Sequence[Row]], metric: str) -> "Curve":
+        """Summarise a column of the rows at each x, where they all have it."""
+        known = {x: some for x, some in rows.items() if all(metric in row for row in some)}
+        summaries = [
+            summarise([row[metric] for row in some], [row["status"] != CONVERGED for row in some])
+            for some in known.values()
+        ]
+        return cls(label, list(known), summaries)
 
     def __getitem__(self, statistic: str) -> Array:
         return np.array([getattr(summary, statistic) for summary in self.summaries], dtype=float)

@@ -133,12 +133,13 @@ def _pair(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
         Dots(q[:300, 0], q[:300, 1], FIT, "Fit", 0.7, marker="x", size=5),
     ]
     across, up = axis_over("y₁", [p[:300, 0]]), axis_over("y₂", [p[:300, 1]], pad=0.1)
-    places = {"y₁ = 0": (True, False), "y₂ = 0": (False, True), "both 0": (True, True)}
+    places = {"only y₁ = 0": (True, False), "only y₂ = 0": (False, True), "both 0": (True, True)}
     shares = [[((y == 0) == where).all(axis=1).mean() for where in places.values()] for y in (p, q)]
     table = pd.DataFrame({"where": list(places), "truth": shares[0], "fit": shares[1]})
     if truth.relu:
         lines = [f"{w}: {a:.0%}, fit {b:.0%}" for w, a, b in table.itertuples(index=False)]
-        heights = [up.at(0.93 - 0.11 * i) for i in range(3)]
+        up = Axis(up.label, up.low, up.at(1.35))
+        heights = [up.at(0.94 - 0.11 * i) for i in range(3)]
         marks.append(Text([across.at(0.99)] * 3, heights, text=lines, align="right"))
     return Chart(across, up, marks, "Draws of two outputs at that x", table)
 
@@ -157,7 +158,7 @@ def _covariances(truth: Layer, fit: Layer) -> Chart:
     marks: list[Mark] = [
         Tiles(x[part], y[part], color, label, shade=shade[part], hover=list(hover[part]))
         for part, color, label in (
-            (values >= 0, BLUE, "Positive"),
+            (values >= 0, BLUE, ""),
             (values < 0, VERMILION, "Negative"),
         )
         if part.any()

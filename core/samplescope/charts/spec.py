@@ -110,6 +110,11 @@ class Chart:
     title: str = ""
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    @property
+    def grid(self) -> bool:
+        """Whether grid lines help: on a heat map they only cross the tiles."""
+        return not self.of_kind(Tiles)
+
     def of_kind(self, kind: type[MarkT]) -> list[MarkT]:
         """Return the marks of one kind, in order."""
         return [mark for mark in self.marks if isinstance(mark, kind)]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
 from samplescope.errors import SampleScopeError
 
@@ -16,7 +17,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[serve], context_settings={"show_default": True})
+@click.group(cls=_Commands, commands=[serve, reproduce], context_settings={"show_default": True})
 @click.version_option(package_name="samplescope")
 def main() -> None:
     """How many samples does it take?"""

@@ -1,8 +1,8 @@
 """The live explorer: controls, a streaming curve, a headline and one concrete trial."""
 
 import asyncio
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -13,6 +13,7 @@ from samplescope.charts.curves import Curve
 from samplescope.charts.spec import Axis, Chart, Mark
 from samplescope.experiments.study import Study
 from samplescope_dashboard.explorer import headline
+from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.picture import Frame, main_chart
 from samplescope_dashboard.explorer.scene import Scene, differences
 from samplescope_dashboard.explorer.tracks import Orders
@@ -21,15 +22,14 @@ from samplescope_dashboard.explorer.view import MAX_TRIALS, View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_view import ChartView
 from samplescope_dashboard.ui.forms import Remedy, form, watch
-from samplescope_dashboard.ui.layout import Fold, button, row, stack, workbench
-from samplescope_dashboard.ui.progress import Progress
-from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.layout import Fold, button, stack, workbench
+from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
 GHOST_TRIALS = 20  # a curve that a drag merely passed through does not become the ghost
 
 
-class Explorer(ABC):
+class Explorer(Live):
     """Explores one study. A model family supplies its controls, its theory and its trial."""
 
     view_class: ClassVar[type[View]]
@@ -49,20 +49,15 @@ class Explorer(ABC):
         pins: Sequence[Study] = (),
         hidden: Collection[str] = (),
     ) -> None:
-        self.screen, self.study, self.view = screen, study, view or self.view_class()
+        super().__init__(screen)
+        self.study, self.view = study, view or self.view_class()
         self.pins, self.hidden = list(pins), set(hidden)
         self.frame: Frame | None = None
         self._ghost: Frame | None = None
-        self._active = False
-        self._stopped = False
-        self._runs = Latest(screen, self._fail)
 
-        self.notice = html.Notice()
         self._headline = html.pane(headline.message("How many samples does it take?"))
         self.chart = ChartView("main", 420, self._blank())
         self._facts = html.pane()
-        self._progress = html.pane(styles={"flex": "1 1 12em"})
-        self._stop = button("Stop", self.toggle_stop, "stop")
         self._more = button("More trials", self.more_trials, "add")
         self._pin = button("Pin curve", self.pin, "push_pin")
         self._unpin = button("Clear pins", self.clear_pins, visible=bool(pins))
@@ -92,27 +87,6 @@ class Explorer(ABC):
             for row in rows
         )
 
-    def start(self) -> None:
-        """Start computing, and follow every change from now on."""
-        self._active = True
-        self.refresh()
-
-    def suspend(self) -> None:
-        """Stop computing until `start`."""
-        self._active = False
-        self._runs.stop()
-
-    def refresh(self) -> None:
-        """Abandon the current run, and run the current settings."""
-        self._stopped = False
-        if self._active:
-            self._runs.start(self._run)
-
-    def toggle_stop(self) -> None:
-        """Stop where the run has got to, or go on from there."""
-        self._stopped = not self._stopped
-        self._runs.start(self._run)
-
     def more_trials(self) -> None:
         """Double the trials. Those already run are kept."""
         self.view.trials = min(2 * self.view.trials, MAX_TRIALS)
@@ -132,51 +106,36 @@ class Explorer(ABC):
         self.pins = []
         self.refresh()
 
-    async def _run(self) -> None:
-        client = self.screen.client
-        scene = Scene(client, self.study, self.view, self.pins, self.axes)
-        if self._stopped and self.frame is not None:
-            scene = self.frame.scene if _same_settings(self.frame.scene, scene) else scene
+    def frames(self, orders: Orders) -> Iterator[Draw]:
+        scene = Scene(self.screen.client, self.study, self.view, self.pins, self.axes)
+        if self.stopped and self.frame is not None and _same_settings(self.frame.scene, scene):
+            scene = self.frame.scene  # which holds the unfinished answer
         self._remember_ghost(scene)
-        with Orders(client) as orders:
-            if not scene.live_plan.finished and not self._stopped:
-                orders.follow("plan", asyncio.create_task(scene.live_plan.run(client)))
-            async for _ in orders.moments():
-                frame = Frame.of(scene)
-                places = [place for track in frame.tracks for place in track.places.values()]
-                orders.want([*places, scene.here], scene.view.trials)
-                await self.screen.draw(partial(self._draw, frame, orders))
-                if self._stopped:
-                    return
+        if not scene.live_plan.finished and not self.stopped:
+            search = asyncio.create_task(scene.live_plan.run(self.screen.client))
+            orders.follow("Narrowing the answer", search)
+        while True:
+            frame = Frame.of(scene)
+            places = [place for track in frame.tracks for place in track.places.values()]
+            orders.want([*places, scene.here], scene.view.trials)
+            yield partial(self._draw, frame, orders)
 
     def _draw(self, frame: Frame, orders: Orders) -> None:
         self.frame, scene = frame, frame.scene
         marks, facts = self.annotate(frame, orders)
-        self.trial.follow(scene, orders, "Stopped." if self._stopped else "Fitting…")
-        self.notice.show()
+        self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
         self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
-        self._headline.object = headline.headline(scene, self._stopped)
+        self._headline.object = headline.headline(scene, self.stopped)
         self._facts.object = html.paragraphs([headline.at_marker(scene), *facts])
-        progress = orders.progress("" if scene.live_plan.finished else "Narrowing the answer")
-        self._show_progress(replace(progress, stopped=self._stopped))
-
-    def _show_progress(self, progress: Progress) -> None:
-        self._progress.object = progress.markup()
-        label, icon = ("Resume", "play_arrow") if progress.stopped else ("Stop", "stop")
-        self._stop.param.update(
-            label=label, icon=icon, disabled=not (progress.running or progress.stopped)
-        )
         self._more.disabled = self.view.trials >= MAX_TRIALS
         self._unpin.visible = bool(self.pins)
 
-    def _fail(self, message: str) -> None:
+    def clear(self) -> None:
         self.frame = None
-        self.notice.show(message)
-        self.chart.show(replace(self.chart.chart, marks=(), table=pd.DataFrame()))
+        self.chart.clear()
         self.trial.clear()
         self._headline.object = headline.message("No answer for these settings.")
-        self._facts.object = self._progress.object = ""
-        self._stop.disabled = True
+        self._facts.object = ""
 
     def _remember_ghost(self, scene: Scene) -> None:
         if (last := self.frame) is None or last.scene.ledger is scene.ledger:
@@ -231,7 +190,7 @@ class Explorer(ABC):
         )
         if rest:
             controls.append(Fold("More settings", lambda: form(owners, rest, self.remedies)).view)
-        actions = row(self._progress, self._stop, self._more, self._pin, self._unpin)
+        actions = self.progress_row(self._more, self._pin, self._unpin)
         main = stack(self.notice.view, self._headline, self.chart.view)
         self.notes = stack(actions, self._facts)
         return workbench(controls, main, self.notes, self.trial.view, self.trial_beside)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from samplescope.charts.curves import Curve
-from samplescope.experiments.study import CONVERGED
-from samplescope.experiments.summary import summarise
 from samplescope.experiments.trials import Row
 from samplescope_dashboard.compute.jobs import FIRST_TRIALS, Job, Trials
 from samplescope_dashboard.compute.ledger import Ledger
@@ -37,13 +35,8 @@ class Track:
         self.rows = {x: rows for x in sorted(places) if (rows := places[x].rows(trials))}
 
     def curve(self, metric: str, label: str = "") -> Curve:
-        """Summarise a column, at the points whose rows all have it."""
-        rows = {x: some for x, some in self.rows.items() if all(metric in row for row in some)}
-        summaries = [
-            summarise([row[metric] for row in some], [row["status"] != CONVERGED for row in some])
-            for some in rows.values()
-        ]
-        return Curve(self.label or label, list(rows), summaries)
+        """Summarise a column. `label` serves when the track has none."""
+        return Curve.of(self.label or label, self.rows, metric)
 
 
 class Orders:
@@ -53,6 +46,8 @@ class Orders:
         self._client = client
         self._futures: dict[Hashable, asyncio.Future[Any]] = {}
         self._trials: dict[Place, int] = {}
+        self._activity = "Finishing"
+        self._complete = False
         self._first: list[asyncio.Future[Any]] = []
 
     def __enter__(self) -> "Orders":
@@ -74,6 +69,7 @@ class Orders:
                 self._first.append(self._client.submit(first))
             self._futures[place] = self._client.submit(Trials(place.ledger, place.n, trials))
         self._trials = wanted
+        self._complete &= not self._pending()
 
     def result(self, key: Hashable, job: Job) -> Any:
         """Return a job's result, or None while it is awaited. Only the first call submits it."""
@@ -82,18 +78,21 @@ class Orders:
         future = self._futures[key]
         return future.result() if future.done() else None
 
-    def follow(self, key: Hashable, task: "asyncio.Future[Any]") -> None:
+    def follow(self, activity: str, task: "asyncio.Future[Any]") -> None:
         """Wait for a task of the run's own, and abandon it with the rest."""
-        self._futures[key] = task
+        self._futures[task] = task
+        self._complete = False
+        self._activity = activity
 
-    def progress(self, afterwards: str = "") -> Progress:
+    def progress(self) -> Progress:
         """Count the trials, and estimate the time left if this visitor has all the workers."""
         done, seconds = 0, 0.0
         for place, trials in self._trials.items():
             have = min(len(place.ledger.cells[place.n].rows), trials)
             done += have
             seconds += (trials - have) * (place.ledger.cost(place.n) or 0)
-        waiting = afterwards or ("Finishing" if self._pending() else "")
+        # A picture made before the last result arrived is not the finished one.
+        waiting = "" if self._complete and not self._pending() else self._activity
         total = sum(self._trials.values())
         return Progress(done, total, seconds / self._client.pool.size, waiting)
 
@@ -101,14 +100,14 @@ class Orders:
         """Yield whenever a redraw is due: now, at the first whole curve, then ever less often."""
         wait = FIRST_WAIT
         while True:
-            was_finished = not self._pending()
+            self._complete = not self._pending()
             yield
             for future in self._futures.values():
                 if future.done():
                     future.result()
             awaited: Sequence[asyncio.Future[Any]] = self._pending()
             if not awaited:
-                if was_finished:
+                if self._complete:
                     return
                 continue
             awaited = [future for future in self._first if not future.done()] or awaited

@@ -1,6 +1,6 @@
 """One concrete trial at the chosen n, beside the curve that sums up many."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from samplescope.charts.generative_trial import TrialPictures
@@ -9,8 +9,8 @@ from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.chart_view import ChartView
-from samplescope_dashboard.ui.layout import button, gallery, row, stack
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.layout import button, row, stack
 
 
 class TrialPanel:
@@ -21,16 +21,14 @@ class TrialPanel:
         pictures: Callable[[Experiment, int, int], TrialPictures],
         caption: Callable[[Row], str],
         resample: Callable[[], None],
-        heights: Mapping[str, int],
+        gallery: ChartGallery,
     ) -> None:
-        self._pictures, self._caption, self._heights = pictures, caption, heights
+        self._pictures, self._caption, self._gallery = pictures, caption, gallery
         self._shown: TrialPictures | None = None
-        self.charts: dict[str, ChartView] = {}
         self._title = html.pane(html.tag("h2", "One trial"), styles={"flex": "1 1 8em"})
         self._text = html.pane()
-        self._gallery = gallery()
         header = row(self._title, button("Resample", resample, "casino"))
-        self.view = stack(header, self._text, self._gallery)
+        self.view = stack(header, self._text, gallery.view)
 
     def follow(self, scene: Scene, orders: Orders, meanwhile: str) -> None:
         """Ask for the scene's trial, and show it once it is there."""
@@ -48,17 +46,9 @@ class TrialPanel:
         """Fade the charts, which no longer match the settings."""
         self._shown = None
         self._text.object = html.tag("p", text, "soft")
-        self._gallery.styles = {**self._gallery.styles, "opacity": "0.2"}
+        self._gallery.fade()
 
     def _show(self, pictures: TrialPictures) -> None:
         self._shown = pictures
         self._text.object = html.tag("p", self._caption(pictures.row), "facts")
-        for name, chart in pictures.charts.items():
-            if name in self.charts:
-                self.charts[name].show(chart)
-            else:
-                self.charts[name] = ChartView(name, self._heights.get(name, 220), chart)
-        views = [self.charts[name].view for name in pictures.charts]
-        if views != self._gallery.objects:
-            self._gallery.objects = views
-        self._gallery.styles = {**self._gallery.styles, "opacity": "1"}
+        self._gallery.show(pictures.charts)

@@ -13,6 +13,24 @@ MAX_N = 100_000
 MAX_TRIALS = 5000
 
 
+def seed_parameter() -> "param.Integer[int]":
+    """Declare a view's seed."""
+    return param.Integer(
+        0, bounds=(0, MAX_SEED), label="Seed", doc="Draws the data. Equal seeds give equal curves."
+    )
+
+
+def trials_parameter(default: int) -> "param.Integer[int]":
+    """Declare a view's number of trials."""
+    return param.Integer(
+        default,
+        bounds=(1, MAX_TRIALS),
+        softbounds=(10, MAX_TRIALS),
+        label="Trials",
+        doc="Data sets drawn at each point. More make the curve smoother.",
+    )
+
+
 class View(Settings):
     """What to plot, against what, and what to aim for."""
 
@@ -38,16 +56,8 @@ class View(Settings):
         label="Success rate",
         doc="The share of trials that must reach the target.",
     )
-    trials = param.Integer(
-        200,
-        bounds=(1, MAX_TRIALS),
-        softbounds=(10, MAX_TRIALS),
-        label="Trials",
-        doc="Data sets drawn at each point. More make the curve smoother.",
-    )
-    seed = param.Integer(
-        0, bounds=(0, MAX_SEED), label="Seed", doc="Draws the data. Equal seeds give equal curves."
-    )
+    trials = trials_parameter(200)
+    seed = seed_parameter()
     trial = param.Integer(0, bounds=(0, MAX_SEED), label="Trial", doc="Which trial is drawn alone.")
 
     if TYPE_CHECKING:  # each family declares its own selectors

@@ -67,6 +67,8 @@ class Canvas:
             if axis != self._shown[i]:
                 _set_axis(self._axes[i], spans[i], axis)
                 self._shown[i] = axis
+        for grid in self.figure.center:
+            grid.visible = chart.grid
         for kind, source in self._sources.items():
             marks = chart.of_kind(kind)
             if marks or len(source.data["x"]):

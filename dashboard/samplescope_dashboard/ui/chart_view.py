@@ -23,6 +23,10 @@ class ChartView:
         self._legend = html.pane(legend(chart))
         self.view = stack(self._title, self._figure, self._legend, gap=0.2)
 
+    def clear(self) -> None:
+        """Leave the axes empty."""
+        self.show(Chart(self.chart.x, self.chart.y, title=self.chart.title))
+
     def show(self, chart: Chart) -> None:
         """Replace the chart."""
         self.chart = chart

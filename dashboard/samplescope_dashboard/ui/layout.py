@@ -6,6 +6,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+_NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # or it takes a cell of a grid
 _WORKBENCH = """
 :host { display: grid !important; column-gap: 1.6em !important; align-items: start; width: 100%;
   grid-template-columns: minmax(0, 1fr); grid-template-areas: "main" "controls" "notes" "side"; }
@@ -35,7 +36,8 @@ def row(*children: Any, **options: Any) -> pn.Row:
 def gallery(*children: Any, least: float = 19) -> pn.Column:
     """Return children in as many equal columns, at least `least` em wide, as fit."""
     columns = f"repeat(auto-fit, minmax(min({least}em, 100%), 1fr))"
-    return stack(*children, gap=1, styles={"display": "grid", "grid-template-columns": columns})
+    styles = {"display": "grid", "grid-template-columns": columns}
+    return stack(*children, gap=1, styles=styles, stylesheets=[_NO_SCROLL_BUTTON])
 
 
 def workbench(controls: Any, main: Any, notes: Any, side: Any, beside: bool = True) -> pn.Column:
@@ -46,7 +48,7 @@ def workbench(controls: Any, main: Any, notes: Any, side: Any, beside: bool = Tr
     areas = {"controls": controls, "main": main, "notes": notes, "side": side}
     for area, child in areas.items():
         child.styles = {**child.styles, "grid-area": area}
-    grid = stack(*areas.values(), gap=1.2, stylesheets=[_WORKBENCH])
+    grid = stack(*areas.values(), gap=1.2, stylesheets=[_WORKBENCH, _NO_SCROLL_BUTTON])
     grid.css_classes = ["three"] if beside else []
     return stack(grid, styles={"container-type": "inline-size"})
 
@@ -76,3 +78,8 @@ class Fold:
             self.body.objects = [self._build()]
         self.body.visible = not self.body.visible
         self.button.icon = "expand_less" if self.body.visible else "expand_more"
+
+
+def reading_column(*children: Any) -> pn.Column:
+    """Return a centred column, no wider than is comfortable to read."""
+    return stack(*children, gap=1.2, styles={"max-width": "66em"}, align="center")

@@ -8,7 +8,7 @@ import numpy as np
 import param
 
 from samplescope.charts.generative_trial import trial_pictures
-from samplescope.charts.spec import PURPLE, SKY, Line, Mark
+from samplescope.charts.spec import SKY, Line, Mark
 from samplescope.charts.theory import theory_lines
 from samplescope.experiments.study import CONVERGED
 from samplescope.experiments.trials import Row
@@ -23,6 +23,7 @@ from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import View
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy
 
 
@@ -85,7 +86,9 @@ class GenerativeExplorer(Explorer):
     }
 
     def trial_panel(self) -> TrialPanel:
-        return TrialPanel(trial_pictures, _caption, self.resample, {"covariance": 170})
+        return TrialPanel(
+            trial_pictures, _caption, self.resample, ChartGallery(220, covariance=170)
+        )
 
     def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
         scene = frame.scene
@@ -177,7 +180,7 @@ def _layer_marks(frame: Frame) -> list[Mark]:
     total = track.curve("tv_layer_sum")
     if not total.x:
         return []
-    marks: list[Mark] = [Line(total.x, total["mean"], PURPLE, "Sum over layers", dash="dashed")]
+    marks: list[Mark] = [Line(total.x, total["mean"], SKY, "Sum over layers", dash="dashed")]
     depth = 1
     while (layer := track.curve(f"tv_layer_{depth}")).x:
         label = "First layer" if depth == 1 else "Each later layer"

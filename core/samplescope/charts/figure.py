@@ -1,0 +1,108 @@
+"""A fixed figure: what to simulate, and how to draw whatever rows there are so far."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+import numpy as np
+import pandas as pd
+
+from samplescope.charts.curves import Curve, mean_marks
+from samplescope.charts.results import setting_axis
+from samplescope.charts.spec import MARKERS, SERIES, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.experiments.study import Study
+from samplescope.experiments.trials import Row
+
+RowsByX = Mapping[float, Sequence[Row]]
+
+
+@dataclass(frozen=True)
+class Series:
+    """A study with one estimator, and its n unless n is on the horizontal axis."""
+
+    label: str
+    study: Study
+    n: int = 0
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric of each row, or a formula of the row that needs the metric."""
+
+    metric: str
+    label: str = ""
+    formula: Callable[[Row], float] | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """One chart of a figure. A median suits a metric that is infinite in some trials."""
+
+    y_label: str
+    measures: Sequence[Measure]
+    median: bool = False
+    log: bool = True
+    floor: float = 0.0
+    """Where a linear axis starts."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Several series along one axis, drawn in one or more plots."""
+
+    title: str
+    caption: str
+    x: str
+    xs: Sequence[float]
+    series: Sequence[Series]
+    plots: Sequence[Plot] = (Plot("Mean TV", [Measure("tv")]),)
+    trials: int = 200
+
+    @property
+    def metrics(self) -> list[str]:
+        """The metrics that the rows must have."""
+        return [measure.metric for plot in self.plots for measure in plot.measures]
+
+    def point(self, series: Series, x: float) -> tuple[Study, int]:
+        """Return the study and the n at one x."""
+        if self.x == "n":
+            return series.study, int(x)
+        return series.study.replace(**{self.x: x}), series.n
+
+    def charts(self, rows: Sequence[RowsByX]) -> list[Chart]:
+        """Draw each plot, given the rows of each series."""
+        return [self._chart(plot, rows) for plot in self.plots]
+
+    def _chart(self, plot: Plot, rows: Sequence[RowsByX]) -> Chart:
+        marks: list[Mark] = []
+        curves = []
+        for i, (series, by_x) in enumerate(zip(self.series, rows, strict=True)):
+            for j, measure in enumerate(plot.measures):
+                label = ", ".join(filter(None, [series.label, measure.label]))
+                curves.append(_curve(label, by_x, measure))
+                turn = (i if len(self.series) > 1 else j) % len(SERIES)
+                marks += self._marks(curves[-1], plot, turn, dashed=j > 0)
+        x = setting_axis(self.series[0].study, self.x, list(self.xs))
+        heights = [curve["median" if plot.median else "mean"] for curve in curves]
+        y = axis_over(plot.y_label, heights, plot.log, pad=0.1)
+        y = y if plot.log else Axis(y.label, min(plot.floor, y.high / 1.01), y.high)
+        return Chart(x, y, marks, self.title, pd.concat(curve.table(self.x) for curve in curves))
+
+    def _marks(self, curve: Curve, plot: Plot, turn: int, dashed: bool) -> list[Mark]:
+        color, marker = SERIES[turn], MARKERS[turn % len(MARKERS)]
+        marks = mean_marks(curve, self.x, color, marker)
+        if plot.median:
+            y = np.where(np.isfinite(curve["median"]), curve["median"], np.nan)
+            hover = [f"{curve.label}\nmedian {value:.3g}" for value in y]
+            dots = Dots(curve.x, y, color, curve.label, marker=marker, hover=hover)
+            marks = [Line(curve.x, y, color, curve.label, width=2.5), dots]
+        return [replace(m, dash="dashed") if dashed and isinstance(m, Line) else m for m in marks]
+
+
+def _curve(label: str, rows: RowsByX, measure: Measure) -> Curve:
+    formula = measure.formula or itemgetter(measure.metric)
+    measured = {
+        x: [{"status": row["status"], "y": formula(row)} for row in some]
+        for x, some in rows.items()
+    }
+    return Curve.of(label, measured, "y")

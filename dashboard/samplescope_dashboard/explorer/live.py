@@ -1,0 +1,79 @@
+"""A part of a page whose results stream in, with progress and a stop button."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.layout import button, row
+from samplescope_dashboard.ui.screen import Latest, Screen
+
+Draw = Callable[[], None]
+
+
+class Live(ABC):
+    """Runs the newest settings, and only those."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        self.notice = html.Notice()
+        self.stopped = False
+        self._started = False
+        self._runs = Latest(screen, self._fail)
+        self._progress = html.pane(styles={"flex": "1 1 12em"})
+        self._stop = button("Stop", self.toggle_stop, "stop")
+
+    @abstractmethod
+    def frames(self, orders: Orders) -> Iterator[Draw]:
+        """For one run: repeatedly order what is needed, and yield how to draw what is there."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Remove the results of earlier settings, since the current ones have none."""
+
+    def progress_row(self, *buttons: Any) -> Any:
+        """Return the progress bar and the stop button, followed by any others."""
+        return row(self._progress, self._stop, *buttons)
+
+    def start(self) -> None:
+        """Start computing, and follow every change from now on."""
+        self._started = True
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Abandon the current run, and run the current settings."""
+        self.stopped = False
+        if self._started:
+            self._runs.start(self._run)
+
+    def toggle_stop(self) -> None:
+        """Stop where the run has got to, or go on from there."""
+        self.stopped = not self.stopped
+        self._runs.start(self._run)
+
+    async def _run(self) -> None:
+        with Orders(self.screen.client) as orders:
+            frames = self.frames(orders)
+            async for _ in orders.moments():
+                await self.screen.draw(partial(self._show, next(frames), orders))
+                if self.stopped:
+                    return
+
+    def _show(self, draw: Draw, orders: Orders) -> None:
+        draw()
+        self.notice.show()
+        progress = replace(orders.progress(), stopped=self.stopped)
+        self._progress.object = progress.markup()
+        label, icon = ("Resume", "play_arrow") if self.stopped else ("Stop", "stop")
+        self._stop.param.update(
+            label=label, icon=icon, disabled=not (progress.running or self.stopped)
+        )
+
+    def _fail(self, message: str) -> None:
+        self.clear()
+        self.notice.show(message)
+        self._progress.object = ""
+        self._stop.disabled = True

@@ -1,0 +1,91 @@
+"""The generative paper's figures, one click each."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import param
+
+from samplescope.charts.figure import Figure
+from samplescope.charts.spec import Chart
+from samplescope.experiments.settings import Settings
+from samplescope.figures import FIGURES
+from samplescope_dashboard.explorer.live import Draw, Live
+from samplescope_dashboard.explorer.live_figure import LiveFigure
+from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.layout import button, gallery, reading_column, row
+from samplescope_dashboard.ui.screen import Screen
+
+INTRODUCTION = (
+    "The experiments of Jalal, Kang, Uppal, Ramchandran and Price (NeurIPS 2023), simulated "
+    "afresh. No trial is left out. Bands are 95% intervals for the mean."
+)
+
+
+class FiguresView(Settings):
+    """Which figure, and how many trials."""
+
+    figure: "param.Selector[str]" = param.Selector(default="2a", objects=list(FIGURES))
+    trials = trials_parameter(30)
+    seed = seed_parameter()
+
+
+class FiguresPage(Live):
+    """One preset at a time."""
+
+    def __init__(self, screen: Screen, view: FiguresView) -> None:
+        super().__init__(screen)
+        self.view = view
+        self._choices = {
+            name: button(
+                figure.title.removeprefix("Figure "), partial(setattr, view, "figure", name)
+            )
+            for name, figure in FIGURES.items()
+        }
+        self._charts = ChartGallery(420, least_width=24)
+        self._caption = html.pane()
+        self._in_full = button("In full", self._use_all_trials, "add")
+        self.layout = reading_column(
+            html.pane(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
+            row(*self._choices.values()),
+            self.notice.view,
+            self._charts.view,
+            self.progress_row(self._in_full),
+            self._caption,
+            gallery(form([view], ["trials"]), form([view], ["seed"])),
+        )
+        watch(view, self.refresh)
+
+    def frames(self, orders: Orders) -> Iterator[Draw]:
+        live = LiveFigure(self.screen.client, FIGURES[self.view.figure], self.view.seed)
+        trials = self.view.trials
+        orders.want(live.places, trials)
+        while True:
+            yield partial(self._draw, live.figure, live.charts(trials))
+
+    def clear(self) -> None:
+        self._charts.fade()
+
+    def _draw(self, figure: Figure, charts: Sequence[Chart]) -> None:
+        self._charts.show({f"figure {i}": chart for i, chart in enumerate(charts)})
+        self._caption.object = html.paragraphs([figure.caption], "prose")
+        self._in_full.label = f"Run all {figure.trials:,} trials"
+        for name, choice in self._choices.items():
+            choice.variant = "contained" if FIGURES[name] is figure else "outlined"
+
+    def _use_all_trials(self) -> None:
+        self.view.trials = FIGURES[self.view.figure].trials
+
+
+def build(screen: Screen, link: Link) -> Any:
+    """Return the page."""
+    view = FiguresView()
+    link.bind(view)
+    page = FiguresPage(screen, view)
+    page.start()
+    return page.layout

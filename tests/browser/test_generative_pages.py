@@ -1,0 +1,29 @@
+from browser.test_explorer import curve
+from samplescope.figures import FIGURES, reproduce
+
+
+def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):
+    app = visit("d=2&layers=2&trials=20&epsilon=0.5").done()
+    assert {"Sum over layers", "First layer"} <= app.lines().keys()
+    app.sees("bounds the last output's TV from above").sees("Σ beside its estimate")
+    app.click("More settings")
+    app.click("Least squares", "checkbox")
+    app.shows_curve(curve(d=2, layers=2, estimators=["least_squares"]), "Least squares")
+    assert "Maximum likelihood" in app.lines()
+
+
+def test_a_figure_streams_in_after_one_click(visit):
+    app = visit("page=figures&figure=3b&trials=2").done()
+    app.click("4b: three laws of x")
+    table = reproduce(FIGURES["4b"], 2)[0][0].table
+    app.shows_curve(table[table["curve"] == "Mixture x"], "Mixture x", chart="figure 0")
+
+
+def test_the_three_pictures_of_the_proof_are_live(visit):
+    app = visit("page=why&trials=4").done()
+    assert "Correlated x" in app.lines("why 3.0")
+    before = app.lines("why 2.0"), app.sources("why 1.0 dots")
+    app.choose("Law of x", "Cauchy")
+    app.until(
+        lambda: app.lines("why 2.0") != before[0] and app.sources("why 1.0 dots") != before[1]
+    )
