@@ -15,7 +15,8 @@ _BLOCK_CHARACTERS = 4_000_000
 _BLOCK_ROWS = 50_000
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt)( ?\(.*\))?:?")
 _STATISTIC = re.compile(r"(mean|average|median|count|min|max|sd|std)\.?:?")
-_FOOTNOTE = re.compile(r"[*†©]|# |(notes?|sources?) ?:|\(?\d+ (rows?|records?)\b")
+_UNIT = re.compile(r"\(.+\)|\[.+\]|-")
+_FOOTNOTE = re.compile(r"[*†©`]|# |(notes?|sources?) ?:|\(?\d+ (rows?|records?)\b")
 
 
 class Body:
@@ -34,6 +35,9 @@ class Body:
                 f"Skipped the lines above the column names in row {self._heading[-1].row}, "
                 f"starting with {_quotation(start[0])}."
             )
+        if len(self.sample) > 1 and self._is_units(self.sample[0]):
+            units = self.sample.pop(0)
+            self.notes.append(f"Dropped row {units.row} as units: {_quotation(units)}.")
 
     def blocks(self) -> Iterator[list[Record]]:
         """Yield the rows of data, each as wide as the header, a few megabytes at a time."""
@@ -58,6 +62,17 @@ class Body:
             )
         if data:
             yield self._fitted(data)
+
+    def _is_units(self, record: Record) -> bool:
+        filled = {j: cell for j, cell in enumerate(record.cells()) if cell}
+        if not self.header.numeric or any(map(cells.is_numeral, filled.values())):
+            return False
+        if all(_UNIT.fullmatch(cell) for cell in filled.values()):
+            return True
+        # One word among numbers may be a typing error; a word in each such column is not.
+        words = {j for j, cell in filled.items() if cells.is_word(cell)}
+        gaps = any(map(cells.is_gap_among_numbers, filled.values()))
+        return len(words) > 1 and words == self.header.numeric and not gaps
 
     def _without_repeated_headings(self) -> Iterator[Record]:
         # In a lone column of words, a value may well equal the column's name.
@@ -102,7 +117,7 @@ class Body:
             return True
         if _STATISTIC.fullmatch(label) and (among_numbers or stands_apart):
             return True
-        if not cells.is_word(label) or label in cells.MISSING_AMONG_NUMBERS:
+        if not cells.is_word(label) or cells.is_gap_among_numbers(label):
             return False
         if _FOOTNOTE.match(label) and not any(map(cells.is_numeral, row)):
             return True

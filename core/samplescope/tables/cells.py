@@ -9,13 +9,14 @@ MISSING = frozenset(
     | {"na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat", "null", "#null!"}
 )
 # Among words these are answers; among numbers they can only be gaps.
-MISSING_AMONG_NUMBERS = frozenset({"none", "missing"})
+_MISSING_AMONG_NUMBERS = frozenset({"none", "missing", "na", "nan", "nat"})
+_NAMES_THAT_LOOK_MISSING = ("Na", "Nan", "Nat")
 DECIMAL_MARKS = (".", ",")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
-_PLAIN_SIGNS = str.maketrans("−–‐‑’", "----'")
+_TO_ASCII = str.maketrans("−–‐‑－’．０１２３４５６７８９", "-----'.0123456789")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
-_DECORATION = "%$€£¥<>≤≥~ "
+_DECORATION = "%$€£¥<>≤≥~()- "
 
 
 def _numeral_pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -41,13 +42,17 @@ def folded(text: str) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return text.casefold() in MISSING
+    return text.casefold() in MISSING and text not in _NAMES_THAT_LOOK_MISSING
+
+
+def is_gap_among_numbers(text: str) -> bool:
+    return text.casefold() in _MISSING_AMONG_NUMBERS
 
 
 def parse_number(text: str, mark: str) -> float | None:
     """The value of clean `text` when `mark` is the decimal mark, or None when it has none."""
     if not text.isascii():
-        text = text.translate(_PLAIN_SIGNS)
+        text = text.translate(_TO_ASCII)
     if _NUMERAL[mark].fullmatch(text):
         return float(text.translate(_TO_PYTHON[mark]))
     return float(text) if text.isascii() and _INFINITY.fullmatch(text) else None

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from samplescope.arrays import Array, Indices, Mask
+from samplescope.arrays import Array, Indices
 from samplescope.tables import cells
 
 NO_TEXT = -1
@@ -42,8 +42,8 @@ class Column:
             return False
         if self.is_boolean:
             return True
-        is_numeral = self._texts_mask([cells.is_numeral(text) for text in self.texts])
-        is_gap = self._texts_mask([t.casefold() in cells.MISSING_AMONG_NUMBERS for t in self.texts])
+        is_numeral = np.fromiter(map(cells.is_numeral, self.texts), bool)
+        is_gap = np.fromiter(map(cells.is_gap_among_numbers, self.texts), bool)
         is_word = ~is_numeral & ~is_gap
         plain = self.values[~np.isnan(self.values)]
         numerals = len(plain) + int(self.counts[is_numeral].sum())
@@ -64,10 +64,6 @@ class Column:
         whole = self.values[self.values == np.round(self.values)]
         labels = sum(cells.proven_mark(text) is None for text in self.texts)
         return len(np.unique(whole)) + labels == len(self.values)
-
-    @staticmethod
-    def _texts_mask(flags: list[bool]) -> Mask:
-        return np.array(flags, dtype=bool)
 
 
 class ColumnBuilder:

@@ -18,6 +18,11 @@ from samplescope.tables.records import SEPARATOR, Record
 from samplescope.tables.table import Table
 
 _MISSING_SPELLINGS = [*cells.MISSING, *map(str.upper, cells.MISSING), "NaN"]
+# Before 3.1, pandas gets the last digit of some floats wrong unless it is told not to.
+_PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_FLOATS: dict[str, Any] = (
+    {"float_precision": "round_trip"} if _PANDAS_VERSION < (3, 1) else {}
+)
 
 
 def read_delimited(stream: IO[bytes], decimal: str | None) -> Table:
@@ -44,13 +49,13 @@ def read_delimited(stream: IO[bytes], decimal: str | None) -> Table:
             names=range(width),
             dtype=dict.fromkeys(verbatim, object),
             decimal=notation.likeliest,
-            float_precision="round_trip",
             na_values=_MISSING_SPELLINGS,
             keep_default_na=False,
             quoting=csv.QUOTE_NONE,
             skipinitialspace=True,
             skip_blank_lines=False,
             low_memory=False,
+            **_EXACT_FLOATS,
         )
         return (frame[j].to_numpy() for j in range(width))
 

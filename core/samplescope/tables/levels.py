@@ -1,5 +1,7 @@
 """Turn a column into categories."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -25,7 +27,8 @@ def categorize(column: Column, text_values: list[float | None]) -> pd.Categorica
     recode = np.array([*(code_of.get(key, NO_TEXT) for key in keys), NO_TEXT])
     from_values = np.where(plain_codes == NO_TEXT, NO_TEXT, plain_codes + len(column.texts))
     codes = recode[np.where(column.codes == NO_TEXT, from_values, column.codes)]
-    return pd.Categorical.from_codes(codes, categories=pd.Index(list(position)))
+    labels: pd.Index[Any] = pd.Index(list(position))
+    return pd.Categorical.from_codes(codes, categories=labels)
 
 
 def _commonest_spellings(column: Column) -> dict[str, str]:

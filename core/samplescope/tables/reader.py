@@ -70,7 +70,7 @@ def _open(source: object) -> IO[bytes]:
             f"A table must be a path, bytes or a DataFrame; got {type(source).__name__}."
         )
     try:
-        file = Path(source).expanduser().open("rb")  # noqa: SIM115 (the caller closes it)
+        file = Path(source).expanduser().open("rb")
     except (ValueError, RuntimeError) as error:
         raise TableError(f"{quoted(str(source))} is not a valid path. Check it.") from error
     if file.seekable():

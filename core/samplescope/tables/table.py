@@ -126,7 +126,7 @@ def _text_values(column: Column, mark: str | None) -> list[float | None]:
 
 
 def _text_value(text: str, mark: str | None) -> float | None:
-    if text.casefold() in cells.MISSING_AMONG_NUMBERS:
+    if cells.is_gap_among_numbers(text):
         return math.nan
     if mark is None:
         return None if is_ambiguous(text) else cells.parse_number(text, ".")
