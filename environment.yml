@@ -10,7 +10,9 @@ dependencies:
   - jupyterlab>=4.4
   - loky>=3.5
   - matplotlib-base>=3.9
+  - networkx>=3.3
   - numpy>=2
+  - openpyxl>=3.1
   - pandas>=2.2
   - panel>=1.9
   - panel-material-ui>=0.14

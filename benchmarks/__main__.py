@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.report import ROOT, machine
 
-NAMES = ["explorer", "scalar_fit", "joint_fit", "figures"]
+NAMES = ["explorer", "scalar_fit", "joint_fit", "figures", "recovery", "structure_peers"]
 PAGE = ROOT / "docs" / "performance.md"
 
 

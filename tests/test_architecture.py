@@ -24,6 +24,7 @@ def imported_by(path):
     [
         ("experiments", ("samplescope.generative", "samplescope.networks")),
         ("generative", ("samplescope.networks", "samplescope.charts")),
+        ("networks", ("samplescope.generative", "samplescope.charts")),
         ("charts", ("bokeh", "holoviews", "matplotlib", "panel")),
     ],
 )

@@ -11,6 +11,10 @@ from samplescope.experiments.sweep import sweep
 from samplescope.generative.covariates import Covariates
 from samplescope.generative.estimators import GenerativeEstimator
 from samplescope.generative.study import GenerativeStudy
+from samplescope.networks.bif import read_bif
+from samplescope.networks.estimators import NetworkEstimator, Structure
+from samplescope.networks.study import NetworkStudy
+from samplescope.pilot.skeleton import learn_skeleton
 
 __version__ = version("samplescope")
 
@@ -19,10 +23,15 @@ __all__ = [
     "Estimate",
     "GenerativeEstimator",
     "GenerativeStudy",
+    "NetworkEstimator",
+    "NetworkStudy",
     "SampleScopeError",
+    "Structure",
     "explore",
+    "learn_skeleton",
     "load",
     "plan",
+    "read_bif",
     "sweep",
 ]
 

@@ -36,7 +36,7 @@ def to_image(chart: Chart, kind: str) -> bytes:
     with rc_context(_STYLE):
         figure = Figure(figsize=(7, 5), layout="constrained")
         axes = figure.add_subplot(title=chart.title)
-        legend: dict[str, tuple[Any, ...]] = {}
+        legend: dict[str, Any] = {}
         for mark in chart.marks:
             artist = _draw(axes, chart, mark)
             if mark.label and artist is not None:
@@ -47,7 +47,11 @@ def to_image(chart: Chart, kind: str) -> bytes:
         axes.set_axisbelow(True)
         if legend:
             figure.legend(
-                list(legend.values()), list(legend), loc="outside lower center", ncols=2, frameon=False
+                list(legend.values()),
+                list(legend),
+                loc="outside lower center",
+                ncols=2,
+                frameon=False,
             )
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else {})
@@ -58,9 +62,9 @@ def _set_axis(axes: Axes, name: str, axis: Axis) -> None:
     axes.set(**{f"{name}scale": "log" if axis.log else "linear", f"{name}label": axis.label})
     ticks = log_ticks(axis) if axis.log and axis.ticks is None else axis.ticks
     if ticks is not None:
-        slant = {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if axis.slanted else {}
+        turn = {"rotation": 90} if axis.upright_labels else {}
         size = {"fontsize": 6} if len(ticks) > 20 else {}
-        getattr(axes, f"set_{name}ticks")(list(ticks), list(ticks.values()), **slant, **size)
+        getattr(axes, f"set_{name}ticks")(list(ticks), list(ticks.values()), **turn, **size)
         getattr(axes, f"set_{name}ticks")([], minor=True)
     axes.set(**{f"{name}lim": (axis.low, axis.high)})
 

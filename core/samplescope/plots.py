@@ -41,7 +41,7 @@ def _axis_options(name: str, axis: Axis) -> dict[str, Any]:
         f"{name}label": axis.label,
         f"{name}lim": (axis.low, axis.high),
         f"log{name}": axis.log,
-        f"{name}rotation": 60 if axis.slanted else 0,
+        f"{name}rotation": 90 if axis.upright_labels else 0,
     }
     if ticks is not None:
         options |= {f"{name}ticks": list(ticks.items())} if ticks else {f"{name}axis": None}

@@ -10,7 +10,7 @@ import panel_material_ui as pmui
 
 from samplescope.experiments.validation import brief
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.pages import explore, figures, why
+from samplescope_dashboard.pages import explore, figures, networks, why
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.layout import stack
 from samplescope_dashboard.ui.screen import Screen
@@ -19,6 +19,7 @@ PAGES: dict[str, tuple[str, Callable[[Screen, Link], Any]]] = {
     "explore": ("Explore", explore.build),
     "why": ("Why it works", why.build),
     "figures": ("Figures", figures.build),
+    "networks": ("Networks", networks.build),
 }
 HOME = "explore"
 THEME = {

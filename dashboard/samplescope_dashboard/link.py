@@ -1,10 +1,17 @@
 """The query of a page's address: its settings going in, and the same settings coming out."""
 
 from collections.abc import Callable, Mapping
+from urllib.parse import parse_qsl, urlencode
 
+from samplescope.errors import SettingError
 from samplescope.experiments.settings import Settings
+from samplescope.experiments.study import Study
 from samplescope.experiments.text import apply_text, to_text
+from samplescope.experiments.validation import unknown_setting
+from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
+from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui.forms import watch
+from samplescope_dashboard.ui.screen import Screen
 
 
 class Link:
@@ -31,6 +38,50 @@ class Link:
         self.write(lambda: {k: text for each in targets for k, text in to_text(each).items()})
         for target in targets:
             watch(target, lambda: self.on_change())
+
+    def explorer(self, screen: Screen, kind: type[Explorer], study: Study, view: View) -> Explorer:
+        """Start an explorer with the link's settings, pinned curves and hidden controls."""
+        texts = [self.take(f"pin{i}") for i in range(1, MAX_PINS + 1)]
+        pins = [self._pin(study.replace(), text) for text in texts if text is not None]
+        names = [*view.declared(), *study.declared()]
+        hidden = self._names("hide", names, default=[])
+        shown = self._names("controls", names, default=names)
+        self.bind(study, view)
+        explorer = kind(
+            screen,
+            study,
+            view,
+            filter(None, pins),
+            [n for n in names if n in hidden or n not in shown],
+        )
+        explorer.on_pins = lambda: self.on_change()
+        self.write(
+            lambda: {
+                f"pin{i}": urlencode(to_text(pin)) or "default"
+                for i, pin in enumerate(explorer.pins, start=1)
+                if not pin.private
+            }
+        )
+        explorer.start()
+        return explorer
+
+    def _pin(self, study: Study, text: str) -> Study | None:
+        problems = apply_text([study], dict(parse_qsl(text)))
+        try:
+            study.check()
+        except SettingError as error:
+            problems.append(str(error))
+        self.problems += [f"A pinned curve was left out: {problem}" for problem in problems]
+        return None if problems else study
+
+    def _names(self, key: str, known: list[str], default: list[str]) -> list[str]:
+        if (text := self.take(key)) is None:
+            return default
+        names = [name.strip() for name in text.split(",") if name.strip()]
+        self.problems += [f"In {key}: {unknown_setting(n, known)}" for n in names if n not in known]
+        names = [name for name in names if name in known]
+        self.write(lambda: {key: ",".join(names) or ","})
+        return names
 
     def query(self) -> dict[str, str]:
         """Return the keys that restore the page as it stands."""

@@ -11,12 +11,17 @@ import panel as pn
 from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
 from samplescope.generative.simulation import Simulation
+from samplescope.networks.study import NetworkStudy
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.generative import GenerativeExplorer
+from samplescope_dashboard.explorer.networks import NetworkExplorer
 from samplescope_dashboard.ui.layout import stack
 from samplescope_dashboard.ui.screen import Screen
 
-EXPLORERS: dict[type, type[Explorer]] = {Simulation: GenerativeExplorer}
+EXPLORERS: dict[type, type[Explorer]] = {
+    Simulation: GenerativeExplorer,
+    NetworkStudy: NetworkExplorer,
+}
 
 
 class NotebookExplorer(pn.viewable.Viewer):

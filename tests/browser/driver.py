@@ -92,3 +92,8 @@ class Dashboard:
             )
 
         self.until(matches)
+
+
+def upload(app, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    app.page.locator("input[type=file]").set_input_files(file)

@@ -35,7 +35,7 @@ TRUTH, FIT = GREEN, BLUE
 MAX_DOTS = 400
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrialPictures:
     """A trial's row, and charts of it by name."""
 

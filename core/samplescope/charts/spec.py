@@ -34,7 +34,7 @@ class Axis:
     ticks: Mapping[float, str] | None = None
     """The only ticks to show. Empty hides the axis; None leaves them to the renderer."""
 
-    slanted: bool = False
+    upright_labels: bool = False
 
     def at(self, share: float) -> float:
         """Return the value that lies a share of the way along the axis."""

@@ -6,6 +6,7 @@ import click
 
 from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
+from samplescope.cli.skeleton import skeleton
 from samplescope.errors import SampleScopeError
 
 
@@ -17,7 +18,9 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[serve, reproduce], context_settings={"show_default": True})
+@click.group(
+    cls=_Commands, commands=[serve, skeleton, reproduce], context_settings={"show_default": True}
+)
 @click.version_option(package_name="samplescope")
 def main() -> None:
     """How many samples does it take?"""

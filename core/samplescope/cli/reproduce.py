@@ -4,34 +4,77 @@ import time
 from pathlib import Path
 
 import click
+import pandas as pd
 
+from samplescope import figures, results_table
+from samplescope.cli.options import names_in
 from samplescope.cli.output import write
-from samplescope.figures import FIGURES, QUICK_TRIALS
-from samplescope.figures import reproduce as simulate
+from samplescope.errors import SettingError
+from samplescope.networks.catalogue import FROM_EXTRA, named_network
+
+TABLE = "table"
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(FIGURES)))
+@click.argument("names", nargs=-1, type=click.Choice([*figures.FIGURES, TABLE]))
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="figures")
-@click.option("--paper", is_flag=True, help="Use the paper's trial counts, not a quick few.")
-@click.option("--trials", type=int, help="Use this many trials at each point.")
-@click.option("--seed", type=int, default=0)
+@click.option("--paper", is_flag=True, help="Use the full trial counts, not a quick few.")
+@click.option("--trials", type=click.IntRange(1), help="Use this many trials at each point.")
+@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--networks", help="For the table. [default: those of its seven that are installed]")
+@click.option("--methods", default=",".join(results_table.METHODS), help="For the table and BIC.")
+@click.option("--bic", metavar="FILE", multiple=True, help="Measure held-out BIC on this table.")
 def reproduce(
-    names: tuple[str, ...], out: Path, paper: bool, trials: int | None, seed: int
+    names: tuple[str, ...],
+    out: Path,
+    paper: bool,
+    trials: int | None,
+    seed: int,
+    networks: str | None,
+    methods: str,
+    bic: tuple[str, ...],
 ) -> None:
-    """Write the named figures, or all, as PNG and SVG with their data as CSV."""
+    """Write the papers' figures and results table: those named, or all."""
+    repeats = trials or (results_table.FULL_TRIALS if paper else results_table.QUICK_TRIALS)
+    for name in names or ([] if bic else [*figures.FIGURES, TABLE]):
+        start = time.perf_counter()
+        if name == TABLE:
+            chosen = names_in(networks) or _installed_networks()
+            rows = results_table.recovery_rows(chosen, names_in(methods) or [], repeats, seed)
+            write(out / "table_trials.csv", rows.to_csv(index=False).encode())
+            _report(results_table.recovery_summary(rows), out / "table.csv")
+        else:
+            usual = figures.FIGURES[name].trials if paper else figures.QUICK_TRIALS
+            rows = _figure(name, trials or usual, seed, out)
+        click.echo(f"{name}: {len(rows):,} fits in {time.perf_counter() - start:.0f} s, in {out}")
+    for file in bic:
+        click.echo(f"Held-out BIC on {file}")
+        scores = results_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
+        _report(scores, out / f"bic_{Path(file).name.partition('.')[0]}.csv")
+
+
+def _figure(name: str, trials: int, seed: int, out: Path) -> pd.DataFrame:
     from samplescope.images import to_image
 
-    for name in names or FIGURES:
-        figure, start = FIGURES[name], time.perf_counter()
-        usual = figure.trials if paper else QUICK_TRIALS
-        charts, rows = simulate(figure, usual if trials is None else trials, seed)
-        for chart, suffix in zip(charts, ["", "_parameters"], strict=False):
-            stem = f"figure_{name}{suffix}"
-            write(out / f"{stem}.csv", chart.table.to_csv(index=False).encode())
-            for kind in ("png", "svg"):
-                write(out / f"{stem}.{kind}", to_image(chart, kind))
-        write(out / f"figure_{name}_trials.csv", rows.to_csv(index=False).encode())
-        click.echo(
-            f"Figure {name}: {len(rows):,} trials in {time.perf_counter() - start:.0f} s, in {out}"
-        )
+    charts, rows = figures.reproduce(figures.FIGURES[name], trials, seed)
+    for chart, suffix in zip(charts, ["", "_parameters"], strict=False):
+        stem = f"figure_{name}{suffix}"
+        write(out / f"{stem}.csv", chart.table.to_csv(index=False).encode())
+        for kind in ("png", "svg"):
+            write(out / f"{stem}.{kind}", to_image(chart, kind))
+    write(out / f"figure_{name}_trials.csv", rows.to_csv(index=False).encode())
+    return rows
+
+
+def _report(table: pd.DataFrame, path: Path) -> None:
+    write(path, table.to_csv(index=False).encode())
+    click.echo(table.to_string(index=False, float_format="{:.2f}".format, na_rep="–"))
+
+
+def _installed_networks() -> list[str]:
+    try:
+        named_network("alarm")
+    except SettingError as error:
+        click.echo(f"Leaving out the larger networks. {error}", err=True)
+        return [name for name in results_table.NETWORKS if name not in FROM_EXTRA]
+    return list(results_table.NETWORKS)

@@ -37,6 +37,7 @@ class Target:
         """Build the target for one of a study's metrics."""
         kind = study.metrics[metric]
         description = f"{kind.label} {'≥' if kind.higher_is_better else '≤'} {threshold:g}"
+        description = kind.label.lower() if kind.is_event else description
         success_rate = number("success_rate", success_rate, 0.01, 0.999)
         return cls(metric, threshold, success_rate, kind.higher_is_better, description)
 
@@ -140,9 +141,11 @@ class Planner:
 
 def plan(
     study: Study,
-    epsilon: float = 0.05,
+    epsilon: float | None = None,
     success_rate: float = 0.9,
     *,
+    f1: float | None = None,
+    exact: bool = False,
     seed: int = 0,
     estimator: str | None = None,
     precision: float = DEFAULT_PRECISION,
@@ -151,14 +154,17 @@ def plan(
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Plan:
-    """Find the smallest n at which TV ≤ `epsilon` in a share `success_rate` of trials.
+    """Find the smallest n at which a share `success_rate` of trials reach a target.
 
+    Give one target. The default is exact recovery for a network, and otherwise TV ≤ 0.05.
     The search assumes that, near the answer, more samples do not lower the chance of success.
 
     Args:
         study: The truth and the estimators.
         epsilon: The largest acceptable TV.
         success_rate: The share of trials that must reach the target.
+        f1: For a network, the least acceptable F1.
+        exact: For a network, ask for the whole skeleton.
         seed: Draws the data. The same seed gives the same plan on any executor.
         estimator: Which of the study's estimators to plan for. By default, the first.
         precision: Trials are added until the 95% interval is within about ± this share of n.
@@ -168,7 +174,7 @@ def plan(
         progress: Whether to show a bar. By default, in a terminal or a notebook.
     """
     points = grid_points(study, {})
-    target = Target.of(study, "tv", number("epsilon", epsilon, 1e-6, 0.999), success_rate)
+    target = _target(study, epsilon, f1, exact, success_rate)
     experiment = Experiment(_only(study, estimator), seed, [target.metric])
     planner = Planner(experiment, target, precision, max_n, max_trials)
 
@@ -187,6 +193,24 @@ def plan(
     answer = planner.plan(tabulate((row for some in rows.values() for row in some), points))
     assert answer is not None
     return answer
+
+
+def _target(
+    study: Study, epsilon: float | None, f1: float | None, exact: bool, success_rate: float
+) -> Target:
+    given = {}
+    if epsilon is not None:
+        given["tv"] = number("epsilon", epsilon, 1e-6, 0.999)
+    if f1 is not None:
+        given["f1"] = number("f1", f1, 0.01, 1)
+    if exact or (not given and "exact" in study.metrics):
+        given["exact"] = 1
+    if len(given) > 1:
+        raise SettingError("Give one target: epsilon, f1 or exact.")
+    metric, threshold = given.popitem() if given else ("tv", 0.05)
+    if metric not in study.metrics:
+        raise SettingError(f"{type(study).__name__} has no {metric} to plan for. Give epsilon.")
+    return Target.of(study, metric, threshold, success_rate)
 
 
 def _only(study: Study, estimator: str | None) -> Study:

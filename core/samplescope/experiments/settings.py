@@ -43,7 +43,15 @@ class Settings(ParameterizedABC):
         return _rebuild, (type(self), self.values())
 
     def __repr__(self) -> str:
-        changed = ", ".join(f"{name}={value!r}" for name, value in self.changed().items())
+        declared = self.declared()
+        # A custom parameter's encoding can be as large as a whole network.
+        shown = {
+            name: getattr(self, name)
+            if isinstance(value, dict) and not isinstance(declared[name], Choice)
+            else value
+            for name, value in self.changed().items()
+        }
+        changed = ", ".join(f"{name}={value!r}" for name, value in shown.items())
         return f"{type(self).__name__}({changed})"
 
     def __str__(self) -> str:
@@ -159,7 +167,10 @@ class Choice(CustomParameter):
         super().__init__(default=default, label=label, doc=doc)
 
     def allowed(self) -> str:
-        return f"one of {', '.join(self.kind.available())}"
+        return f"one of {', '.join(self.names())}"
+
+    def names(self) -> list[str]:
+        return list(self.kind.available())
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, type) and issubclass(value, self.kind):

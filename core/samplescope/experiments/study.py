@@ -34,6 +34,8 @@ class Metric:
     label: str
     worst: float
     higher_is_better: bool = False
+    is_event: bool = False
+    """Whether the score is 1 or 0, so that its mean is a chance."""
 
 
 class Estimator(Option):
@@ -54,7 +56,10 @@ class Study(Settings):
     """Every score that `score` can compute."""
 
     default_metrics: ClassVar[tuple[str, ...]]
-    """The scores in every row. The first is the one that summaries and plots show."""
+    """The scores in every sweep. The first is the one that summaries and plots show."""
+
+    core_metrics: ClassVar[tuple[str, ...]]
+    """The scores that cost next to nothing, and so are in every row."""
 
     if TYPE_CHECKING:
         estimators: Any  # each family declares its own `Choices`
@@ -78,6 +83,11 @@ class Study(Settings):
     def largest_n(self) -> int:
         """The size limit on n with these settings."""
 
+    @property
+    def private(self) -> bool:
+        """Whether the study holds a user's own data, which no shared cache may keep."""
+        return False
+
     def check(self) -> None:
         """Raise a `SettingError` if settings that are valid alone cannot be run together."""
 
@@ -87,8 +97,8 @@ class Study(Settings):
         return whole_number("n", n, 1, self.largest_n)
 
     def with_metrics(self, extra: Iterable[str]) -> tuple[str, ...]:
-        """Return the default metrics and the extra ones, in their declared order."""
-        wanted = {*self.default_metrics, *([extra] if isinstance(extra, str) else extra)}
+        """Return the core metrics and the extra ones, in their declared order."""
+        wanted = {*self.core_metrics, *([extra] if isinstance(extra, str) else extra)}
         for name in wanted - self.metrics.keys():
             raise SettingError(
                 f"metrics must be any of {', '.join(self.metrics)}; got {brief(name)}."

@@ -43,7 +43,7 @@ def sweep(
     points = grid_points(study, vary)
     sizes = listed("n", n)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
-    metrics = study.with_metrics(metrics)
+    metrics = study.with_metrics([*study.default_metrics, *study.with_metrics(metrics)])
     experiments = {Experiment(point.study, seed, metrics): point for point in points}
     work = [
         Work(experiment, size, range(trials))

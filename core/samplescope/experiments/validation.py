@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import param
+from numpy.typing import ArrayLike
 
+from samplescope.arrays import Array
 from samplescope.errors import SettingError
 
 Parameter: TypeAlias = "param.Parameter[Any]"
@@ -20,6 +22,10 @@ class CustomParameter(param.Parameter[Any]):
 
     def allowed(self) -> str:
         """Describe the valid values, to follow "must be"."""
+        raise NotImplementedError
+
+    def names(self) -> list[str]:
+        """Return the values that can be chosen by name."""
         raise NotImplementedError
 
     def decode(self, value: Any) -> Any:
@@ -68,6 +74,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 def number(name: str, value: Any, low: float | None = None, high: float | None = None) -> float:
     """Check an argument that is not declared as a parameter."""
     return float(validated(name, param.Number(low or 0, bounds=(low, high)), value))
+
+
+def sample_sizes(n: ArrayLike) -> Array:
+    """Check the n at which a theory curve is wanted."""
+    sizes = np.ravel(n)
+    if sizes.dtype.kind not in "iuf" or not (np.isfinite(sizes) & (sizes > 0)).all():
+        raise SettingError(f"n must be one or more positive numbers; got {brief(n)}.")
+    return sizes.astype(float)
 
 
 def brief(value: Any) -> str:

@@ -15,7 +15,7 @@ from samplescope.experiments.blas import one_blas_thread
 from samplescope.experiments.seeding import Purpose, rng_at
 from samplescope.experiments.settings import Choices
 from samplescope.experiments.study import Estimate, Metric, Study
-from samplescope.experiments.validation import brief, number
+from samplescope.experiments.validation import number, sample_sizes
 from samplescope.generative.distances import is_scalar, kl_divergence, total_variation
 from samplescope.generative.estimators import GenerativeEstimator
 from samplescope.generative.model import LayerData, Model, forward
@@ -40,7 +40,7 @@ class Simulation(Study):
             "parameter_error": Metric("Parameter error", worst=np.inf),
         }
     )
-    default_metrics = ("tv",)
+    core_metrics = default_metrics = ("tv",)
 
     estimators = Choices(
         GenerativeEstimator, ["mle"], label="Estimators", doc="Each is fitted to the same data."
@@ -140,7 +140,7 @@ class Simulation(Study):
         A curve is NaN where `theory_gaps` says that it does not apply. The theorem's C is not
         known; `constant` supplies one, and `success_rate` is its 1 − δ.
         """
-        sizes, constant = _sample_sizes(n), number("constant", constant, 1e-9)
+        sizes, constant = sample_sizes(n), number("constant", constant, 1e-9)
         curves = self.curves(sizes, self.prediction_constant(), constant, success_rate)
         return pd.DataFrame({"n": np.ravel(n)} | curves)
 
@@ -200,10 +200,3 @@ def _parameter_error(truth: Model, model: Model) -> float:
         for p, q in zip(truth, model, strict=True)
     )
     return float(np.sqrt(squares))
-
-
-def _sample_sizes(n: ArrayLike) -> Array:
-    sizes = np.ravel(n)
-    if sizes.dtype.kind not in "iuf" or not (np.isfinite(sizes) & (sizes > 0)).all():
-        raise SettingError(f"n must be one or more positive numbers; got {brief(n)}.")
-    return sizes.astype(float)

@@ -22,6 +22,7 @@ SLOW_SECONDS = 0.25
 USAGE_HALF_LIFE = 5.0
 BACKGROUND_WEIGHT = 8.0  # a visitor's background jobs get an eighth of what the others get
 MAX_LOSSES = 3
+PRIVATE_ROWS = 30_000
 
 
 class Client:
@@ -31,12 +32,14 @@ class Client:
         self.pool = pool
         self.jobs: list[Job] = []
         self.background_lead = 0.0
+        self._own_cache = Cache(PRIVATE_ROWS)
         self._usage, self._charged_at = 0.0, time.monotonic()
 
     def ledger(self, experiment: Experiment) -> Ledger:
         """Return what is known of an experiment."""
         with self.pool.changed:
-            return self.pool.cache.ledger(experiment)
+            cache = self._own_cache if experiment.study.private else self.pool.cache
+            return cache.ledger(experiment)
 
     def submit(self, job: Job) -> "asyncio.Future[Any]":
         """Queue a job. Cancelling the returned future abandons it."""

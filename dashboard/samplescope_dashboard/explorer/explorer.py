@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -39,6 +39,7 @@ class Explorer(Live):
     """The values along each horizontal axis; for n, the usual ends."""
 
     remedies: ClassVar[Mapping[str, Remedy]] = {}
+    trial_controls: ClassVar[Sequence[str]] = ("trial",)
     trial_beside: ClassVar[bool] = True
 
     def __init__(
@@ -46,12 +47,13 @@ class Explorer(Live):
         screen: Screen,
         study: Study,
         view: View | None = None,
-        pins: Sequence[Study] = (),
+        pins: Iterable[Study] = (),
         hidden: Collection[str] = (),
     ) -> None:
         super().__init__(screen)
         self.study, self.view = study, view or self.view_class()
         self.pins, self.hidden = list(pins), set(hidden)
+        self.on_pins: Callable[[], None] = lambda: None
         self.frame: Frame | None = None
         self._ghost: Frame | None = None
 
@@ -60,7 +62,7 @@ class Explorer(Live):
         self._facts = html.pane()
         self._more = button("More trials", self.more_trials, "add")
         self._pin = button("Pin curve", self.pin, "push_pin")
-        self._unpin = button("Clear pins", self.clear_pins, visible=bool(pins))
+        self._unpin = button("Clear pins", self.clear_pins, visible=bool(self.pins))
         self.trial = self.trial_panel()
         self.layout = self._lay_out()
         watch(study, self.refresh)
@@ -91,19 +93,20 @@ class Explorer(Live):
         """Double the trials. Those already run are kept."""
         self.view.trials = min(2 * self.view.trials, MAX_TRIALS)
 
-    def resample(self) -> None:
-        """Show the next trial."""
-        self.view.trial += 1
-
     def pin(self) -> None:
         """Keep the current curve on the chart, in place of the oldest pin if there are many."""
+        if self.frame is None:  # settings that were refused have no curve
+            return
         others = [pin for pin in self.pins if pin.identity() != self.study.identity()]
-        self.pins = [*others, self.study.replace()][-MAX_PINS:]
-        self.refresh()
+        self._set_pins([*others, self.study.replace()][-MAX_PINS:])
 
     def clear_pins(self) -> None:
         """Remove all pinned curves."""
-        self.pins = []
+        self._set_pins([])
+
+    def _set_pins(self, pins: list[Study]) -> None:
+        self.pins = pins
+        self.on_pins()
         self.refresh()
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
@@ -123,6 +126,8 @@ class Explorer(Live):
     def _draw(self, frame: Frame, orders: Orders) -> None:
         self.frame, scene = frame, frame.scene
         marks, facts = self.annotate(frame, orders)
+        if reason := scene.study.inactive().get(scene.view.axis):
+            facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
         self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
         self._headline.object = headline.headline(scene, self.stopped)
@@ -172,7 +177,7 @@ class Explorer(Live):
             name
             for owner in owners
             for name in owner.declared()
-            if name not in {*self.hidden, "trial"}
+            if name not in {*self.hidden, *self.trial_controls}
         ]
         plain = [name for name in self.plain_controls if name in shown]
         # A study's own settings come first; a short list is not worth folding.
@@ -183,17 +188,19 @@ class Explorer(Live):
         ]
         if len(shown) <= 6:
             plain, rest = plain + rest, []
-        controls = stack(
+        self.controls = stack(
             html.pane(html.tag("p", self.introduction, "prose")),
             form(owners, plain, self.remedies),
             gap=1,
         )
         if rest:
-            controls.append(Fold("More settings", lambda: form(owners, rest, self.remedies)).view)
+            self.controls.append(
+                Fold("More settings", lambda: form(owners, rest, self.remedies)).view
+            )
         actions = self.progress_row(self._more, self._pin, self._unpin)
         main = stack(self.notice.view, self._headline, self.chart.view)
         self.notes = stack(actions, self._facts)
-        return workbench(controls, main, self.notes, self.trial.view, self.trial_beside)
+        return workbench(self.controls, main, self.notes, self.trial.view, self.trial_beside)
 
 
 def _same_settings(one: Scene, other: Scene) -> bool:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import param
 
-from samplescope.charts.generative_trial import trial_pictures
+from samplescope.charts.generative_trial import TrialPictures, trial_pictures
 from samplescope.charts.spec import SKY, Line, Mark
 from samplescope.charts.theory import theory_lines
 from samplescope.experiments.study import CONVERGED
@@ -20,9 +20,11 @@ from samplescope_dashboard.compute.ledger import Ledger
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.picture import Frame
+from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import View
+from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy
 
@@ -63,6 +65,14 @@ class GenerativeView(View):
     )
 
 
+class GenerativeTrialPanel(TrialPanel):
+    """The data, the densities at one x and, for several outputs, their joint law."""
+
+    def show(self, trial: TrialPictures, scene: Scene) -> None:
+        self.text.object = html.tag("p", _caption(trial.row), "facts")
+        self.gallery.show(trial.charts)
+
+
 class GenerativeExplorer(Explorer):
     """TV against n, beside the rate and the prediction."""
 
@@ -86,9 +96,7 @@ class GenerativeExplorer(Explorer):
     }
 
     def trial_panel(self) -> TrialPanel:
-        return TrialPanel(
-            trial_pictures, _caption, self.resample, ChartGallery(220, covariance=170)
-        )
+        return GenerativeTrialPanel(self.view, trial_pictures, ChartGallery(220, covariance=170))
 
     def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
         scene = frame.scene
@@ -96,8 +104,6 @@ class GenerativeExplorer(Explorer):
         assert isinstance(study, Simulation)
         assert isinstance(view, GenerativeView)
         facts = [headline.slope(frame, "−1" if view.metric == "kl" else "−½"), _rate_fact(frame)]
-        if reason := study.inactive().get(view.axis):
-            facts.append(f"The curve is flat. {reason}")
         if view.metric not in ("tv", "tv_in_sample"):
             if not all(np.isfinite(curve["mean"]).all() for curve in frame.curves):
                 facts.append(

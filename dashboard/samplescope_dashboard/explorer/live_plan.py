@@ -1,8 +1,9 @@
 """The library's search for n, run on the shared workers."""
 
 import asyncio
+from collections.abc import Iterable
 
-from samplescope.experiments.planner import Plan, Planner, Target
+from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, Plan, Planner, Target
 from samplescope_dashboard.compute.jobs import Trials
 from samplescope_dashboard.compute.ledger import Ledger
 from samplescope_dashboard.compute.pool import Client
@@ -12,16 +13,18 @@ from samplescope_dashboard.explorer.view import MAX_N
 class LivePlan:
     """A plan that narrows while `run` is awaited, and ends as `samplescope.plan` would."""
 
-    def __init__(self, ledger: Ledger, target: Target) -> None:
-        self._ledger, self._target = ledger, target
-        self.plan: Plan | None = ledger.memos.get(target)
+    def __init__(
+        self, ledger: Ledger, target: Target, precision: float, max_trials: int = DEFAULT_MAX_TRIALS
+    ) -> None:
+        self._ledger, self._key = ledger, (target, precision, max_trials)
+        self.max_n = min(MAX_N, ledger.experiment.study.largest_n)
+        self.plan: Plan | None = ledger.memos.get(self._key)
         self.finished = self.plan is not None
 
     async def run(self, client: Client) -> None:
         """Search to the end. Trials that the cache holds are not run again."""
-        ledger = self._ledger
-        max_n = min(MAX_N, ledger.experiment.study.largest_n)
-        planner = Planner(ledger.experiment, self._target, max_n=max_n)
+        ledger, (target, precision, max_trials) = self._ledger, self._key
+        planner = Planner(ledger.experiment, target, precision, self.max_n, max_trials)
         while wanted := planner.search.wanted():
             jobs = [Trials(ledger, n, trials, background=True) for n, trials in wanted.items()]
             futures = [client.submit(job) for job in jobs]
@@ -33,5 +36,12 @@ class LivePlan:
             planner.record(dict(zip(wanted, rows, strict=True)))
             self.plan = planner.plan()
         with client.pool.changed:
-            ledger.remember(self._target, self.plan)
+            ledger.remember(self._key, self.plan)
         self.finished = True
+
+
+async def run_in_turn(plans: Iterable[LivePlan], client: Client) -> None:
+    """Finish each plan that is not finished, one after another."""
+    for plan in plans:
+        if not plan.finished:
+            await plan.run(client)

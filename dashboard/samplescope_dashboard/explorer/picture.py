@@ -53,7 +53,7 @@ def main_chart(frame: Frame, ghost: Curve | None, extra: Sequence[Mark]) -> Char
     marks: list[Mark] = []
     for curve, color, marker in zip(frame.curves, cycle(SERIES), cycle(MARKERS)):
         marks += mean_marks(curve, scene.view.axis, color, marker)
-    if scene.view.metric != "exact":
+    if not scene.study.metrics[scene.view.metric].is_event:
         marks.append(spread_mark(main, BLUE))
     if scene.view.metric == scene.target.metric:
         marks += _target_marks(frame, x, y)
@@ -82,13 +82,14 @@ def _y_axis(frame: Frame) -> Axis:
 def _target_marks(frame: Frame, x: Axis, y: Axis) -> list[Mark]:
     scene = frame.scene
     target, plan = scene.target, scene.live_plan.plan
-    level = target.success_rate if target.metric == "exact" else target.threshold
+    is_event = scene.study.metrics[target.metric].is_event
+    level = target.success_rate if is_event else target.threshold
     marks: list[Mark] = [Line([x.low, x.high], [level, level], GREY, dash="dashed", width=1.5)]
     name = f"ε = {level:g}" if target.metric == "tv" else f"target {level:g}"
     marks.append(Text([x.low], [level], text=[name], align="left", offset=(5, 10)))
 
     answer = plan if plan and scene.view.axis == "n" else None
-    if target.metric != "exact":
+    if not is_event:
         sign = -1 if target.higher_is_better else 1
         points = {
             at: sign * quantile([sign * row[target.metric] for row in rows], target.success_rate)

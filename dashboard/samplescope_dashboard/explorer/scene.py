@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from samplescope.errors import SettingError
 from samplescope.experiments.settings import Option
 from samplescope.experiments.study import Study
@@ -12,7 +14,7 @@ from samplescope_dashboard.compute.ledger import Ledger
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live_plan import LivePlan
 from samplescope_dashboard.explorer.tracks import Place, Track
-from samplescope_dashboard.explorer.view import MAX_N, View
+from samplescope_dashboard.explorer.view import View
 
 SIZES = [round(10 ** (step / 3)) for step in range(16)]
 """Curves use these n alone, so that a longer curve reuses a shorter one's trials."""
@@ -39,9 +41,10 @@ class Scene:
         shown = {each.identity() for each in self.current}
         self.pinned = [each for each in _one_estimator_each(pins) if each.identity() not in shown]
         self._ledgers: dict[tuple[int, float | None], Ledger | None] = {}
-        self.ledger = self._open(self.current[0])
+        self.ledgers = [self._open(each) for each in self.current]
+        self.ledger = self.ledgers[0]
         self.here = Place(self.ledger, view.n)
-        self.live_plan = LivePlan(self.ledger, self.target)
+        self.live_plan = LivePlan(self.ledger, self.target, view.precision, view.max_plan_trials)
 
     @property
     def x_now(self) -> float:
@@ -54,8 +57,8 @@ class Scene:
         if self.view.axis != "n":
             return sorted({*self._axes[self.view.axis], self.x_now})
         needed = [self._axes["n"][0], self._axes["n"][-1], self.view.n]
-        if plan := self.live_plan.plan:
-            needed.append(min(plan.n or plan.max_n, MAX_N))
+        if (plan := self.live_plan.plan) and plan.n:
+            needed.append(plan.n)
         low = max(n for n in SIZES if n <= min(needed))
         high = min(n for n in SIZES if n >= max(needed))
         return [n for n in SIZES if low <= n <= high]
@@ -121,6 +124,6 @@ def _value(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_value, value))
     if not isinstance(value, Option):
-        return as_text(value)
+        return as_text(value) if value is None or np.isscalar(value) else "your own"
     changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
     return f"{value.title} ({changed})" if changed else value.title

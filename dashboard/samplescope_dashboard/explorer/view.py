@@ -1,16 +1,27 @@
 """The settings of a view, as opposed to those of the study that it shows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import param
 
-from samplescope.experiments.planner import Target
+from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION, Target
 from samplescope.experiments.seeding import MAX_SEED
 from samplescope.experiments.settings import Settings
 from samplescope.experiments.study import Study
 
 MAX_N = 100_000
 MAX_TRIALS = 5000
+
+
+def n_parameter(default: int) -> "param.Integer[int]":
+    """Declare a view's sample size."""
+    return param.Integer(
+        default,
+        bounds=(1, MAX_N),
+        softbounds=(5, MAX_N),
+        label="Samples n",
+        doc="How many samples each fit is given.",
+    )
 
 
 def seed_parameter() -> "param.Integer[int]":
@@ -34,13 +45,10 @@ def trials_parameter(default: int) -> "param.Integer[int]":
 class View(Settings):
     """What to plot, against what, and what to aim for."""
 
-    n = param.Integer(
-        100,
-        bounds=(1, MAX_N),
-        softbounds=(5, MAX_N),
-        label="Samples n",
-        doc="How many samples each fit is given.",
-    )
+    precision: ClassVar[float] = DEFAULT_PRECISION
+    max_plan_trials: ClassVar[int] = DEFAULT_MAX_TRIALS
+
+    n = n_parameter(100)
     epsilon = param.Number(
         0.05,
         bounds=(0.001, 0.9),

@@ -10,8 +10,4 @@ from samplescope_dashboard.ui.screen import Screen
 
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
-    study, view = GenerativeStudy(), GenerativeView()
-    link.bind(study, view)
-    explorer = GenerativeExplorer(screen, study, view)
-    explorer.start()
-    return explorer.layout
+    return link.explorer(screen, GenerativeExplorer, GenerativeStudy(), GenerativeView()).layout

@@ -99,7 +99,7 @@ def _set_axis(model: models.Axis, span: Any, axis: Axis) -> None:
     model.update(
         axis_label=axis.label,
         major_label_overrides=dict(ticks or {}),
-        major_label_orientation=1.05 if axis.slanted else "horizontal",
+        major_label_orientation="vertical" if axis.upright_labels else "horizontal",
     )
 
 

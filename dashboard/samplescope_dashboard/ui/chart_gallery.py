@@ -15,13 +15,14 @@ class ChartGallery:
         self._views: dict[str, ChartView] = {}
         self.view = gallery(least=least_width)
 
-    def show(self, charts: Mapping[str, Chart]) -> None:
+    def show(self, charts: Mapping[str, Chart], height: int | None = None) -> None:
         """Show these charts and no others."""
         for name, chart in charts.items():
-            if name in self._views:
+            wanted = height or self._heights.get(name, self._height)
+            if name in self._views and self._views[name].height == wanted:
                 self._views[name].show(chart)
             else:
-                self._views[name] = ChartView(name, self._heights.get(name, self._height), chart)
+                self._views[name] = ChartView(name, wanted, chart)
         views = [self._views[name].view for name in charts]
         if views != self.view.objects:
             self.view.objects = views

@@ -16,7 +16,7 @@ class ChartView:
 
     def __init__(self, name: str, height: int, chart: Chart = BLANK) -> None:
         self.chart = chart
-        self._name, self._height = name, height
+        self._name, self.height = name, height
         self._canvas = Canvas(chart, height, name)
         self._figure = pn.pane.Bokeh(self._canvas.figure, sizing_mode="stretch_width", margin=0)
         self._title = html.pane(html.tag("h3", chart.title))
@@ -33,7 +33,7 @@ class ChartView:
         if self._canvas.scales == (chart.x.log, chart.y.log):
             self._canvas.show(chart)
         else:
-            self._canvas = Canvas(chart, self._height, self._name)
+            self._canvas = Canvas(chart, self.height, self._name)
             self._figure.object = self._canvas.figure
         self._title.object = html.tag("h3", chart.title)
         self._legend.object = legend(chart)

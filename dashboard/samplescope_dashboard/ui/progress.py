@@ -26,11 +26,13 @@ class Progress:
         """The state in words."""
         count = f"{self.done:,} of {self.total:,} trials"
         if self.stopped:
-            return f"Stopped at {count}."
+            return f"Stopped at {count}." if self.total else "Stopped."
         if self.done < self.total:
             left = self.seconds_left or 0
             return f"{count}, about {duration(left)} left…" if left >= 2 else f"{count}…"
-        return f"{self.afterwards}…" if self.afterwards else f"Done: {self.total:,} trials."
+        if self.afterwards:
+            return f"{self.afterwards}…"
+        return f"Done: {self.total:,} trials." if self.total else "Done."
 
     def markup(self) -> str:
         """Return the bar and its text."""

@@ -9,7 +9,8 @@ import panel_material_ui as pmui
 import param
 
 from samplescope.experiments.settings import Choice, Choices
-from samplescope.experiments.validation import Parameter
+from samplescope.experiments.text import as_text
+from samplescope.experiments.validation import CustomParameter, Parameter
 
 _LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _FULL = {"sizing_mode": "stretch_width", "margin": 0}
@@ -29,6 +30,8 @@ def field_for(parameter: Parameter, value: Any) -> Field:
     label = parameter.label
     if isinstance(parameter, Choice):
         return _chooser(parameter, value)
+    if isinstance(parameter, CustomParameter):
+        return _named(parameter, value)
     if isinstance(parameter, param.Boolean):
         return _plain(pmui.Switch(label=label, value=value, **_FULL))
     if isinstance(parameter, param.ListSelector):
@@ -68,6 +71,15 @@ def _chooser(parameter: Choice, value: Any) -> Field:
         )
     menu = select(parameter.label, options([value]), value.key)
     return Field(menu, lambda new: menu.param.update(options=options([new]), value=new.key))
+
+
+def _named(parameter: CustomParameter, value: Any) -> Field:
+    def choices(new: Any) -> dict[str, Any]:
+        options = {name: name for name in parameter.names()} | {as_text(parameter.encode(new)): new}
+        return {"options": options, "value": new}
+
+    menu = select(parameter.label, **choices(value))
+    return Field(menu, lambda new: menu.param.update(**choices(new)))
 
 
 def _number(parameter: "param.Number[Any]", value: Any) -> Field:

@@ -1,0 +1,1 @@
+"""Discrete Bayesian networks, and learning their skeletons from clean or corrupted rows."""

@@ -1,0 +1,104 @@
+"""Categorical rows, and the likelihoods and tests that follow from counting them."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc, xlogy
+
+from samplescope.arrays import Array, Indices, Mask
+
+
+class Counts:
+    """The distinct rows of a table and how often each occurs, over the states that occur.
+
+    States of all columns also have one running number, so that a column's own start at
+    `starts[column]`.
+    """
+
+    def __init__(self, codes: Indices) -> None:
+        self.n, self.nodes = codes.shape
+        packed = np.ascontiguousarray(codes, dtype=np.uint16)
+        keys = packed.view(f"V{2 * self.nodes}").ravel()
+        _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
+        distinct = packed[first].astype(np.intp)
+        self.repeats = repeats.astype(float)
+        self.states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
+        """For each column, the original codes of its states."""
+
+        self.rows = np.column_stack(
+            [np.searchsorted(*pair) for pair in zip(self.states, distinct.T, strict=True)]
+        )
+        self.sizes = np.array([len(states) for states in self.states])
+        self.starts = self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def running(self) -> Indices:
+        """The rows, with states by their running numbers."""
+        return np.asarray(self.rows + self.starts)
+
+    def log_likelihood(self, child: int, parents: Sequence[int]) -> float:
+        """Return the maximised log-likelihood of one column given some others."""
+        family, settings = self._family(child, parents)
+        table = np.bincount(family, self.repeats, settings * self.sizes[child]).reshape(
+            settings, -1
+        )
+        margin = table.sum(axis=1)
+        return float(xlogy(table, table).sum() - xlogy(margin, margin).sum())
+
+    def log_likelihood_adding(self, child: int, parents: Sequence[int], others: Indices) -> Array:
+        """Return the same with each of `others`, in turn, as one more parent."""
+        if len(others) == 0:
+            return np.empty(0)
+        family, settings = self._family(child, parents)
+        sizes = self.sizes[others]
+        starts, total = sizes.cumsum() - sizes, int(sizes.sum())
+        cells = (family * total)[:, None] + starts + self.rows[:, others]
+        weights = np.repeat(self.repeats, len(others))
+        table = np.bincount(cells.ravel(), weights, settings * self.sizes[child] * total)
+        table = table.reshape(settings, -1, total)
+        margin = table.sum(axis=1)
+        by_state = xlogy(table, table).sum(axis=(0, 1)) - xlogy(margin, margin).sum(axis=0)
+        return np.asarray(np.add.reduceat(by_state, starts))
+
+    def parameters(self, child: int, parents: Sequence[int]) -> float:
+        """Return the free probabilities of a table, counting settings never seen."""
+        return float(self.sizes[child] - 1) * math.prod(float(self.sizes[p]) for p in parents)
+
+    def local_bic(self, child: int, parents: Sequence[int]) -> float:
+        """Return one node's part of BIC = log-likelihood − ½ ln n × free parameters."""
+        cost = math.log(self.n) / 2 * self.parameters(child, parents)
+        return self.log_likelihood(child, parents) - cost
+
+    def bic(self, dag: Mask) -> float:
+        """Return the BIC of a DAG, where dag[i, j] makes i a parent of j."""
+        return sum(self.local_bic(j, np.flatnonzero(dag[:, j]).tolist()) for j in range(self.nodes))
+
+    def g_test(self, child: int, given: Sequence[int], others: Indices) -> tuple[Array, Array]:
+        """Return the p-value and G for each of `others` being independent of `child`."""
+        gain = self.log_likelihood_adding(child, given, others) - self.log_likelihood(child, given)
+        g, freedom = (
+            np.maximum(2 * gain, 0),
+            self.parameters(child, given) * (self.sizes[others] - 1),
+        )
+        return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), g), 1.0), g
+
+    @cached_property
+    def pairwise_p(self) -> Array:
+        """The p-value of each pair's marginal G-test."""
+        p = np.zeros((self.nodes, self.nodes))
+        for j in range(self.nodes):
+            p[j, :j] = self.g_test(j, [], np.arange(j))[0]
+        return p + p.T + np.eye(self.nodes)
+
+    def _family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
+        """Number each row's (parents, child) cell, and count the parents' settings."""
+        setting, settings = np.zeros(len(self.rows), dtype=np.intp), 1
+        for parent in parents:
+            setting = setting * self.sizes[parent] + self.rows[:, parent]
+            settings *= int(self.sizes[parent])
+            if settings > len(self.rows):  # only the settings that occur need a cell
+                seen, setting = np.unique(setting, return_inverse=True)
+                settings = len(seen)
+        return setting * self.sizes[child] + self.rows[:, child], settings

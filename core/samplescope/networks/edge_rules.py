@@ -1,0 +1,39 @@
+"""From the block norms of regressions to the edges of a skeleton."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from samplescope.arrays import Array, Mask
+from samplescope.networks.counts import Counts
+from samplescope.networks.search import SIGNIFICANCE, hill_climb
+
+CANDIDATE_NORM = 0.02
+
+
+def threshold_edges(norms: Array, threshold: float) -> Mask:
+    """Keep a pair when the block in either direction exceeds the threshold."""
+    return np.asarray(np.maximum(norms, norms.T) > threshold)
+
+
+def auto_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
+    """Choose edges with no threshold to tune, and no knowledge of the truth."""
+    dependent = counts.pairwise_p < SIGNIFICANCE
+    strength = np.maximum(norms, norms.T)
+    forest = minimum_spanning_tree(-strength * dependent).toarray() != 0
+    leading = dependent & (norms > 0) & (norms >= norms.max(axis=0) / 2)
+    edges = forest | leading | hill_climb(counts, rng, allowed=strength > CANDIDATE_NORM)
+    return np.asarray(edges | edges.T)
+
+
+def oracle_threshold(norms: Array, truth: Mask) -> float:
+    """Return the threshold whose edges have the best F1. Only a simulation can know it."""
+    pairs = np.triu_indices(len(norms), 1)
+    strength = np.maximum(norms, norms.T)[pairs]
+    thresholds = np.unique(np.append(strength, 0))
+    found, right = (
+        len(some) - np.searchsorted(np.sort(some), thresholds, side="right")
+        for some in (strength, strength[truth[pairs]])
+    )
+    total = found + truth[pairs].sum()
+    return float(thresholds[np.where(total > 0, 2 * right / np.maximum(total, 1), 1).argmax()])

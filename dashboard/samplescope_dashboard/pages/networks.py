@@ -1,0 +1,52 @@
+"""The Networks page."""
+
+from functools import partial
+from typing import Any
+
+from samplescope.networks.bif import MAX_BYTES, read_bif
+from samplescope.networks.study import NetworkStudy
+from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.pages.tree_scaling import TreeScaling
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.layout import Fold, stack
+from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.upload import Upload
+
+
+def build(screen: Screen, link: Link) -> Any:
+    """Return the page."""
+    study = NetworkStudy()
+    explorer = link.explorer(screen, NetworkExplorer, study, NetworkView())
+    if "network" not in explorer.hidden:
+        explorer.controls.insert(1, _bif_upload(screen, study))
+        explorer.trial.view.append(
+            Fold("How n grows with the number of nodes", partial(_scaling, screen)).view
+        )
+    return explorer.layout
+
+
+def _bif_upload(screen: Screen, study: NetworkStudy) -> Any:
+    notice = html.Notice()
+    reading = Latest(screen, notice.show)
+
+    async def read(data: bytes) -> None:
+        network = await screen.client.submit(Call(partial(read_bif, data), len(data) / 1e6))
+        study.replace(network=network).check()
+        await screen.draw(lambda: setattr(study, "network", network))
+        await screen.draw(partial(notice.show, *network.notes))
+
+    upload = Upload(
+        "Upload a BIF file",
+        lambda _, data: reading.start(partial(read, data)),
+        notice.show,
+        MAX_BYTES,
+    )
+    return stack(upload.view, notice.view)
+
+
+def _scaling(screen: Screen) -> Any:
+    scaling = TreeScaling(screen)
+    scaling.start()
+    return scaling.layout

@@ -1,0 +1,73 @@
+"""How the n needed grows with the number of nodes."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from samplescope.charts.spec import BLUE, ORANGE, Axis, Chart, Dots, Line, Mark, band
+from samplescope.experiments.planner import Plan, Target
+from samplescope.experiments.trials import Experiment
+from samplescope.networks.study import NetworkStudy
+from samplescope_dashboard.explorer.live import Draw, Live
+from samplescope_dashboard.explorer.live_plan import LivePlan, run_in_turn
+from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_view import ChartView
+from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.screen import Screen
+
+NODES = (8, 16, 32, 64, 128)
+STUDY = NetworkStudy(network="tree", estimators=["lasso"], edge_rule="threshold", threshold=1 / 6)
+TEXT = (
+    "On random trees the structural conditions hold, and the theorem says that the n needed grows "
+    "as the logarithm of the number of nodes, with a constant too large to use. Each point is the "
+    "simulated n at which the lasso, with its threshold at β/2, recovers the whole tree half the "
+    "time. On this axis a logarithm is a straight line."
+)
+
+
+class TreeScaling(Live):
+    """A plan for each size of tree."""
+
+    def __init__(self, screen: Screen) -> None:
+        super().__init__(screen)
+        self._chart = ChartView("scaling", 320, scaling_chart({}))
+        text = html.pane(html.paragraphs([TEXT], "prose"))
+        self.layout = stack(text, self.notice.view, self._chart.view, self.progress_row())
+
+    def frames(self, orders: Orders) -> Iterator[Draw]:
+        client, target = self.screen.client, Target.of(STUDY, "exact", 1, 0.5)
+        plans = {
+            nodes: LivePlan(client.ledger(Experiment(STUDY.replace(nodes=nodes), 0)), target, 0.08)
+            for nodes in NODES
+        }
+        orders.follow("Searching", asyncio.create_task(run_in_turn(plans.values(), client)))
+        while True:
+            found = {nodes: live.plan for nodes, live in plans.items() if live.plan}
+            yield partial(self._chart.show, scaling_chart(found))
+
+    def clear(self) -> None:
+        self._chart.clear()
+
+
+def scaling_chart(plans: Mapping[int, Plan]) -> Chart:
+    """Draw the n needed against the number of nodes, with the best-fitting log law."""
+    rows = [(nodes, plan.n, *plan.interval) for nodes, plan in plans.items() if plan.interval]
+    table = pd.DataFrame(rows, columns=["nodes", "n", "low", "high"])
+    hover = [f"{nodes} nodes: {plans[nodes]}" for nodes in table["nodes"]]
+    label = "Simulated, with its 95% interval"
+    marks: list[Mark] = [
+        band(table["nodes"], table["low"], table["high"], BLUE, 0.2, label),
+        Dots(table["nodes"], table["n"], BLUE, label, size=9, hover=hover),
+    ]
+    if len(table) > 2:
+        slope, offset = np.polyfit(np.log(table["nodes"]), table["n"], 1)
+        law = (
+            f"Log law, fitted: n = {slope:.0f} ln(nodes) {'−+'[int(offset >= 0)]} {abs(offset):.0f}"
+        )
+        marks.append(Line(NODES, slope * np.log(NODES) + offset, ORANGE, law))
+    across = Axis("Nodes", 6.5, 160, log=True, ticks={nodes: str(nodes) for nodes in NODES})
+    return Chart(across, Axis("Samples needed", 0, 350), marks, table=table)
