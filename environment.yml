@@ -8,8 +8,11 @@ dependencies:
   - cloudpickle>=3
   - holoviews>=1.21
   - jupyterlab>=4.4
+  - latex2mathml>=3.77
   - loky>=3.5
+  - markdown-it-py>=3
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
   - networkx>=3.3
   - numpy>=2
   - openpyxl>=3.1
@@ -18,6 +21,7 @@ dependencies:
   - panel-material-ui>=0.14
   - param>=2.4
   - scipy>=1.15
+  - segno>=1.6
   - threadpoolctl>=3.5
   - tornado>=6.6
   - tqdm>=4.66

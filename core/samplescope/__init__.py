@@ -15,6 +15,7 @@ from samplescope.networks.bif import read_bif
 from samplescope.networks.estimators import NetworkEstimator, Structure
 from samplescope.networks.study import NetworkStudy
 from samplescope.pilot.skeleton import learn_skeleton
+from samplescope.pilot.tobit import fit
 
 __version__ = version("samplescope")
 
@@ -28,6 +29,7 @@ __all__ = [
     "SampleScopeError",
     "Structure",
     "explore",
+    "fit",
     "learn_skeleton",
     "load",
     "plan",

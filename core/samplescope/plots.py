@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import holoviews as hv
@@ -78,3 +79,11 @@ def _element(chart: Chart, mark: Mark) -> Any:
 
 def _offset(glyph: Any, offset: tuple[float, float]) -> None:
     glyph.update(x_offset=offset[0], y_offset=-offset[1])
+
+
+def side_by_side(charts: Iterable[Chart]) -> Any:
+    """Return one overlay, or a column of them."""
+    overlays = [to_holoviews(chart) for chart in charts]
+    return (
+        overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(1).opts(shared_axes=False)
+    )

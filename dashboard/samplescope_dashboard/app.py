@@ -11,15 +11,18 @@ import panel_material_ui as pmui
 from samplescope.experiments.validation import brief
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import explore, figures, networks, why
+from samplescope_dashboard.sharing.toolbar import Toolbar
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.layout import row, stack
 from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.your_data import page as your_data
 
 PAGES: dict[str, tuple[str, Callable[[Screen, Link], Any]]] = {
     "explore": ("Explore", explore.build),
     "why": ("Why it works", why.build),
     "figures": ("Figures", figures.build),
     "networks": ("Networks", networks.build),
+    "data": ("Your data", your_data.build),
 }
 HOME = "explore"
 THEME = {
@@ -40,27 +43,38 @@ class App:
                 f"page must be one of {', '.join(PAGES)}; got {brief(self._name)}."
             )
             self._name = HOME
-        dark = link.take("theme") == "dark"
-        content = PAGES[self._name][1](self._screen, link)
-        notice, self._navigation = html.Notice(), html.pane()
-        notice.show(*link.problems)
-        body = stack(
-            self._navigation,
-            notice.view,
-            content,
-            self._screen.browser,
-            gap=1,
-            styles={"padding": "0.4em 1.2em 2em"},
-        )
+        dark, large = link.take("theme") == "dark", link.take("present") in ("true", "1")
+        screen = self._screen
+        screen.browser.large = large
+        content = PAGES[self._name][1](screen, link)
+        screen.notice.show(*link.problems)
+        self._toolbar = Toolbar(screen, self._toggle_presentation)
+        self._navigation = html.pane(styles={"flex": "1 1 24em"})
+        top = row(self._navigation, *self._toolbar.buttons)
+        parts = [top, self._toolbar.panel, screen.notice.view, content, screen.browser]
+        body = stack(*parts, gap=1, styles={"padding": "0.4em 1.2em 2em"})
         self.page = pmui.Page(
-            title="SampleScope", main=[body], theme_config=THEME, sx=HEADER, dark_theme=dark
+            title="SampleScope",
+            main=[body],
+            theme_config=THEME,
+            sx=HEADER,
+            dark_theme=dark,
+            busy_indicator=None,
         )
         self.page.param.watch(lambda _: self._update(), "dark_theme")
         link.on_change = self._update
         self._update()
 
+    def _toggle_presentation(self) -> None:
+        self._screen.browser.large = not self._screen.browser.large
+        self._update()
+
     def _update(self) -> None:
-        look = {"theme": "dark"} if self.page.dark_theme else {}
+        large = self._screen.browser.large
+        look = ({"theme": "dark"} if self.page.dark_theme else {}) | (
+            {"present": "true"} if large else {}
+        )
+        self._toolbar.present.variant = "contained" if large else "text"
         self._screen.browser.query = _query(self._name, self._link.query() | look)
         links = "".join(
             f'<a href="?{escape(_query(name, look))}" '

@@ -27,17 +27,25 @@ class Link:
         """Return a key's text, which `bind` will then not see."""
         return self._unread.pop(key, None)
 
+    def take_rest(self) -> dict[str, str]:
+        """Return all the keys not yet read."""
+        rest, self._unread = self._unread, {}
+        return rest
+
+    def changed(self) -> None:
+        """Say that `query` may have changed."""
+        self.on_change()
+
     def write(self, writer: Callable[[], Mapping[str, str]]) -> None:
         """Add keys to the address."""
         self._writers.append(writer)
 
     def bind(self, *targets: Settings) -> None:
         """Set all remaining keys on the targets, and keep their changes in the address."""
-        self.problems += apply_text(targets, self._unread)
-        self._unread = {}
+        self.problems += apply_text(targets, self.take_rest())
         self.write(lambda: {k: text for each in targets for k, text in to_text(each).items()})
         for target in targets:
-            watch(target, lambda: self.on_change())
+            watch(target, self.changed)
 
     def explorer(self, screen: Screen, kind: type[Explorer], study: Study, view: View) -> Explorer:
         """Start an explorer with the link's settings, pinned curves and hidden controls."""
@@ -54,7 +62,7 @@ class Link:
             filter(None, pins),
             [n for n in names if n in hidden or n not in shown],
         )
-        explorer.on_pins = lambda: self.on_change()
+        explorer.on_pins = self.changed
         self.write(
             lambda: {
                 f"pin{i}": urlencode(to_text(pin)) or "default"

@@ -12,13 +12,16 @@ from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
 from samplescope.generative.simulation import Simulation
 from samplescope.networks.study import NetworkStudy
+from samplescope.pilot.study import PilotStudy
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.generative import GenerativeExplorer
 from samplescope_dashboard.explorer.networks import NetworkExplorer
 from samplescope_dashboard.ui.layout import stack
 from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.your_data.planning import PilotExplorer
 
 EXPLORERS: dict[type, type[Explorer]] = {
+    PilotStudy: PilotExplorer,
     Simulation: GenerativeExplorer,
     NetworkStudy: NetworkExplorer,
 }
@@ -31,7 +34,9 @@ class NotebookExplorer(pn.viewable.Viewer):
         super().__init__()  # type: ignore[no-untyped-call]
         self._explorer = explorer
         self.study, self.view = explorer.study, explorer.view
-        self._layout = explorer.screen.root = stack(explorer.layout, explorer.screen.browser)
+        self._layout = explorer.screen.root = stack(
+            explorer.screen.notice.view, explorer.layout, explorer.screen.browser
+        )
         explorer.screen.browser.param.watch(lambda _: explorer.start(), "rendered")
 
     @property

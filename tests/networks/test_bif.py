@@ -120,8 +120,11 @@ def test_the_catalogue_matches_the_published_files(name):
 
 def test_every_dialect_is_read():
     files = sorted(third_party("networks/dialects").glob("*.bif"))
-    with pytest.warns(UserWarning, match="Line 58: the table has 10 of its 12 probabilities"):
+    with pytest.warns(
+        UserWarning, match="Line 58: the table has 10 of|Line 495: .N117. has no"
+    ) as notes:
         asia, pgmpy, agrum, dog, old, flat, carpo, water = map(ss.read_bif, files)
+    assert len(notes) == 2
     assert_same(asia, named_network("asia"))
     assert_same(pgmpy, named_network("survey"))
     assert_same(agrum, named_network("survey"), 1e-7)

@@ -97,25 +97,34 @@ def _data(truth: Layer, fit: Layer, data: LayerData) -> Chart:
 def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
     means = [float(layer.mean(x)[0, 0]) for layer in (truth, fit)]
     sigmas = [float(layer.sigma[0]) for layer in (truth, fit)]
-    reach, lower = 3.8 * sigmas[0], 0 if truth.relu else -np.inf
-    start = max(means[0] - reach, lower)
-    y = np.linspace(start, max(means[0] + reach, start + reach), 160)
+    reach = 3.8 * sigmas[0]
+    start = min(max(means[0] - reach, truth.lower), max(truth.upper - reach, truth.lower))
+    end = min(max(means[0], start) + reach, truth.upper)
+    y = np.linspace(start, end, 160)
     p, q = (np.exp(log_pdf((y - m) / s)) / s for m, s in zip(means, sigmas, strict=True))
     table = pd.DataFrame({"y": y, "truth": p, "fit": q}).iloc[::8]
-    marks: list[Mark] = []
     top = 1.3 * max(p.max(), min(q.max(), 3 * p.max()))
-    if start == 0:
-        # The atom is a bar whose area is its probability, so that areas stay probabilities.
-        width = 0.9 * sigmas[0]
-        atoms = [float(ndtr(-m / s)) for m, s in zip(means, sigmas, strict=True)]
-        y = np.concatenate([[-width, -width, 0, 0], y])
-        p, q = (np.r_[0, a / width, a / width, 0, f] for a, f in zip(atoms, (p, q), strict=True))
-        top = max(top, 1.3 * max(atoms) / width)
-        text = f"Pr(y = 0): {atoms[0]:.2f}, fit {atoms[1]:.2f}"
-        marks.append(Text([-width], [0.92 * top], text=[text], align="left"))
-        atom = pd.DataFrame({"y": ["Pr(y = 0)"], "truth": atoms[:1], "fit": atoms[1:]})
-        table = pd.concat([atom, table], ignore_index=True)
-    tv = scalar_tv(np.array(means[:1]), sigmas[0], np.array(means[1:]), sigmas[1], lower)[0]
+    atoms = []
+    for limit, side, name in [(truth.lower, -1, "y = 0"), (truth.upper, 1, "y at its top")]:
+        if limit in (start, end):
+            # An atom is a bar whose area is its probability, so that areas stay probabilities.
+            width, place = 0.9 * sigmas[0], 0 if side < 0 else len(y)
+            mass = [float(ndtr(side * (m - limit) / s)) for m, s in zip(means, sigmas, strict=True)]
+            y = np.insert(y, place, np.sort([limit, limit + side * width] * 2))
+            p, q = (
+                np.insert(f, place, [0, m / width, m / width, 0])
+                for m, f in zip(mass, (p, q), strict=True)
+            )
+            top = max(top, 1.3 * max(mass) / width)
+            atoms.append({"y": f"Pr({name})", "truth": mass[0], "fit": mass[1]})
+    texts = [f"{atom['y']}: {atom['truth']:.2f}, fit {atom['fit']:.2f}" for atom in atoms]
+    marks: list[Mark] = [
+        Text([y[0]] * len(texts), [0.93 * top, 0.82 * top][: len(texts)], text=texts, align="left")
+    ]
+    table = pd.DataFrame([*atoms, *table.to_dict("records")])
+    tv = scalar_tv(
+        np.array(means[:1]), sigmas[0], np.array(means[1:]), sigmas[1], truth.lower, truth.upper
+    )[0]
     marks += [
         Line(y, p, TRUTH, "Truth"),
         Line(y, q, FIT, "Fit", dash="dashed"),

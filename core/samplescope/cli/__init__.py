@@ -1,9 +1,13 @@
 """The `samplescope` command."""
 
+import io
+import sys
 from typing import Any
 
 import click
 
+from samplescope.cli.fit import fit
+from samplescope.cli.plan import plan
 from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
 from samplescope.cli.skeleton import skeleton
@@ -19,8 +23,14 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[serve, skeleton, reproduce], context_settings={"show_default": True}
+    cls=_Commands,
+    commands=[serve, plan, fit, skeleton, reproduce],
+    context_settings={"show_default": True},
 )
 @click.version_option(package_name="samplescope")
 def main() -> None:
     """How many samples does it take?"""
+    # A console that cannot show σ or a column's name should not end the run.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

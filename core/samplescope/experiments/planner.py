@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -81,6 +82,12 @@ class Plan:
         if self.n == 1:
             return f"A single sample reaches {goal}"
         return f"About {n} samples ({low}–{high}) reach {goal}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the answer as JSON-ready data."""
+        low, high = self.interval or (None, None)
+        answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
+        return answer | {"settled": self.settled, "trials": self.trials, "sentence": self.sentence}
 
     def __repr__(self) -> str:
         caveat = "" if self.settled else f" Stopped early, after {self.trials:,} trials."

@@ -98,13 +98,18 @@ class Settings(ParameterizedABC):
     def identity(self) -> Hashable:
         """Return a key that is equal for settings that give equal results."""
         idle = self.inactive()
-        effective = {name: value for name, value in self.to_dict().items() if name not in idle}
+        # An object too large to compare carries a digest.
+        effective = {
+            name: value.get("digest", value) if isinstance(value, dict) else value
+            for name, value in self.to_dict().items()
+            if name not in idle
+        }
         # The classes tell a redefined plug-in from its namesake.
         return type(self), json.dumps(effective), tuple(map(type, self.options()))
 
-    def _derive(self, name: str, compute: Callable[[], T]) -> T:
+    def _derive(self, name: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once, and again after any setting changes."""
-        derived: dict[str, T] = self.__dict__.setdefault("_derived", {})
+        derived: dict[Hashable, T] = self.__dict__.setdefault("_derived", {})
         if name not in derived:
             derived[name] = compute()
         return derived[name]

@@ -37,7 +37,8 @@ class Experiment:
         self.metrics = study.with_metrics(metrics)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, (self._payload,)
+        # Workers are shared, so they keep nothing of a user's own data.
+        return _unpack if self.study.private else _unpack_and_keep, (self._payload,)
 
     @functools.cached_property
     def _payload(self) -> bytes:
@@ -85,7 +86,11 @@ def run_batch(experiment: Experiment, n: int, trials: Iterable[int]) -> Batch:
         return Batch(rows, time.perf_counter() - start)
 
 
-@functools.lru_cache(maxsize=64)
 def _unpack(payload: bytes) -> Experiment:
-    # Keeping the experiment keeps its truth, which would be redrawn for each batch otherwise.
     return Experiment(*pickle.loads(payload))
+
+
+@functools.lru_cache(maxsize=64)
+def _unpack_and_keep(payload: bytes) -> Experiment:
+    # Keeping the experiment keeps its truth, which would be redrawn for each batch otherwise.
+    return _unpack(payload)

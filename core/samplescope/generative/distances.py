@@ -37,8 +37,9 @@ def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> 
     """Return the TV between the joint laws of all layers' outputs, averaged over the rows of x."""
     if is_scalar(truth):
         p, q = truth[0], estimate[0]
-        lower = 0 if p.relu else -np.inf
-        terms = scalar_tv(p.mean(x)[:, 0], p.sigma[0], q.mean(x)[:, 0], q.sigma[0], lower)
+        terms = scalar_tv(
+            p.mean(x)[:, 0], p.sigma[0], q.mean(x)[:, 0], q.sigma[0], p.lower, p.upper
+        )
         return Distance.of(terms)
     p_weight, q_weight, _ = _draw_from_both(truth, estimate, x, rng)
     return Distance.of(np.abs(p_weight - q_weight) / 2, most=1.0)
@@ -48,7 +49,7 @@ def kl_divergence(truth: Model, estimate: Model, x: Array, rng: Generator) -> Di
     """Return KL(truth ‖ estimate), averaged over the rows of x."""
     p, q = truth[0], estimate[0]
     if len(truth) == 1 and p.is_diagonal and q.is_diagonal:
-        terms = scalar_kl(p.mean(x), p.sigma, q.mean(x), q.sigma, 0 if p.relu else -np.inf)
+        terms = scalar_kl(p.mean(x), p.sigma, q.mean(x), q.sigma, p.lower, p.upper)
         return Distance.of(terms.sum(axis=1))
     p_weight, q_weight, log_ratio = _draw_from_both(truth, estimate, x, rng)
     # Adding q − p, which averages to 0, makes every term positive and of second order.

@@ -1,11 +1,13 @@
 """Estimators of a generative model."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 
 import param
 from numpy.random import Generator
 
+from samplescope.errors import SettingError
 from samplescope.experiments.study import Estimate, Estimator
 from samplescope.generative.layer_fit import independent_outputs, known_sigmas, maximum_likelihood
 from samplescope.generative.model import Layer, LayerData, Model
@@ -52,6 +54,8 @@ class Truncated(GenerativeEstimator):
     def fit_layer(self, data: LayerData, rng: Generator) -> Estimate[Layer]:
         if not data.relu:
             return maximum_likelihood(data, rng)
+        if data.upper < math.inf:
+            raise SettingError("The truncated fit knows no upper limit. Choose another estimator.")
         outputs = zip(data.y.T, known_sigmas(data), strict=True)
         return independent_outputs(data, [fit_truncated(data.design, *each) for each in outputs])
 

@@ -1,4 +1,4 @@
-"""TV and KL between two normal distributions whose mass below a limit sits at that limit."""
+"""TV and KL between two normal distributions whose mass beyond a limit sits at that limit."""
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
@@ -8,17 +8,24 @@ from samplescope.generative.normal import log_pdf
 
 
 def scalar_tv(
-    mean_p: Array, sigma_p: float, mean_q: Array, sigma_q: float, lower: float = 0.0
+    mean_p: Array,
+    sigma_p: float,
+    mean_q: Array,
+    sigma_q: float,
+    lower: float = 0.0,
+    upper: float = np.inf,
 ) -> Array:
     """Return the TV for each pair of means. Without censoring, `lower` is −∞."""
     if sigma_q < sigma_p:
         mean_p, sigma_p, mean_q, sigma_q = mean_q, sigma_q, mean_p, sigma_p
     # In units of the narrower one, p is N(0, 1) and q is N(shift, ratio²).
     shift, ratio = (mean_q - mean_p) / sigma_p, sigma_q / sigma_p
-    limit = (lower - mean_p) / sigma_p
-    cuts = np.maximum(np.stack([limit, *_crossings(shift, ratio)]), limit)
-    atom, first, second = ndtr(cuts) - ndtr((cuts - shift) / ratio)
-    total: Array = np.abs(atom) + np.abs(first - atom) + np.abs(second - first) + np.abs(second)
+    low, high = (lower - mean_p) / sigma_p, (upper - mean_p) / sigma_p
+    ends = [low, *_crossings(shift, ratio), *([high] if upper < np.inf else [])]
+    cuts = np.stack(ends).clip(low, high)
+    # Between two cuts, and on each atom, p − q keeps one sign.
+    below = ndtr(cuts) - ndtr((cuts - shift) / ratio)
+    total: Array = np.abs(below[1:] - below[:-1]).sum(axis=0) + np.abs(below[0]) + np.abs(below[-1])
     return np.minimum(total / 2, 1.0)
 
 
@@ -35,16 +42,25 @@ def _crossings(shift: Array, ratio: float) -> tuple[Array, Array]:
 
 
 def scalar_kl(
-    mean_p: Array, sigma_p: Array, mean_q: Array, sigma_q: Array, lower: float = 0.0
+    mean_p: Array,
+    sigma_p: Array,
+    mean_q: Array,
+    sigma_q: Array,
+    lower: float = 0.0,
+    upper: float = np.inf,
 ) -> Array:
     """Return KL(p ‖ q) for each pair of means. Without censoring, `lower` is −∞."""
     shift, ratio = (mean_q - mean_p) / sigma_p, sigma_q / sigma_p
-    # Above the limit, log p/q is the polynomial c0 + c1 t + c2 t² of a standard normal t.
+    # Between the limits, log p/q is the polynomial c0 + c1 t + c2 t² of a standard normal t.
     c0, c1, c2 = np.log(ratio) + (shift / ratio) ** 2 / 2, -shift / ratio**2, (ratio**-2 - 1) / 2
-    if lower == -np.inf:
-        return np.maximum(c0 + c2, 0)
-    limit = (lower - mean_p) / sigma_p
-    above, density = ndtr(-limit), np.exp(log_pdf(limit))
-    atom = ndtr(limit) * (log_ndtr(limit) - log_ndtr((limit - shift) / ratio))
-    total: Array = atom + c0 * above + c1 * density + c2 * (above + limit * density)
-    return np.maximum(total, 0)
+
+    def beyond(limit: float, side: int) -> tuple[Array, Array]:
+        """Return an atom's term, and the polynomial's integral from its limit upwards."""
+        t = (limit - mean_p) / sigma_p
+        atom = ndtr(side * t) * (log_ndtr(side * t) - log_ndtr(side * (t - shift) / ratio))
+        return atom, (c0 + c2) * ndtr(-t) + (c1 + c2 * t) * np.exp(log_pdf(t))
+
+    total = np.add(*beyond(lower, 1)) if lower > -np.inf else c0 + c2
+    if upper < np.inf:
+        total = total + np.subtract(*beyond(upper, -1))
+    return np.asarray(np.maximum(total, 0))

@@ -29,24 +29,30 @@ class Evaluation:
 
 
 class JointProblem:
-    """Outputs censored at 0, regressed on a design whose columns satisfy XᵀX = nI."""
+    """Outputs censored below, regressed on a design whose columns satisfy XᵀX = nI."""
 
     def __init__(
-        self, design: Array, y: Array, start: Parameters, points: int, rng: Generator
+        self,
+        design: Array,
+        y: Array,
+        start: Parameters,
+        points: int,
+        rng: Generator,
+        lower: Array | float = 0.0,
     ) -> None:
-        self.n = len(y)
+        self.n, self._lower = len(y), lower
         self._blocks = []
         sigma = np.sqrt(np.diag(start.covariance))
         size = block_size(y.shape[1], points)
         for i in range(0, self.n, size):
             x, outputs = design[i : i + size], y[i : i + size]
-            guide = -(x @ start.coefficients.T) / sigma
-            self._blocks.append((x, outputs, JointLikelihood(outputs <= 0, guide, points, rng)))
+            guide = (lower - x @ start.coefficients.T) / sigma
+            self._blocks.append((x, outputs, JointLikelihood(outputs <= lower, guide, points, rng)))
 
-    def scores(self, at: Parameters) -> Iterator[tuple[Array, Scores]]:
-        """Yield blocks of the design with their rows' scores."""
+    def scores(self, at: Parameters, shift: Array | float = 0.0) -> Iterator[tuple[Array, Scores]]:
+        """Yield blocks of the design with their rows' scores, at means moved by `shift`."""
         for x, y, likelihood in self._blocks:
-            yield x, likelihood.scores(y - x @ at.coefficients.T, at.covariance)
+            yield x, likelihood.scores(y - x @ at.coefficients.T - shift, at.covariance)
 
     def evaluate(self, at: Parameters, keep_rows: int = 0) -> Evaluation:
         """Evaluate the likelihood, keeping the scores of the first blocks to `keep_rows` rows."""
@@ -69,8 +75,8 @@ class JointProblem:
 
     def uncensored_fit(self) -> Parameters | None:
         """Return least squares on the rows with no zero, if there are enough of them."""
-        x = np.vstack([x[(y > 0).all(axis=1)] for x, y, _ in self._blocks])
-        y = np.vstack([y[(y > 0).all(axis=1)] for _, y, _ in self._blocks])
+        x = np.vstack([x[(y > self._lower).all(axis=1)] for x, y, _ in self._blocks])
+        y = np.vstack([y[(y > self._lower).all(axis=1)] for _, y, _ in self._blocks])
         if len(y) < 2 * (x.shape[1] + y.shape[1]):
             return None
         coefficients = np.linalg.lstsq(x, y)[0]

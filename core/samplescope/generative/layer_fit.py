@@ -44,9 +44,9 @@ def maximum_likelihood(
 ) -> Estimate[Layer]:
     """Fit a layer. With `censored` false, zeros are taken for exact values."""
     censored = censored and data.relu
-    lower = 0 if censored else -np.inf
+    lower, upper = (0, data.upper) if censored else (-np.inf, np.inf)
     fits = [
-        fit_scalar(data.design, y, lower, sigma=sigma)
+        fit_scalar(data.design, y, lower, upper, sigma)
         for y, sigma in zip(data.y.T, known_sigmas(data), strict=True)
     ]
     whole = Parameters(np.array([fit.limiting_weights for fit in fits]), _diagonal(data, fits))
@@ -85,7 +85,8 @@ def _estimate(
     layer = data.layer(whole.coefficients, whole.covariance)
     # "Always 0" needs a bias even in a model that has none.
     silent = np.array([fit.status == Status.ALL_CENSORED for fit in fits])
-    layer.bias[silent] = -FAR * layer.sigma[silent]
+    side = 1 if 2 * np.count_nonzero(data.y >= data.upper) > data.y.size else -1
+    layer.bias[silent] = side * FAR * layer.sigma[silent]
     return Estimate(layer, worst([status, *(fit.status for fit in fits)]))
 
 

@@ -18,6 +18,13 @@ class Layer:
     bias: Array
     covariance: Array
     relu: bool
+    upper: float = np.inf
+    """A second limit, at which a single ReLU output saturates."""
+
+    @property
+    def lower(self) -> float:
+        """The limit below which outputs are censored."""
+        return 0.0 if self.relu else -np.inf
 
     @property
     def outputs(self) -> int:
@@ -50,7 +57,7 @@ class Layer:
 
     def activate(self, z: Array) -> Array:
         """Apply φ."""
-        return np.maximum(z, 0) if self.relu else z
+        return z.clip(0, self.upper) if self.relu else z
 
     def sample(self, x: Array, rng: Generator) -> Array:
         """Draw one y for each row of x."""
@@ -79,6 +86,7 @@ class LayerData:
     intercept: bool = False
     full_covariance: bool = False
     known_covariance: Array | None = None
+    upper: float = np.inf
 
     @cached_property
     def design(self) -> Array:
@@ -88,5 +96,5 @@ class LayerData:
     def layer(self, coefficients: Array, covariance: Array) -> Layer:
         """Build the fitted layer from one row of coefficients on `design` for each output."""
         if self.intercept:
-            return Layer(coefficients[:, 1:], coefficients[:, 0], covariance, self.relu)
-        return Layer(coefficients, np.zeros(len(coefficients)), covariance, self.relu)
+            return Layer(coefficients[:, 1:], coefficients[:, 0], covariance, self.relu, self.upper)
+        return Layer(coefficients, np.zeros(len(coefficients)), covariance, self.relu, self.upper)

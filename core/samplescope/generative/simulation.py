@@ -180,7 +180,7 @@ class Simulation(Study):
                 return prediction_constant(self.truth, self.forms, x, rng)
 
         # A law of x has settings of its own, whose changes the study does not see.
-        return self._derive(f"constant {self.to_dict()}", compute)
+        return self._derive(("constant", self.identity()), compute)
 
     def _test_rows(self) -> int:
         # Trials differ by about 1/√(2p) of their TV; the test set's own error must stay below it.

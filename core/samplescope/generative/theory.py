@@ -11,8 +11,8 @@ from samplescope.arrays import Array
 from samplescope.generative.joint_fit import Chart
 from samplescope.generative.joint_likelihood import JointLikelihood, block_size
 from samplescope.generative.joint_problem import Parameters, whitener
+from samplescope.generative.likelihood import row_derivatives
 from samplescope.generative.model import Layer, LayerData
-from samplescope.generative.normal import log_cdf_and_slope
 from samplescope.generative.tilting import TiltedLayer
 
 POINTS = 32
@@ -65,12 +65,10 @@ def _scalar_scores(layer: Layer, data: LayerData) -> Iterator[Array]:
     """Yield each output's scores in w/σ and, unless it is known, log σ."""
     design = data.design @ whitener(data.design)
     for y, mean, sigma in zip(data.y.T, layer.mean(data.x).T, layer.sigma, strict=True):
-        z = (y - mean) / sigma
-        zero = (y <= 0) & layer.relu
-        d_mean = np.where(zero, -log_cdf_and_slope(z)[1], z)
-        scores = design * d_mean[:, None]
+        slopes = row_derivatives(y, mean, sigma, layer.lower, layer.upper)
+        scores = design * (sigma * slopes.mean)[:, None]
         estimated = data.known_covariance is None
-        yield np.column_stack([scores, d_mean * z - ~zero]) if estimated else scores
+        yield np.column_stack([scores, slopes.log_sigma]) if estimated else scores
 
 
 def _joint_scores(layer: Layer, data: LayerData, rng: Generator) -> Callable[[], Iterator[Array]]:

@@ -58,7 +58,7 @@ class _Reader:
         self._lines: dict[str, int] = {}
         self._tables: dict[str, tuple[list[str], Array]] = {}
         self._cells = 0
-        self._old_agrum = False
+        self._old_agrum = self._has_functions = False
         self._notes: list[str] = []
 
     def network(self) -> BayesianNetwork:
@@ -77,6 +77,13 @@ class _Reader:
         index = {name: i for i, name in enumerate(self._states)}
         nodes = []
         for name, states in self._states.items():
+            if name not in self._tables and self._has_functions:
+                # The tools that write functions leave out a table that was never filled in.
+                self._tables[name] = [], np.full(len(states), 1 / len(states))
+                self._notes.append(
+                    f"Line {self._lines[name]}: {brief(name)} has no probability block, so it "
+                    "has no parents and equal probabilities. Was the file cut short?"
+                )
             if name not in self._tables:
                 raise BifError(
                     self._lines[name],
@@ -168,7 +175,7 @@ class _Reader:
             else:
                 raise unexpected(token, "a row, 'table' or 'default'")
         if "function max" in self._tokens.properties and np.isnan(table).any():
-            table = _noisy_max(table)
+            table, self._has_functions = _noisy_max(table), True
         return table if default is None else np.where(np.isnan(table), default, table)
 
     def _row(self, start: Token, parents: list[str]) -> tuple[int, ...]:

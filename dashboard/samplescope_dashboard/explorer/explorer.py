@@ -15,6 +15,7 @@ from samplescope.experiments.study import Study
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.picture import Frame, main_chart
+from samplescope_dashboard.explorer.python import explorer_python
 from samplescope_dashboard.explorer.scene import Scene, differences
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
@@ -39,6 +40,9 @@ class Explorer(Live):
     """The values along each horizontal axis; for n, the usual ends."""
 
     remedies: ClassVar[Mapping[str, Remedy]] = {}
+    fixed: ClassVar[Sequence[str]] = ()
+    """Settings that have no control here."""
+
     trial_controls: ClassVar[Sequence[str]] = ("trial",)
     trial_beside: ClassVar[bool] = True
 
@@ -54,11 +58,17 @@ class Explorer(Live):
         self.study, self.view = study, view or self.view_class()
         self.pins, self.hidden = list(pins), set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
+        self.lead = ""
+        """Words to put before the headline."""
+
+        self.recipe = ""
+        """Python that makes `study`, where its settings alone do not."""
+
         self.frame: Frame | None = None
         self._ghost: Frame | None = None
 
         self._headline = html.pane(headline.message("How many samples does it take?"))
-        self.chart = ChartView("main", 420, self._blank())
+        self.chart = ChartView(screen, "main", 420, self._blank())
         self._facts = html.pane()
         self._more = button("More trials", self.more_trials, "add")
         self._pin = button("Pin curve", self.pin, "push_pin")
@@ -78,7 +88,6 @@ class Explorer(Live):
 
     @property
     def rows(self) -> pd.DataFrame:
-        """The trials behind the study's curves, as they stand on the screen."""
         if self.frame is None:
             return pd.DataFrame()
         scene = self.frame.scene
@@ -88,6 +97,9 @@ class Explorer(Live):
             for x, rows in track.rows.items()
             for row in rows
         )
+
+    def python(self) -> str:
+        return explorer_python(self.frame, self.recipe, self.fixed) if self.frame else ""
 
     def more_trials(self) -> None:
         """Double the trials. Those already run are kept."""
@@ -130,8 +142,15 @@ class Explorer(Live):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
         self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
-        self._headline.object = headline.headline(scene, self.stopped)
+        self._headline.object = headline.headline(scene, self.stopped, self.lead)
         self._facts.object = html.paragraphs([headline.at_marker(scene), *facts])
+        plan = scene.live_plan.plan
+        self.sentences = [
+            f"{self.lead}{plan}" if plan else "",
+            repr(scene.study),
+            headline.at_marker(scene),
+            *facts,
+        ]
         self._more.disabled = self.view.trials >= MAX_TRIALS
         self._unpin.visible = bool(self.pins)
 
@@ -139,6 +158,7 @@ class Explorer(Live):
         self.frame = None
         self.chart.clear()
         self.trial.clear()
+        self.sentences = ()
         self._headline.object = headline.message("No answer for these settings.")
         self._facts.object = ""
 
@@ -177,7 +197,7 @@ class Explorer(Live):
             name
             for owner in owners
             for name in owner.declared()
-            if name not in {*self.hidden, *self.trial_controls}
+            if name not in {*self.hidden, *self.fixed, *self.trial_controls}
         ]
         plain = [name for name in self.plain_controls if name in shown]
         # A study's own settings come first; a short list is not worth folding.

@@ -81,7 +81,15 @@ class GenerativeExplorer(Explorer):
         "A model learns y from x, given n samples. Its error is TV: 0 is perfect, 1 is all wrong. "
         "Start by dragging k."
     )
-    plain_controls = ("n", "k", "d", "kappa", "x_distribution", "epsilon", "axis")
+    plain_controls: ClassVar[Sequence[str]] = (
+        "n",
+        "k",
+        "d",
+        "kappa",
+        "x_distribution",
+        "epsilon",
+        "axis",
+    )
     axes: ClassVar[Mapping[str, Sequence[float]]] = {
         "n": (10, 10_000),
         "k": (1, 2, 3, 5, 8, 12, 20, 32, 50, 80),
@@ -96,7 +104,9 @@ class GenerativeExplorer(Explorer):
     }
 
     def trial_panel(self) -> TrialPanel:
-        return GenerativeTrialPanel(self.view, trial_pictures, ChartGallery(220, covariance=170))
+        return GenerativeTrialPanel(
+            self.view, trial_pictures, ChartGallery(self.screen, 220, covariance=170)
+        )
 
     def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
         scene = frame.scene

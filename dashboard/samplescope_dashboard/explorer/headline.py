@@ -10,7 +10,7 @@ from samplescope_dashboard.explorer.scene import Scene
 SLOPE_POINTS = 4  # the last decade of n
 
 
-def headline(scene: Scene, stopped: bool) -> str:
+def headline(scene: Scene, stopped: bool, lead: str = "") -> str:
     """Return the answer so far, as markup."""
     plan, target = scene.live_plan.plan, scene.target
     # Early in the search, an estimate beyond the largest n is no verdict yet.
@@ -21,7 +21,7 @@ def headline(scene: Scene, stopped: bool) -> str:
             if stopped
             else f"How many samples {goal}?"
         )
-        return message(text)
+        return message(lead + text)
     sentence = re.sub(
         r"About ([\d,]+ samples)|(not reached by n = [\d,]+)",
         lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
@@ -29,7 +29,7 @@ def headline(scene: Scene, stopped: bool) -> str:
     )
     if len(scene.current) > 1:
         sentence += f" ({escape(scene.current[0].estimators[0].title)})"
-    return f'<h1 class="headline">{sentence}.</h1>'
+    return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>'
 
 
 def message(text: str) -> str:

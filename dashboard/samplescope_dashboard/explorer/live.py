@@ -1,10 +1,12 @@
 """A part of a page whose results stream in, with progress and a stop button."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import pandas as pd
 
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.ui import html
@@ -21,7 +23,11 @@ class Live(ABC):
         self.screen = screen
         self.notice = html.Notice()
         self.stopped = False
-        self._started = False
+        self.started = False
+        self.sentences: Sequence[str] = ()
+        """What the page says of its results, for export."""
+
+        screen.sources.append(self)
         self._runs = Latest(screen, self._fail)
         self._progress = html.pane(styles={"flex": "1 1 12em"})
         self._stop = button("Stop", self.toggle_stop, "stop")
@@ -34,19 +40,34 @@ class Live(ABC):
     def clear(self) -> None:
         """Remove the results of earlier settings, since the current ones have none."""
 
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The trials behind the curves, as they stand on the screen."""
+        return pd.DataFrame()
+
+    def python(self) -> str:
+        """Return code that reproduces `rows`."""
+        return ""
+
     def progress_row(self, *buttons: Any) -> Any:
         """Return the progress bar and the stop button, followed by any others."""
         return row(self._progress, self._stop, *buttons)
 
     def start(self) -> None:
         """Start computing, and follow every change from now on."""
-        self._started = True
+        self.started = True
         self.refresh()
+
+    def suspend(self) -> None:
+        """Stop computing until `start`."""
+        self.started = False
+        self._runs.stop()
+        self.clear()
 
     def refresh(self) -> None:
         """Abandon the current run, and run the current settings."""
         self.stopped = False
-        if self._started:
+        if self.started:
             self._runs.start(self._run)
 
     def toggle_stop(self) -> None:

@@ -1,10 +1,16 @@
 """A fixed figure whose points stream in."""
 
+from collections.abc import Sequence
+
+import pandas as pd
+
 from samplescope.charts.figure import Figure
 from samplescope.charts.spec import Chart
-from samplescope.experiments.trials import Experiment
+from samplescope.experiments.trials import Experiment, Row
 from samplescope_dashboard.compute.pool import Client
-from samplescope_dashboard.explorer.tracks import Place, Track
+from samplescope_dashboard.explorer.live import Live
+from samplescope_dashboard.explorer.python import figures_python
+from samplescope_dashboard.explorer.tracks import Orders, Place, Track
 
 
 class LiveFigure:
@@ -21,13 +27,43 @@ class LiveFigure:
                     for x, (study, n) in points.items()
                 }
             )
+        self._drawn: list[dict[float, list[Row]]] = []
         self.places = [place for places in self._series for place in places.values()]
-
-    def tracks(self, trials: int) -> list[Track]:
-        """Return each series with its rows so far."""
-        pairs = zip(self.figure.series, self._series, strict=True)
-        return [Track(series.label, places, trials) for series, places in pairs]
 
     def charts(self, trials: int) -> list[Chart]:
         """Draw the rows so far."""
-        return self.figure.charts([track.rows for track in self.tracks(trials)])
+        self._drawn = [Track("", places, trials).rows for places in self._series]
+        return self.figure.charts(self._drawn)
+
+    def rows(self) -> list[Row]:
+        """Return the rows that were last drawn."""
+        return [
+            {self.figure.x: x} | row | {"series": series.label}
+            for series, by_x in zip(self.figure.series, self._drawn, strict=False)
+            for x, rows in by_x.items()
+            for row in rows
+        ]
+
+
+class FigureSource(Live):
+    """A page of fixed figures, which it can export."""
+
+    _figures: Sequence[LiveFigure] = ()
+    _trials = _seed = 0
+
+    def order(
+        self, orders: Orders, figures: Sequence[Figure], trials: int, seed: int
+    ) -> Sequence[LiveFigure]:
+        """Ask for all the trials of some figures."""
+        self._figures = [LiveFigure(self.screen.client, figure, seed) for figure in figures]
+        self._trials, self._seed = trials, seed
+        self.sentences = [figure.caption for figure in figures]
+        orders.want([place for live in self._figures for place in live.places], trials)
+        return self._figures
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.DataFrame([row for live in self._figures for row in live.rows()])
+
+    def python(self) -> str:
+        return figures_python([live.figure for live in self._figures], self._trials, self._seed)

@@ -19,6 +19,7 @@ from samplescope.networks.estimators import RegressionEstimator, RobustEstimator
 from samplescope.networks.scores import f1
 from samplescope.networks.study import NetworkStudy
 from samplescope.networks.theory import Conditions, conditions
+from samplescope.pilot.report import html_table
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.compute.ledger import Ledger
 from samplescope_dashboard.explorer.explorer import Explorer
@@ -30,6 +31,7 @@ from samplescope_dashboard.explorer.view import View, n_parameter, trials_parame
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy, form
+from samplescope_dashboard.ui.screen import Screen
 
 
 class NetworkView(View):
@@ -84,8 +86,8 @@ class NetworkView(View):
 class NetworkTrialPanel(TrialPanel):
     """The graph, the weights behind it, and what the adversary does."""
 
-    def __init__(self, view: View) -> None:
-        super().__init__(view, network_trial, ChartGallery(420, least_width=25))
+    def __init__(self, screen: Screen, view: View) -> None:
+        super().__init__(view, network_trial, ChartGallery(screen, 420, least_width=25))
         self._cut, self._attacks = form([view], ["cut"]), html.pane()
         self.view.insert(2, self._cut)
         self.view.append(self._attacks)
@@ -130,7 +132,7 @@ def _attacks(table: pd.DataFrame) -> str:
             "p", "Choose the KL or the Wasserstein method to see its adversary.", "soft"
         )
     lead = "For each target, the row that it makes most of. The fit minimises the loss after this."
-    return html.tag("p", lead, "soft") + html.table(table)
+    return html.tag("p", lead, "soft") + html_table(table)
 
 
 class NetworkExplorer(Explorer):
@@ -141,7 +143,7 @@ class NetworkExplorer(Explorer):
         "Rows are drawn from a known network, and each method must find which variables are "
         "linked. Start by choosing a corruption."
     )
-    plain_controls = (
+    plain_controls: ClassVar[Sequence[str]] = (
         "network",
         "n",
         "noise",
@@ -164,7 +166,7 @@ class NetworkExplorer(Explorer):
     trial_beside = False
 
     def trial_panel(self) -> TrialPanel:
-        return NetworkTrialPanel(self.view)
+        return NetworkTrialPanel(self.screen, self.view)
 
     def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
         scene, study = frame.scene, frame.scene.study

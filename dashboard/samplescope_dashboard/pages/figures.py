@@ -10,8 +10,8 @@ from samplescope.charts.figure import Figure
 from samplescope.charts.spec import Chart
 from samplescope.experiments.settings import Settings
 from samplescope.figures import FIGURES
-from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.live_figure import LiveFigure
+from samplescope_dashboard.explorer.live import Draw
+from samplescope_dashboard.explorer.live_figure import FigureSource
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
@@ -35,7 +35,7 @@ class FiguresView(Settings):
     seed = seed_parameter()
 
 
-class FiguresPage(Live):
+class FiguresPage(FigureSource):
     """One preset at a time."""
 
     def __init__(self, screen: Screen, view: FiguresView) -> None:
@@ -47,7 +47,7 @@ class FiguresPage(Live):
             )
             for name, figure in FIGURES.items()
         }
-        self._charts = ChartGallery(420, least_width=24)
+        self._charts = ChartGallery(screen, 420, least_width=24)
         self._caption = html.pane()
         self._in_full = button("In full", self._use_all_trials, "add")
         self.layout = reading_column(
@@ -62,9 +62,8 @@ class FiguresPage(Live):
         watch(view, self.refresh)
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
-        live = LiveFigure(self.screen.client, FIGURES[self.view.figure], self.view.seed)
         trials = self.view.trials
-        orders.want(live.places, trials)
+        (live,) = self.order(orders, [FIGURES[self.view.figure]], trials, self.view.seed)
         while True:
             yield partial(self._draw, live.figure, live.charts(trials))
 

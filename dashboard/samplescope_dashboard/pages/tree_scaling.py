@@ -34,7 +34,7 @@ class TreeScaling(Live):
 
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen)
-        self._chart = ChartView("scaling", 320, scaling_chart({}))
+        self._chart = ChartView(screen, "scaling", 320, scaling_chart({}))
         text = html.pane(html.paragraphs([TEXT], "prose"))
         self.layout = stack(text, self.notice.view, self._chart.view, self.progress_row())
 

@@ -14,8 +14,8 @@ from samplescope.experiments.settings import Choice, Settings
 from samplescope.generative.covariates import Covariates
 from samplescope.generative.study import GenerativeStudy
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.live_figure import LiveFigure
+from samplescope_dashboard.explorer.live import Draw
+from samplescope_dashboard.explorer.live_figure import FigureSource
 from samplescope_dashboard.explorer.scene import SIZES
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
@@ -94,13 +94,13 @@ def unlearnable_weights(k: int) -> Figure:
     return Figure("", "", "n", XS[3:], series, plots)
 
 
-class WhyPage(Live):
+class WhyPage(FigureSource):
     """Three pictures, each with a few sentences."""
 
     def __init__(self, screen: Screen, view: WhyView) -> None:
         super().__init__(screen)
         self.view = view
-        self._galleries = [ChartGallery(340) for _ in STEPS]
+        self._galleries = [ChartGallery(screen, 340) for _ in STEPS]
         texts = [
             html.pane(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()
         ]
@@ -118,11 +118,10 @@ class WhyPage(Live):
         watch(view, self.refresh)
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
-        view, client = self.view.replace(), self.screen.client
+        view = self.view.replace()
         study = GenerativeStudy(k=view.k, x_distribution=view.x_distribution)
         figures = [in_and_out_of_sample(study), unlearnable_weights(view.k)]
-        second, third = (LiveFigure(client, figure, view.seed) for figure in figures)
-        orders.want(second.places + third.places, view.trials)
+        second, third = self.order(orders, figures, view.trials, view.seed)
         ledger, key = second.places[0].ledger, ("ratio", view.n, view.trial)
         draw = partial(likelihood_ratio_chart, ledger.experiment, view.n, view.trial)
         while True:

@@ -121,7 +121,7 @@ def _glyphs() -> dict[type[Mark], models.Glyph]:
             y_offset="dy",
             text_baseline="middle",
             text_font=value("Roboto, sans-serif"),
-            text_font_size=value("13px"),
+            text_font_size=value("0.82rem"),
         ),
     }
 

@@ -1,12 +1,10 @@
 """Small pieces of HTML. Everything that takes text escapes it."""
 
-import math
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 from typing import Any
 
-import pandas as pd
 import panel as pn
 
 STYLE = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
@@ -26,29 +24,6 @@ def tag(name: str, text: str, css: str = "") -> str:
 def paragraphs(texts: Iterable[str], css: str = "facts") -> str:
     """Return a paragraph for each plain text."""
     return f'<div class="{css}">{"".join(tag("p", text) for text in texts)}</div>'
-
-
-def table(frame: pd.DataFrame, most_rows: int = 500) -> str:
-    """Return a table that scrolls, with numbers to four digits."""
-
-    def cell(value: Any) -> str:
-        if isinstance(value, float):
-            return (
-                ""
-                if math.isnan(value)
-                else f"{value:,.0f}"
-                if abs(value) >= 1e4 and abs(value) < 1e9
-                else f"{value:.4g}"
-            )
-        return escape(str(value))
-
-    head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in frame.columns)
-    rows = frame.head(most_rows).itertuples(index=False)
-    body = "".join(f"<tr><td>{'</td><td>'.join(map(cell, row))}</td></tr>" for row in rows)
-    more = tag(
-        "p", f"The first {most_rows} of {len(frame):,} rows." * (len(frame) > most_rows), "hint"
-    )
-    return f'<div class="scroll" tabindex="0"><table><tr>{head}</tr>{body}</table></div>{more}'
 
 
 class Notice:

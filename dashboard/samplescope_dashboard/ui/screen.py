@@ -9,8 +9,10 @@ from typing import Any
 import panel as pn
 
 from samplescope.errors import SampleScopeError, TrialError
+from samplescope_dashboard.compute.jobs import Call
 from samplescope_dashboard.compute.pool import Client, shared_pool
 from samplescope_dashboard.ui.browser import Browser
+from samplescope_dashboard.ui.html import Notice
 
 log = logging.getLogger("samplescope")
 
@@ -23,6 +25,11 @@ class Screen:
 
     def __init__(self) -> None:
         self.client = Client(shared_pool())
+        self.charts: list[Any] = []
+        """Every `ChartView` made for the screen, and in `sources` every `Live`, for export."""
+
+        self.sources: list[Any] = []
+        self.notice = Notice()
         self.root: Any = None
         """In a notebook, the displayed object whose Bokeh models must be pushed by hand."""
 
@@ -56,6 +63,15 @@ class Screen:
             self._was_connected = True
             return True
         return not self._was_connected and time.monotonic() - self._opened < CONNECT_SECONDS
+
+    def download(self, name: str, make: Callable[[], bytes]) -> None:
+        """Have a worker make a file, and the browser save it."""
+
+        async def deliver() -> None:
+            content = await self.client.submit(Call(make, seconds=1.0))
+            await self.draw(lambda: self.browser.download(name, content))
+
+        Latest(self, self.notice.show).start(deliver)
 
     def call_soon(self, callback: Callable[[], None]) -> None:
         """Call back on the event loop. Jupyter may deliver a widget's change on another thread."""

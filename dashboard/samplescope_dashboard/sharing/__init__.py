@@ -1,0 +1,1 @@
+"""Links, exports and presentation: taking a view elsewhere."""

@@ -1,0 +1,58 @@
+"""The files that a page exports."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from samplescope.charts.spec import Chart
+from samplescope.pilot.report import html_table
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Return a CSV file in which no text can be taken for a spreadsheet formula."""
+
+    def inert(value: Any) -> Any:
+        risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if risky else value
+
+    safe = table.copy()
+    for name in table.select_dtypes(exclude="number"):
+        safe[name] = table[name].map(inert)
+    # The byte order mark is how Excel knows to read UTF-8.
+    return safe.rename(columns=inert).to_csv(index=False).encode("utf-8-sig")
+
+
+def summary_bytes(charts: Sequence[Chart]) -> bytes:
+    """Return the numbers behind the charts as one CSV file."""
+    tables = [chart.table.assign(chart=chart.title or chart.y.label) for chart in charts]
+    return csv_bytes(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
+
+
+def image_bytes(chart: Chart, kind: str) -> bytes:
+    """Return an SVG or a PNG file. Matplotlib is loaded by the worker that needs it."""
+    from samplescope.images import to_image
+
+    return to_image(chart, kind)
+
+
+def html_bytes(sentences: Sequence[str], charts: Sequence[Chart], python: str) -> bytes:
+    """Return one page that needs no server, no network and no script."""
+    parts = [f"<p>{escape(text)}</p>" for text in sentences]
+    for chart in charts:
+        image = image_bytes(chart, "svg").decode()
+        parts.append(f"<figure>{image[image.index('<svg') :]}</figure>")
+        parts.append(f"<details><summary>The numbers</summary>{html_table(chart.table)}</details>")
+    if python:
+        parts.append(f"<h2>To reproduce it</h2><pre>{escape(python)}</pre>")
+    style = (
+        "body { font: 16px/1.5 sans-serif; max-width: 48em; margin: 2em auto; padding: 0 1em }"
+        "svg { max-width: 100%; height: auto } figure { margin: 2em 0 0 }"
+        "td, th { padding: 0 .5em; text-align: right } pre, .scroll { overflow: auto }"
+    )
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8"><title>SampleScope</title>'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<style>{style}</style><h1>SampleScope</h1>{''.join(parts)}</html>"
+    ).encode()

@@ -1,0 +1,42 @@
+"""Markdown with typeset formulas. HTML in it stays text, and it loads nothing from elsewhere."""
+
+from html import escape
+from typing import Any
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from samplescope_dashboard.ui import html
+
+
+def _formula(latex: str, options: dict[str, Any]) -> str:
+    # Browsers typeset MathML themselves, so no script or font has to be fetched.
+    try:
+        markup = convert(
+            latex.replace("<", r"\lt ").replace(">", r"\gt "),
+            display="block" if options["display_mode"] else "inline",
+        )
+    except Exception:  # the converter has no common base for its errors
+        return f"<code>{escape(latex)}</code>"
+    return str(markup)
+
+
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable("table")
+    .disable("image")
+    .use(deflist_plugin)
+    .use(dollarmath_plugin, renderer=_formula, allow_digits=False, allow_space=False)
+)
+
+
+def prose_markup(text: str) -> str:
+    """Return the HTML of some Markdown."""
+    return str(_MARKDOWN.render(text))
+
+
+def prose(text: str, css: str = "prose") -> Any:
+    """Return a pane of Markdown."""
+    return html.pane(f'<div class="{css}">{prose_markup(text)}</div>')

@@ -1,0 +1,130 @@
+"""What a visitor chooses about a table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel_material_ui as pmui
+import param
+
+from samplescope.experiments.settings import Settings
+from samplescope.experiments.text import as_text
+from samplescope.experiments.validation import limit_from_text
+from samplescope.pilot.skeleton import SkeletonSettings
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.widgets import select
+from samplescope_dashboard.your_data.analysis import Source
+
+KINDS = {"A response with a limit": "censored", "Links among categories": "categories"}
+_FIELD = {"sizing_mode": "stretch_width", "margin": (10, 0, 2, 0)}
+
+
+class FitSwitches(Settings):
+    """The settings of a fit that do not depend on the table."""
+
+    intercept = param.Boolean(True, label="Intercept", doc="Fit a constant as well.")
+    robust = param.Boolean(
+        False, label="Robust standard errors", doc="Sandwich errors in place of classical ones."
+    )
+
+
+class Choices:
+    """The controls. Those that name columns are plain widgets, as each table has its own."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change, self._quiet = on_change, False
+        self.switches, self.skeleton = FitSwitches(), SkeletonSettings()
+        self._widgets = {
+            "kind": select("Analysis", KINDS, "censored"),
+            "response": pmui.MultiChoice(label="Response", **_FIELD),
+            "covariates": pmui.MultiChoice(label="Covariates", **_FIELD),
+            "lower": pmui.TextInput(label="Lower limit", value="0", size="small", **_FIELD),
+            "upper": pmui.TextInput(label="Upper limit", size="small", **_FIELD),
+            "columns": pmui.MultiChoice(label="Columns", **_FIELD),
+        }
+        self._censored = stack(
+            self._hinted("response", "The column that piles up at a limit, or several."),
+            self._hinted("covariates", "What it may depend on. Text becomes dummies."),
+            self._hinted("lower", "The value that means “this or less”. Empty: none."),
+            self._hinted("upper", "The value that means “this or more”. Empty: none."),
+            form([self.switches], ["intercept", "robust"]),
+        )
+        self._categories = stack(
+            self._hinted("columns", "Leave it empty to use them all."),
+            form([self.skeleton], ["method", "bins", "missing"]),
+            visible=False,
+        )
+        self.view = stack(self._widgets["kind"], self._censored, self._categories)
+        for widget in self._widgets.values():
+            widget.param.watch(lambda _: self._changed(), "value")
+        for settings in (self.switches, self.skeleton):
+            watch(settings, self._changed)
+
+    @property
+    def censored(self) -> bool:
+        """Whether the analysis is a censored regression."""
+        return bool(self._widgets["kind"].value == "censored")
+
+    @property
+    def keys(self) -> list[str]:
+        """The names that `to_text` writes."""
+        return list(self._widgets)
+
+    def offer(self, source: Source, linked: dict[str, str]) -> list[str]:
+        """Start from a new table's guess, or from a link. Return what is wrong with the link."""
+        columns, problems = source.table.columns, []
+        values: dict[str, Any] = {
+            "kind": "censored" if source.responses else "categories",
+            "response": list(source.responses),
+            "covariates": list(source.covariates),
+            "lower": "0",
+            "upper": "",
+            "columns": [],
+        }
+        for key, text in linked.items():
+            value: Any = (
+                list(filter(None, text.split(","))) if isinstance(values[key], list) else text
+            )
+            known = {"kind": list(KINDS.values()), "lower": [text], "upper": [text]}.get(
+                key, columns
+            )
+            if all(item in known for item in (value if isinstance(value, list) else [value])):
+                values[key] = value
+            else:
+                problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
+        self._quiet = True
+        for key, value in values.items():
+            options = {"options": columns} if isinstance(value, list) else {}
+            self._widgets[key].param.update(**options, value=value)
+        self._quiet = False
+        self._changed()
+        return problems
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the keywords of `fit` or of `learn_skeleton`."""
+        values = {key: widget.value for key, widget in self._widgets.items()}
+        if not self.censored:
+            return {"columns": values["columns"] or None} | self.skeleton.changed()
+        limits = {key: limit_from_text(key, values[key]) for key in ("lower", "upper")}
+        covariates = [name for name in values["covariates"] if name not in values["response"]]
+        return (
+            {"response": values["response"], "covariates": covariates}
+            | limits
+            | self.switches.changed()
+        )
+
+    def to_text(self) -> dict[str, str]:
+        """Return the choices that name columns, for the link of an example."""
+        keys = ["response", "covariates", "lower", "upper"] if self.censored else ["columns"]
+        empty = {"lower": "none", "upper": "", "columns": ""}
+        text = {k: as_text(self._widgets[k].value) or empty.get(k, ",") for k in ["kind", *keys]}
+        return {key: value for key, value in text.items() if value}
+
+    def _hinted(self, key: str, hint: str) -> Any:
+        return stack(self._widgets[key], html.pane(html.tag("p", hint, "hint")), gap=0.1)
+
+    def _changed(self) -> None:
+        if not self._quiet:
+            self._censored.visible, self._categories.visible = self.censored, not self.censored
+            self._on_change()

@@ -1,0 +1,223 @@
+"""Upload, choose columns, see the fit, see the curve, download the results."""
+
+from functools import partial
+from typing import Any
+
+from samplescope.experiments.text import apply_text, to_text
+from samplescope.experiments.validation import brief
+from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.sharing.files import csv_bytes
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.layout import button, row, stack, workbench
+from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.upload import Upload
+from samplescope_dashboard.ui.widgets import select
+from samplescope_dashboard.your_data import analysis
+from samplescope_dashboard.your_data.analysis import Analysis, Source
+from samplescope_dashboard.your_data.choices import Choices
+from samplescope_dashboard.your_data.examples import EXAMPLES
+from samplescope_dashboard.your_data.planning import Planning
+
+INTRODUCTION = (
+    "Fit a pilot table, then learn how many rows it would take. An upload (CSV, TSV, gzip or "
+    "xlsx) is held in memory for this tab alone, and is never part of a link."
+)
+UPLOAD = "upload"
+RESAMPLES = 50
+SLOW = 1.0  # tables of unknown cost go in the slow lane, where they hold up nobody
+
+
+class YourData:
+    """The page's table, its analysis, and the plan that follows."""
+
+    def __init__(self, screen: Screen, link: Link) -> None:
+        self._screen, self._link = screen, link
+        self._source: Source | None = None
+        self._uploaded: tuple[str, Source] | None = None
+        self._analysis: Analysis | None = None
+        self._notice, self._link_notice = html.Notice(), html.Notice()
+        self._opening, self._analysing = (
+            Latest(screen, self._keep_table),
+            Latest(screen, self._fail),
+        )
+        self._choices = Choices(lambda: self._analysing.start(self._analyse))
+
+        self._origin = self._read_link(link)
+        self._table = select("Table", self._tables(), self._origin)
+        self._table.param.watch(lambda _: self._choose_table(), "value")
+        self._decimal = select(
+            "Decimal mark of uploads", {"Detect it": "", "Point": ".", "Comma": ","}, ""
+        )
+        upload = Upload("Upload a table", self._receive, self._keep_table)
+        self._credit, self._report = html.pane(), html.pane(html.tag("h2", "Fitting…", "soft"))
+        self._charts = ChartGallery(screen, 300, least_width=24)
+        self._downloads = row(
+            button("Estimates (CSV)", partial(self._download, "csv"), "download"),
+            button("Whole result (JSON)", partial(self._download, "json"), "download"),
+            visible=False,
+        )
+        self._next = html.pane()
+        controls = stack(
+            html.pane(html.tag("p", INTRODUCTION, "prose")),
+            upload.view,
+            self._decimal,
+            self._table,
+            self._credit,
+            self._choices.view,
+        )
+        result = stack(
+            self._link_notice.view,
+            self._notice.view,
+            self._report,
+            self._downloads,
+            self._charts.view,
+        )
+        self.layout = stack(
+            workbench(controls, result, stack(), stack(), beside=False),
+            self._next,
+            self._planning.view,
+        )
+        self._opening.start(partial(self._open_example, self._origin))
+
+    def _read_link(self, link: Link) -> str:
+        origin = link.take("table") or "spending"
+        self._linked = {k: text for k in self._choices.keys if (text := link.take(k)) is not None}
+        own = [self._choices.switches, self._choices.skeleton]
+        keys = ["intercept", "robust", "method", "bins", "missing"]
+        link.problems += apply_text(
+            own, {k: text for k in keys if (text := link.take(k)) is not None}
+        )
+        if origin not in EXAMPLES:
+            link.problems.append(
+                "A link does not carry an uploaded table. Upload it again."
+                if origin == UPLOAD
+                else f"table must be one of {', '.join(EXAMPLES)}; got {brief(origin)}."
+            )
+            origin, self._linked = "spending", {}
+        self._planning = Planning(self._screen, link.take_rest(), link.changed)
+        link.write(lambda: {"table": self._origin} | to_text(own[0]) | to_text(own[1]))
+        link.write(
+            lambda: {} if self._origin == UPLOAD else self._linked or self._choices.to_text()
+        )
+        link.write(self._planning.to_text)
+        return origin
+
+    def _tables(self) -> dict[str, str]:
+        mine = {f"Yours: {self._uploaded[0]}": UPLOAD} if self._uploaded else {}
+        return mine | {example.title: name for name, example in EXAMPLES.items()}
+
+    def _choose_table(self) -> None:
+        if self._table.value == self._origin:
+            return
+        if self._table.value == UPLOAD and self._uploaded:
+            self._opening.stop()
+            self._use(UPLOAD, self._uploaded[1])
+        else:
+            self._opening.start(partial(self._open_example, self._table.value))
+
+    async def _open_example(self, name: str) -> None:
+        source = await self._screen.client.submit(Call(partial(analysis.open_example, name)))
+        await self._screen.draw(partial(self._use, name, source))
+
+    def _receive(self, name: str, data: bytes) -> None:
+        async def open_upload() -> None:
+            read = partial(analysis.open_upload, data, self._decimal.value or None)
+            source = await self._screen.client.submit(Call(read, len(data) / 4e6))
+            self._uploaded = name, source
+            await self._screen.draw(partial(self._use, UPLOAD, source))
+
+        self._opening.start(open_upload)
+
+    def _use(self, origin: str, source: Source) -> None:
+        self._origin, self._source = origin, source
+        self._table.param.update(options=self._tables(), value=origin)
+        size = f"{len(source.table):,} rows and {len(source.table.columns)} columns."
+        credit = EXAMPLES[origin].credit if origin in EXAMPLES else ""
+        self._credit.object = html.tag("p", f"{credit} {size}", "hint")
+        linked, self._linked = self._linked, {}
+        self._link_notice.show(*self._choices.offer(source, linked))
+
+    def _keep_table(self, message: str) -> None:
+        self._link_notice.show(message, "The table below is unchanged.")
+
+    async def _analyse(self) -> None:
+        if self._source is None:
+            return
+        await self._screen.draw(self._fade)
+        table, client, censored = self._source.table, self._screen.client, self._choices.censored
+        arguments = self._choices.arguments()
+        quick = censored and len(arguments["response"]) == 1 and len(table) < 5000
+        analyse = analysis.analyse_censored if censored else analysis.analyse_categories
+        result: Analysis = await client.submit(
+            Call(partial(analyse, table, arguments), 0 if quick else SLOW)
+        )
+        await self._screen.draw(partial(self._show, result))
+        await self._screen.draw(partial(self._plan, result, arguments))
+        resampled = []
+        for i in range(RESAMPLES if result.skeleton else 0):
+            assert result.skeleton is not None
+            resampled.append(
+                await client.submit(Call(partial(result.skeleton.resampled_edges, i), SLOW))
+            )
+            if len(resampled) % 10 == 0:
+                await self._screen.draw(
+                    partial(self._show, analysis.with_frequencies(result, resampled))
+                )
+
+    def _fade(self) -> None:
+        self._analysis, self._downloads.visible = None, False
+        self._report.styles = {"opacity": "0.2"}
+        self._next.object = ""
+        self._charts.fade()
+        self._planning.pause()
+        self._link.changed()
+
+    def _fail(self, message: str) -> None:
+        self._notice.show(message)
+        self._report.object = ""
+        self._charts.show({})
+
+    def _show(self, result: Analysis) -> None:
+        self._analysis, self._downloads.visible = result, True
+        self._notice.show()
+        self._report.param.update(object=result.report._repr_html_(), styles={})
+        self._charts.show(
+            {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
+            300 if result.skeleton is None else 460,
+        )
+
+    def _plan(self, result: Analysis, arguments: dict[str, Any]) -> None:
+        self._next.object = html.tag("h2", "How many rows would it take?", "part") + html.tag(
+            "p", result.no_plan
+        )
+        if result.study is not None:
+            self._notice.show(*self._planning.show(result.study, result.n, self._recipe(arguments)))
+            self._link.changed()
+
+    def _recipe(self, arguments: dict[str, Any]) -> str:
+        """Return Python that makes `study` from the table."""
+        if self._origin == UPLOAD and self._uploaded:
+            table = f"table = {self._uploaded[0]!r}"
+            arguments = arguments | (
+                {"decimal": self._decimal.value} if self._decimal.value else {}
+            )
+        else:
+            table = (
+                "from samplescope_dashboard.your_data.examples import EXAMPLES\n\n"
+                f"table = EXAMPLES[{self._origin!r}].load()"
+            )
+        function = "fit" if self._choices.censored else "learn_skeleton"
+        keywords = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+        return f"{table}\nfit = ss.{function}(table, {keywords})\nstudy = fit.study()"
+
+    def _download(self, kind: str) -> None:
+        if (result := self._analysis) is not None:
+            content = csv_bytes(result.table) if kind == "csv" else result.details.encode()
+            self._screen.browser.download(f"samplescope_fit.{kind}", content)
+
+
+def build(screen: Screen, link: Link) -> Any:
+    """Return the page."""
+    return YourData(screen, link).layout
