@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - bokeh>=3.8
+  - bokeh>=3.9
   - click>=8.2
   - cloudpickle>=3
   - holoviews>=1.21

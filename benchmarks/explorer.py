@@ -9,7 +9,7 @@ from benchmarks.report import duration, table, verdict
 
 # Records when the key goes down, and when the new curve first has 10 points and then 200 trials.
 _STOPWATCH = """k => {
-  const models = [...Bokeh.documents[0].all_models]
+  const models = Bokeh.documents.flatMap(d => [...d.all_models])
   const dots = models.find(m => m.name == "main dots")
   const lines = models.find(m => m.name == "main line")
   const times = window.times = {}
@@ -32,10 +32,12 @@ def run() -> str:
     if (chromium := shutil.which("chromium")) is None:
         return "Skipped: no Chromium on PATH."
     first, whole = [], []
-    with serving("samplescope", "serve") as address, sync_playwright() as playwright:
+    with serving("samplescope", "serve") as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         for seed in range(5):  # a new seed each time, so that nothing comes from the cache
-            app = Dashboard(browser, f"{address}/dashboard?k=6&seed={seed}", 1280, 720).done()
+            app = Dashboard(
+                browser, f"{server.address}/dashboard?k=6&seed={seed}", 1280, 720
+            ).done()
             app.page.evaluate(_STOPWATCH, 6)
             app.slider("Inputs k").press("ArrowLeft")
             times = app.page.wait_for_function("times.whole && times", polling=250).json_value()

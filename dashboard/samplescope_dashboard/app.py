@@ -1,19 +1,21 @@
 """The dashboard, built once for each visitor: a header, and the page that the link names."""
 
+import functools
+import gc
 from collections.abc import Callable
 from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
 import panel as pn
-import panel_material_ui as pmui
+from bokeh.settings import settings
 
 from samplescope.experiments.validation import brief
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import explore, figures, networks, why
 from samplescope_dashboard.sharing.toolbar import Toolbar
-from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.layout import row, stack
+from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.page import Page
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data import page as your_data
 
@@ -25,11 +27,6 @@ PAGES: dict[str, tuple[str, Callable[[Screen, Link], Any]]] = {
     "data": ("Your data", your_data.build),
 }
 HOME = "explore"
-THEME = {
-    "light": {"palette": {"primary": {"main": "#0b6cb0"}}},
-    "dark": {"palette": {"primary": {"main": "#56b4e9"}}},
-}
-HEADER = {"& .header": {"backgroundColor": "#12395b", "color": "white", "backgroundImage": "none"}}
 
 
 class App:
@@ -49,18 +46,15 @@ class App:
         content = PAGES[self._name][1](screen, link)
         screen.notice.show(*link.problems)
         self._toolbar = Toolbar(screen, self._toggle_presentation)
-        self._navigation = html.pane(styles={"flex": "1 1 24em"})
-        top = row(self._navigation, *self._toolbar.buttons)
-        parts = [top, self._toolbar.panel, screen.notice.view, content, screen.browser]
+        parts = [
+            self._toolbar.bar,
+            self._toolbar.panel,
+            screen.notice.view,
+            content,
+            screen.browser,
+        ]
         body = stack(*parts, gap=1, styles={"padding": "0.4em 1.2em 2em"})
-        self.page = pmui.Page(
-            title="SampleScope",
-            main=[body],
-            theme_config=THEME,
-            sx=HEADER,
-            dark_theme=dark,
-            busy_indicator=None,
-        )
+        self.page = Page(body, dark)
         self.page.param.watch(lambda _: self._update(), "dark_theme")
         link.on_change = self._update
         self._update()
@@ -74,22 +68,31 @@ class App:
         look = ({"theme": "dark"} if self.page.dark_theme else {}) | (
             {"present": "true"} if large else {}
         )
-        self._toolbar.present.variant = "contained" if large else "text"
+        self._toolbar.bar.change(self._toolbar.present, pressed=large)
         self._screen.browser.query = _query(self._name, self._link.query() | look)
         links = "".join(
             f'<a href="?{escape(_query(name, look))}" '
             f'aria-current="{str(name == self._name).lower()}">{title}</a>'
             for name, (title, _) in PAGES.items()
         )
-        self._navigation.object = f'<nav aria-label="Pages">{links}</nav>'
+        self._toolbar.bar.markup = f'<nav aria-label="Pages">{links}</nav>'
 
 
 def _query(page: str, keys: dict[str, str]) -> str:
     return urlencode(({} if page == HOME else {"page": page}) | keys, safe=",:")
 
 
+@functools.cache
+def _economise() -> None:
+    """Spare visitors Bokeh's checks for programmers, and garbage collection of the imports."""
+    settings.perform_document_validation.set_value(False)
+    settings.perform_error_diagnostics.set_value(False)
+    gc.freeze()
+
+
 def create_app() -> Any:
     """Return the page that the current visitor's link asks for."""
+    _economise()
     arguments = pn.state.session_args.items()
     query = {key: values[-1].decode(errors="replace") for key, values in arguments}
     return App(Link(query)).page

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 import panel as pn
+from bokeh.models import UIElement
+from panel.io.notebook import patch_inline_stylesheets
 
 from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
@@ -37,7 +39,13 @@ class NotebookExplorer(pn.viewable.Viewer):
         self._layout = explorer.screen.root = stack(
             explorer.screen.notice.view, explorer.layout, explorer.screen.browser
         )
-        explorer.screen.browser.param.watch(lambda _: explorer.start(), "rendered")
+        explorer.screen.browser.param.watch(lambda _: self._start(), "rendered")
+
+    def _start(self) -> None:
+        for ref in self._layout._models:
+            displayed: Any = pn.state._views[ref][0]
+            displayed._hooks.append(_inline_styles)
+        self._explorer.start()
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -46,6 +54,12 @@ class NotebookExplorer(pn.viewable.Viewer):
 
     def __panel__(self) -> Any:
         return self._layout
+
+
+def _inline_styles(_: Any, root: Any) -> None:
+    # Panel inlines them before its design adds more, which would be fetched from the internet.
+    for model in root.select({"type": UIElement}):
+        patch_inline_stylesheets(model)
 
 
 def notebook_explorer(study: Study, view: Mapping[str, Any]) -> NotebookExplorer:

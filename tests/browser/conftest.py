@@ -19,8 +19,8 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def server(chromium):
-    with serving("panel", "serve", "dashboard", "--address", "127.0.0.1") as address:
-        yield address
+    with serving("panel", "serve", "dashboard", "--address", "127.0.0.1") as running:
+        yield running
 
 
 @pytest.fixture
@@ -28,8 +28,8 @@ def visit(chromium, server):
     """Open pages, and afterwards check that none threw an error or asked another host."""
     pages = []
 
-    def open_page(query="", address=server, width=1400):
-        pages.append(Dashboard(chromium, f"{address}/dashboard?{query}", width))
+    def open_page(query="", at=server, width=1400):
+        pages.append(Dashboard(chromium, f"{at.address}/dashboard?{query}", width))
         return pages[-1]
 
     yield open_page

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -20,6 +21,11 @@ _SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m =>
     .map(m => Object.fromEntries(Object.entries(m.data).map(([k, v]) => [k, Array.from(v)])))"""
 
 
+class Server(NamedTuple):
+    address: str
+    pid: int
+
+
 @contextlib.contextmanager
 def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent):
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -31,7 +37,7 @@ def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent)
                 break
             assert process.poll() is None, f"{program} ended before it listened"
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
         process.terminate()
         process.wait()
@@ -60,6 +66,11 @@ class Dashboard:
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=button, exact=True).click()
+        return started.value.path().read_bytes()
 
     def slider(self, label):
         return self.page.get_by_role("slider", name=label).first

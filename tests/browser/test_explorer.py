@@ -104,5 +104,5 @@ def test_oversized_settings_are_refused_with_the_limit(visit):
 
 
 def test_the_installed_command_serves_the_same_app(visit, tmp_path):
-    with serving("samplescope", "serve", cwd=tmp_path) as address:
-        visit(f"k=3&theme=dark&{QUICK}", address).done().shows_curve(curve(k=3))
+    with serving("samplescope", "serve", cwd=tmp_path) as server:
+        visit(f"k=3&theme=dark&{QUICK}", server).done().shows_curve(curve(k=3))

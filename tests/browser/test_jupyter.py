@@ -42,8 +42,8 @@ def test_two_explorers_are_live_and_bound_both_ways_in_jupyterlab(chromium, tmp_
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    with serving("jupyter-lab", *options, cwd=tmp_path) as address:
-        lab = Dashboard(chromium, f"{address}/lab/tree/live.ipynb?token=test", height=4500)
+    with serving("jupyter-lab", *options, cwd=tmp_path) as server:
+        lab = Dashboard(chromium, f"{server.address}/lab/tree/live.ipynb?token=test", height=4500)
         lab.sees("| Idle")
 
         def run(cell):

@@ -21,9 +21,10 @@ from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import MAX_TRIALS, View
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Button
 from samplescope_dashboard.ui.chart_view import ChartView
 from samplescope_dashboard.ui.forms import Remedy, form, watch
-from samplescope_dashboard.ui.layout import Fold, button, stack, workbench
+from samplescope_dashboard.ui.layout import Fold, stack, workbench
 from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
@@ -54,7 +55,9 @@ class Explorer(Live):
         pins: Iterable[Study] = (),
         hidden: Collection[str] = (),
     ) -> None:
-        super().__init__(screen)
+        self._more = Button("More trials", self.more_trials)
+        self._unpin = Button("Clear pins", self.clear_pins, visible=False)
+        super().__init__(screen, self._more, Button("Pin curve", self.pin), self._unpin)
         self.study, self.view = study, view or self.view_class()
         self.pins, self.hidden = list(pins), set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
@@ -70,9 +73,6 @@ class Explorer(Live):
         self._headline = html.pane(headline.message("How many samples does it take?"))
         self.chart = ChartView(screen, "main", 420, self._blank())
         self._facts = html.pane()
-        self._more = button("More trials", self.more_trials, "add")
-        self._pin = button("Pin curve", self.pin, "push_pin")
-        self._unpin = button("Clear pins", self.clear_pins, visible=bool(self.pins))
         self.trial = self.trial_panel()
         self.layout = self._lay_out()
         watch(study, self.refresh)
@@ -151,8 +151,8 @@ class Explorer(Live):
             headline.at_marker(scene),
             *facts,
         ]
-        self._more.disabled = self.view.trials >= MAX_TRIALS
-        self._unpin.visible = bool(self.pins)
+        self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
+        self.progress.change(self._unpin, visible=bool(self.pins))
 
     def clear(self) -> None:
         self.frame = None
@@ -217,9 +217,8 @@ class Explorer(Live):
             self.controls.append(
                 Fold("More settings", lambda: form(owners, rest, self.remedies)).view
             )
-        actions = self.progress_row(self._more, self._pin, self._unpin)
         main = stack(self.notice.view, self._headline, self.chart.view)
-        self.notes = stack(actions, self._facts)
+        self.notes = stack(self.progress, self._facts)
         return workbench(self.controls, main, self.notes, self.trial.view, self.trial_beside)
 
 

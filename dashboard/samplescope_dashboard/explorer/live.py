@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.layout import button, row
+from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.screen import Latest, Screen
 
 Draw = Callable[[], None]
@@ -19,7 +18,7 @@ Draw = Callable[[], None]
 class Live(ABC):
     """Runs the newest settings, and only those."""
 
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, *buttons: Button) -> None:
         self.screen = screen
         self.notice = html.Notice()
         self.stopped = False
@@ -29,8 +28,9 @@ class Live(ABC):
 
         screen.sources.append(self)
         self._runs = Latest(screen, self._fail)
-        self._progress = html.pane(styles={"flex": "1 1 12em"})
-        self._stop = button("Stop", self.toggle_stop, "stop")
+        self._stop = Button("Stop", self.toggle_stop)
+        self.progress = Bar(self._stop, *buttons)
+        """The progress bar and the stop button, followed by any others."""
 
     @abstractmethod
     def frames(self, orders: Orders) -> Iterator[Draw]:
@@ -48,10 +48,6 @@ class Live(ABC):
     def python(self) -> str:
         """Return code that reproduces `rows`."""
         return ""
-
-    def progress_row(self, *buttons: Any) -> Any:
-        """Return the progress bar and the stop button, followed by any others."""
-        return row(self._progress, self._stop, *buttons)
 
     def start(self) -> None:
         """Start computing, and follow every change from now on."""
@@ -87,14 +83,15 @@ class Live(ABC):
         draw()
         self.notice.show()
         progress = replace(orders.progress(), stopped=self.stopped)
-        self._progress.object = progress.markup()
-        label, icon = ("Resume", "play_arrow") if self.stopped else ("Stop", "stop")
-        self._stop.param.update(
-            label=label, icon=icon, disabled=not (progress.running or self.stopped)
+        self.progress.markup = progress.markup()
+        self.progress.change(
+            self._stop,
+            label="Resume" if self.stopped else "Stop",
+            disabled=not (progress.running or self.stopped),
         )
 
     def _fail(self, message: str) -> None:
         self.clear()
         self.notice.show(message)
-        self._progress.object = ""
-        self._stop.disabled = True
+        self.progress.markup = ""
+        self.progress.change(self._stop, disabled=True)

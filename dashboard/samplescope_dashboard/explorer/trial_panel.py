@@ -12,8 +12,9 @@ from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.layout import button, row, stack
+from samplescope_dashboard.ui.layout import stack
 
 
 class TrialPanel(ABC):
@@ -24,10 +25,10 @@ class TrialPanel(ABC):
     ) -> None:
         self._rerun, self.gallery = rerun, gallery
         self._shown: tuple[Any, Any] | None = None
-        self._title = html.pane(html.tag("h2", "One trial"), styles={"flex": "1 1 8em"})
+        resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
+        self._title = Bar(resample, markup=html.tag("h2", "One trial"))
         self.text = html.pane()
-        resample = button("Resample", lambda: setattr(view, "trial", view.trial + 1), "casino")
-        self.view = stack(row(self._title, resample), self.text, gallery.view)
+        self.view = stack(self._title, self.text, gallery.view)
 
     @abstractmethod
     def show(self, trial: Any, scene: Scene) -> None:
@@ -41,7 +42,7 @@ class TrialPanel(ABC):
         """Ask for the scene's trial, and show it once it is there."""
         n, number, ledger = scene.view.n, scene.view.trial, self.ledger(scene)
         key = "trial", n, number
-        self._title.object = html.tag("h2", f"One trial at n = {n:,}")
+        self._title.markup = html.tag("h2", f"One trial at n = {n:,}")
         trial = orders.result(
             key, Memo(ledger, key, partial(self._rerun, ledger.experiment, n, number), n)
         )

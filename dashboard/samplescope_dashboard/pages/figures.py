@@ -16,9 +16,10 @@ from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.layout import button, gallery, reading_column, row
+from samplescope_dashboard.ui.layout import gallery, reading_column
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -39,23 +40,22 @@ class FiguresPage(FigureSource):
     """One preset at a time."""
 
     def __init__(self, screen: Screen, view: FiguresView) -> None:
-        super().__init__(screen)
+        self._in_full = Button("In full", self._use_all_trials)
+        super().__init__(screen, self._in_full)
         self.view = view
         self._choices = {
-            name: button(
-                figure.title.removeprefix("Figure "), partial(setattr, view, "figure", name)
-            )
-            for name, figure in FIGURES.items()
+            name: Button(each.title.removeprefix("Figure "), partial(setattr, view, "figure", name))
+            for name, each in FIGURES.items()
         }
+        self._chooser = Bar(*self._choices.values())
         self._charts = ChartGallery(screen, 420, least_width=24)
         self._caption = html.pane()
-        self._in_full = button("In full", self._use_all_trials, "add")
         self.layout = reading_column(
             html.pane(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
-            row(*self._choices.values()),
+            self._chooser,
             self.notice.view,
             self._charts.view,
-            self.progress_row(self._in_full),
+            self.progress,
             self._caption,
             gallery(form([view], ["trials"]), form([view], ["seed"])),
         )
@@ -73,9 +73,8 @@ class FiguresPage(FigureSource):
     def _draw(self, figure: Figure, charts: Sequence[Chart]) -> None:
         self._charts.show({f"figure {i}": chart for i, chart in enumerate(charts)})
         self._caption.object = html.paragraphs([figure.caption], "prose")
-        self._in_full.label = f"Run all {figure.trials:,} trials"
-        for name, choice in self._choices.items():
-            choice.variant = "contained" if FIGURES[name] is figure else "outlined"
+        self.progress.change(self._in_full, label=f"Run all {figure.trials:,} trials")
+        self._chooser.press_only(self._choices[self.view.figure])
 
     def _use_all_trials(self) -> None:
         self.view.trials = FIGURES[self.view.figure].trials

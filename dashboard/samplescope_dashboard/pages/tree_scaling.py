@@ -36,7 +36,7 @@ class TreeScaling(Live):
         super().__init__(screen)
         self._chart = ChartView(screen, "scaling", 320, scaling_chart({}))
         text = html.pane(html.paragraphs([TEXT], "prose"))
-        self.layout = stack(text, self.notice.view, self._chart.view, self.progress_row())
+        self.layout = stack(text, self.notice.view, self._chart.view, self.progress)
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
         client, target = self.screen.client, Target.of(STUDY, "exact", 1, 0.5)

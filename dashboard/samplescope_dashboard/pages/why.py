@@ -21,9 +21,10 @@ from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.layout import button, gallery, reading_column, stack
+from samplescope_dashboard.ui.layout import gallery, reading_column, stack
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -104,12 +105,12 @@ class WhyPage(FigureSource):
         texts = [
             html.pane(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()
         ]
-        resample = button("Resample", lambda: setattr(view, "trial", view.trial + 1), "casino")
+        resample = Bar(Button("Resample", lambda: setattr(view, "trial", view.trial + 1)))
         first, second, third = (each.view for each in self._galleries)
         self.layout = reading_column(
             html.pane(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
             gallery(form([view], ["k"]), form([view], ["x_distribution"])),
-            self.progress_row(),
+            self.progress,
             self.notice.view,
             gallery(stack(texts[0], form([view], ["n"]), resample), first, least=24),
             stack(texts[1], second),

@@ -1,106 +1,103 @@
-"""A Bokeh figure that shows any chart by changing its sources, at a millisecond or two a time."""
+"""One Bokeh figure that can show any chart, and the data that make it show a given one.
 
+The figure is built once and lives in the browser alone. Keeping its fifty models on the server
+as well, for every chart of every visitor, would cost more than all the rest of a page.
+"""
+
+import functools
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from bokeh import models
 from bokeh.core.properties import value
+from bokeh.document import Document
 
-from samplescope.charts.spec import (
-    GREY,
-    Area,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    Tiles,
-    log_ticks,
-)
+from samplescope.charts.spec import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
 
 DASHES = {"solid": [], "dashed": [8, 5], "dotted": [2, 4], "dashdot": [9, 4, 2, 4]}
-_FOLLOW_INK = "text.setv({text_color: {value: cb_obj.axis_label_text_color}}, {sync: false})"
 _HOVER = '<div style="white-space: pre-line; font-size: 13px">@hover</div>'
+_FONT = "Roboto, sans-serif"
+_STYLES: Mapping[type[Mark], Sequence[str]] = {
+    Tiles: ("color", "alpha", "hover"),
+    Area: ("color", "alpha"),
+    Line: ("color", "alpha", "width", "dash", "label"),
+    Dots: ("color", "alpha", "size", "marker", "hover"),
+    Text: ("text", "align", "dx", "dy"),
+}
 
 
-class Canvas:
-    """A figure with one renderer for each kind of mark. Its scales are fixed when it is made."""
-
-    def __init__(self, chart: Chart, height: int, name: str) -> None:
-        self.scales = chart.x.log, chart.y.log
-        self._name = name
-        self._sources: dict[type[Mark], models.ColumnDataSource] = {}
-        self._axes = [kind() for kind in (_axis_kind(chart.x), _axis_kind(chart.y))]
-        self._shown: list[Axis | None] = [None, None]
-        glyphs = _glyphs()
-        self.figure = models.Plot(
-            name=name,
-            height=height,
-            sizing_mode="stretch_width",
-            toolbar_location=None,
-            outline_line_color=None,
-            background_fill_color=None,
-            border_fill_color=None,
-            min_border_right=14,
-            x_range=models.Range1d(),
-            y_range=models.Range1d(),
-            x_scale=models.LogScale() if chart.x.log else models.LinearScale(),
-            y_scale=models.LogScale() if chart.y.log else models.LinearScale(),
-            below=self._axes[:1],
-            left=self._axes[1:],
-            center=[models.Grid(axis=axis, dimension=i) for i, axis in enumerate(self._axes)],
-            renderers=[self._renderer(kind, glyph) for kind, glyph in glyphs.items()],
+@functools.cache
+def figure_json(log_x: bool, log_y: bool) -> str:
+    """Return an empty figure, with one renderer for each kind of mark, for `embed_item`."""
+    axes = [_axis(log_x), _axis(log_y)]
+    renderers = [
+        models.GlyphRenderer(
+            name=kind.__name__.lower(),
+            glyph=glyph,
+            data_source=models.ColumnDataSource({name: [] for name in ("x", "y", *_STYLES[kind])}),
         )
-        hoverable = [r for r in self.figure.renderers if "hover" in r.data_source.data]
-        self.figure.add_tools(models.HoverTool(tooltips=_HOVER, renderers=hoverable, limit=2))
-        # The page's theme recolours axis labels in the browser; text on the plot follows them.
-        follow = models.CustomJS(args={"text": glyphs[Text]}, code=_FOLLOW_INK)
-        self._axes[0].js_on_change("axis_label_text_color", follow)
-        self.show(chart)
-
-    def show(self, chart: Chart) -> None:
-        """Draw a chart that has this figure's scales."""
-        spans = self.figure.x_range, self.figure.y_range
-        for i, axis in enumerate((chart.x, chart.y)):
-            if axis != self._shown[i]:
-                _set_axis(self._axes[i], spans[i], axis)
-                self._shown[i] = axis
-        for grid in self.figure.center:
-            grid.visible = chart.grid
-        for kind, source in self._sources.items():
-            marks = chart.of_kind(kind)
-            if marks or len(source.data["x"]):
-                source.data = _columns(kind, marks, chart)
-
-    def _renderer(self, kind: type[Mark], glyph: models.Glyph) -> models.GlyphRenderer:
-        blank = Chart(Axis("", 0, 1), Axis("", 0, 1))
-        source = models.ColumnDataSource(_columns(kind, [], blank), syncable=False)
-        source.name = f"{self._name} {kind.__name__.lower()}"
-        self._sources[kind] = source
-        return models.GlyphRenderer(data_source=source, glyph=glyph)
-
-
-def _axis_kind(axis: Axis) -> Any:
-    return models.LogAxis if axis.log else models.LinearAxis
-
-
-def _set_axis(model: models.Axis, span: Any, axis: Axis) -> None:
-    span.update(start=axis.low, end=axis.high)
-    ticks = log_ticks(axis) if axis.log and axis.ticks is None else axis.ticks
-    if ticks is None:
-        if isinstance(model.ticker, models.FixedTicker):
-            model.ticker = models.BasicTicker()
-    elif isinstance(model.ticker, models.FixedTicker):
-        model.ticker.ticks = list(ticks)
-    else:
-        model.ticker = models.FixedTicker(ticks=list(ticks))
-    model.update(
-        axis_label=axis.label,
-        major_label_overrides=dict(ticks or {}),
-        major_label_orientation="vertical" if axis.upright_labels else "horizontal",
+        for kind, glyph in _glyphs().items()
+    ]
+    hoverable = [each for each in renderers if "hover" in each.data_source.data]
+    figure = models.Plot(
+        sizing_mode="stretch_both",
+        toolbar_location=None,
+        outline_line_color=None,
+        background_fill_color=None,
+        border_fill_color=None,
+        min_border_right=14,
+        x_range=models.Range1d(1, 10),
+        y_range=models.Range1d(1, 10),
+        x_scale=models.LogScale() if log_x else models.LinearScale(),
+        y_scale=models.LogScale() if log_y else models.LinearScale(),
+        below=axes[:1],
+        left=axes[1:],
+        center=[
+            models.Grid(axis=axis, dimension=i, grid_line_color="#858c9640")
+            for i, axis in enumerate(axes)
+        ],
+        renderers=renderers,
+        tools=[models.HoverTool(tooltips=_HOVER, renderers=hoverable, limit=2)],
     )
+    document = Document()
+    document.add_root(figure)
+    content = document.to_json(deferred=False)
+    content.pop("defs", None)  # Panel's own components, which the page already has
+    return json.dumps({"doc": content, "root_id": figure.id})
+
+
+def chart_data(chart: Chart) -> dict[str, Any]:
+    """Return the axes and the columns of each renderer, as JSON-ready data."""
+    return {
+        "axes": [_axis_data(chart.x), _axis_data(chart.y)],
+        "grid": chart.grid,
+        "sources": {kind.__name__.lower(): _columns(kind, chart) for kind in _STYLES},
+    }
+
+
+def _axis(log: bool) -> models.Axis:
+    return (models.LogAxis if log else models.LinearAxis)(
+        axis_line_color=None,
+        major_tick_line_color=None,
+        minor_tick_line_color=None,
+        major_tick_out=0,
+        axis_label_text_font=_FONT,
+        axis_label_text_font_style="normal",
+        major_label_text_font=_FONT,
+    )
+
+
+def _axis_data(axis: Axis) -> dict[str, Any]:
+    ticks = log_ticks(axis) if axis.log and axis.ticks is None else axis.ticks
+    return {
+        "label": axis.label,
+        "start": float(axis.low),
+        "end": float(axis.high),
+        "ticks": ticks is not None and [[float(at), text] for at, text in ticks.items()],
+        "upright": axis.upright_labels,
+    }
 
 
 def _glyphs() -> dict[type[Mark], models.Glyph]:
@@ -115,32 +112,21 @@ def _glyphs() -> dict[type[Mark], models.Glyph]:
             x="x",
             y="y",
             text="text",
-            text_color=GREY,
             text_align="align",
             x_offset="dx",
             y_offset="dy",
             text_baseline="middle",
-            text_font=value("Roboto, sans-serif"),
-            text_font_size=value("0.82rem"),
+            text_font=value(_FONT),
         ),
     }
 
 
-_STYLES: Mapping[type[Mark], Sequence[str]] = {
-    Area: ("color", "alpha"),
-    Line: ("color", "alpha", "width", "dash", "label"),
-    Dots: ("color", "alpha", "size", "marker", "hover"),
-    Tiles: ("color", "alpha", "hover"),
-    Text: ("text", "align", "dx", "dy"),
-}
-
-
-def _columns(kind: type[Mark], marks: Sequence[Mark], chart: Chart) -> dict[str, Any]:
+def _columns(kind: type[Mark], chart: Chart) -> dict[str, Any]:
     """Return a row for each line or area, and a row for each point of the other kinds."""
     columns: dict[str, list[Any]] = {name: [] for name in ("x", "y", *_STYLES[kind])}
-    for mark in marks:
-        x, y = chart.place(mark)
-        values = vars(mark) | {"x": x.tolist(), "y": y.tolist()} | _translated(mark)
+    for mark in chart.of_kind(kind):
+        x, y = map(_numbers, chart.place(mark))
+        values = vars(mark) | {"x": x, "y": y} | _translated(mark)
         for name, column in columns.items():
             cell = values[name]
             if kind in (Line, Area):
@@ -150,6 +136,11 @@ def _columns(kind: type[Mark], marks: Sequence[Mark], chart: Chart) -> dict[str,
     return columns
 
 
+def _numbers(values: Any) -> list[float | None]:
+    """Return floats, with None for NaN, which JSON lacks."""
+    return [None if v != v else v for v in np.asarray(values, dtype=float).tolist()]
+
+
 def _translated(mark: Mark) -> dict[str, Any]:
     match mark:
         case Line():
@@ -157,7 +148,7 @@ def _translated(mark: Mark) -> dict[str, Any]:
         case Dots():
             return {"hover": mark.hover or mark.label}
         case Tiles():
-            return {"alpha": np.asarray(mark.shade).tolist()}
+            return {"alpha": _numbers(mark.shade)}
         case Text():
             return {"dx": mark.offset[0], "dy": -mark.offset[1]}
     return {}

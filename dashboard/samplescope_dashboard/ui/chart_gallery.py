@@ -23,7 +23,8 @@ class ChartGallery:
         self._retire()
         for name, chart in charts.items():
             wanted = height or self._heights.get(name, self._height)
-            if name in self._views and self._views[name].height == wanted:
+            if name in self._views:
+                self._views[name].height = wanted
                 self._views[name].show(chart)
             else:
                 self._views[name] = ChartView(self._screen, name, wanted, chart)

@@ -6,11 +6,14 @@ from typing import Any
 from samplescope.errors import SettingError
 from samplescope.experiments.settings import Choice, Option, Settings
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.layout import button, stack
+from samplescope_dashboard.ui.bar import Bar, Button
+from samplescope_dashboard.ui.layout import stack
 from samplescope_dashboard.ui.widgets import field_for
 
 Remedy = tuple[str, Mapping[str, Any]]
 """The label of a button that makes an idle setting matter, and the settings that it changes."""
+
+_INDENTED = {"border-left": "2px solid #858c9655", "padding-left": "0.8em"}
 
 
 class Control:
@@ -20,14 +23,16 @@ class Control:
         self._settings, self._name = settings, name
         self._parameter = settings.declared()[name]
         self._field = field_for(self._parameter, getattr(settings, name))
-        self._hint = html.pane()
+        self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
+        self._hint = Bar(self._remedy) if self._remedy else html.pane()
+        self._hint.margin = (0, 0, 12, 0)
         self._syncing = False
         self._options: list[Option] = []
-        self._remedy = None
-        if remedy is not None:
-            self._remedy = button(remedy[0], lambda: _update(settings, remedy[1]))
-        self._own = [self._field.widget, self._hint, *filter(None, [self._remedy])]
-        self.view = stack(*self._own, gap=0.1)
+        self.parts = [self._field.widget, self._hint]
+        self._nested = None
+        if isinstance(self._parameter, Choice):
+            self._nested = stack(gap=0.1, styles=_INDENTED, visible=False)
+            self.parts.append(self._nested)
         self._field.widget.param.watch(self._on_widget, "value")
         settings.param.watch(self._on_settings, list(settings.declared()))
         self._refresh()
@@ -45,7 +50,7 @@ class Control:
             setattr(self._settings, self._name, value)
         except SettingError as error:
             self._field.show(getattr(self._settings, self._name))
-            self._hint.object = html.tag("p", str(error), "hint notice")
+            self._say(html.tag("p", str(error), "hint notice"))
         finally:
             self._syncing = False
 
@@ -63,26 +68,27 @@ class Control:
         idle = self._settings.inactive().get(self._name)
         explanation = value.explanation() if isinstance(value, Option) else ""
         self._field.widget.disabled = idle is not None
-        self._hint.object = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
-        if self._remedy is not None:
-            self._remedy.visible = idle is not None
+        self._say(html.tag("p", idle or explanation or self._parameter.doc or "", "hint"))
+        if self._remedy and isinstance(self._hint, Bar):
+            self._hint.change(self._remedy, visible=idle is not None)
         chosen = [
             v for v in (value if isinstance(value, list) else [value]) if isinstance(v, Option)
         ]
-        if list(map(id, chosen)) != list(map(id, self._options)):
+        if self._nested is not None and list(map(id, chosen)) != list(map(id, self._options)):
             self._options = chosen
-            nested = [Control(each, name).view for each in chosen for name in each.declared()]
-            if nested or len(self.view) > len(self._own):
-                self.view.objects = [*self._own, *([_indented(nested)] if nested else [])]
+            controls = [Control(each, name) for each in chosen for name in each.declared()]
+            self._nested.param.update(objects=_parts(controls), visible=bool(controls))
+
+    def _say(self, markup: str) -> None:
+        setattr(self._hint, "markup" if self._remedy else "object", markup)
 
 
 def _update(settings: Settings, changes: Mapping[str, Any]) -> None:
     settings.param.update(**changes)
 
 
-def _indented(controls: list[Any]) -> Any:
-    edge = {"border-left": "2px solid #858c9655", "padding": "0.4em 0 0 0.8em"}
-    return stack(*controls, styles=edge)
+def _parts(controls: Iterable[Control]) -> list[Any]:
+    return [part for control in controls for part in control.parts]
 
 
 def form(
@@ -91,7 +97,7 @@ def form(
     """Return controls for the named settings, each bound to whichever owner declares it."""
     owner = {name: settings for settings in owners for name in settings.declared()}
     controls = [Control(owner[name], name, (remedies or {}).get(name)) for name in names]
-    return stack(*(control.view for control in controls), gap=0.9)
+    return stack(*_parts(controls), gap=0.1)
 
 
 def watch(settings: Settings, callback: Callable[[], None]) -> None:

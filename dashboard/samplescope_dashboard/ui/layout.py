@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
+
+from samplescope_dashboard.ui.bar import Bar, Button
 
 _NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # or it takes a cell of a grid
 _WORKBENCH = """
@@ -27,12 +28,6 @@ def stack(*children: Any, gap: float = 0.6, **options: Any) -> pn.Column:
     return pn.Column(*children, sizing_mode="stretch_width", margin=0, styles=styles, **options)
 
 
-def row(*children: Any, **options: Any) -> pn.Row:
-    """Return children side by side, wrapping when there is no room."""
-    styles = {"gap": "0.4em 0.6em", "flex-wrap": "wrap", "align-items": "center"}
-    return pn.Row(*children, sizing_mode="stretch_width", margin=0, styles=styles, **options)
-
-
 def gallery(*children: Any, least: float = 19) -> pn.Column:
     """Return children in as many equal columns, at least `least` em wide, as fit."""
     columns = f"repeat(auto-fit, minmax(min({least}em, 100%), 1fr))"
@@ -53,31 +48,24 @@ def workbench(controls: Any, main: Any, notes: Any, side: Any, beside: bool = Tr
     return stack(grid, styles={"container-type": "inline-size"})
 
 
-def button(label: str, action: Callable[[], None], icon: str | None = None, **options: Any) -> Any:
-    """Return a quiet button."""
-    defaults = {"variant": "outlined", "size": "small", "margin": 0, "color": "primary"}
-    return pmui.Button(label=label, icon=icon, on_click=lambda _: action(), **defaults | options)
-
-
 class Fold:
     """A section that is built when it is first opened, so that a page loads quickly."""
 
     def __init__(self, label: str, build: Callable[[], Any]) -> None:
-        self._build = build
-        self.button = button(label, self.toggle, "expand_more", variant="text")
-        self.body = stack(visible=False)
-
-    @property
-    def view(self) -> pn.Column:
-        """The button above the body."""
-        return stack(self.button, self.body)
+        self._label, self._build = label, build
+        self._button = Button(f"{label} ▾", self.toggle, quiet=True)
+        self._bar = Bar(self._button)
+        self._body: Any = None
+        self.view = stack(self._bar)
 
     def toggle(self) -> None:
         """Open or close the section."""
-        if not self.body.objects:
-            self.body.objects = [self._build()]
-        self.body.visible = not self.body.visible
-        self.button.icon = "expand_less" if self.body.visible else "expand_more"
+        if self._body is None:
+            self._body = self._build()
+            self.view.append(self._body)
+        else:
+            self._body.visible = not self._body.visible
+        self._bar.change(self._button, label=f"{self._label} {'▴' if self._body.visible else '▾'}")
 
 
 def reading_column(*children: Any) -> pn.Column:

@@ -9,8 +9,9 @@ from samplescope_dashboard.compute.jobs import Call
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.files import csv_bytes
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.layout import button, row, stack, workbench
+from samplescope_dashboard.ui.layout import stack, workbench
 from samplescope_dashboard.ui.screen import Latest, Screen
 from samplescope_dashboard.ui.upload import Upload
 from samplescope_dashboard.ui.widgets import select
@@ -53,9 +54,9 @@ class YourData:
         upload = Upload("Upload a table", self._receive, self._keep_table)
         self._credit, self._report = html.pane(), html.pane(html.tag("h2", "Fitting…", "soft"))
         self._charts = ChartGallery(screen, 300, least_width=24)
-        self._downloads = row(
-            button("Estimates (CSV)", partial(self._download, "csv"), "download"),
-            button("Whole result (JSON)", partial(self._download, "json"), "download"),
+        self._downloads = Bar(
+            Button("Estimates (CSV)", partial(self._download, "csv")),
+            Button("Whole result (JSON)", partial(self._download, "json")),
             visible=False,
         )
         self._next = html.pane()
@@ -182,7 +183,7 @@ class YourData:
     def _show(self, result: Analysis) -> None:
         self._analysis, self._downloads.visible = result, True
         self._notice.show()
-        self._report.param.update(object=result.report._repr_html_(), styles={})
+        self._report.param.update(object=result.report._repr_html_(), styles={"opacity": "1"})
         self._charts.show(
             {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
             300 if result.skeleton is None else 460,

@@ -1,0 +1,50 @@
+import io
+import json
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import samplescope as ss
+from browser.driver import upload
+from samplescope_dashboard.your_data.examples import patients, spending
+
+QUICK = "page=data&trials=10&epsilon=0.15"
+TABLE = spending().head(250).rename(columns={"income": "<b>x</b>", "children": "=1+1"})
+
+
+def test_the_journey_from_upload_to_plan(visit):
+    app = visit(QUICK).sees("A simulated table").done()
+    upload(app, "<i>pilot</i>.csv", TABLE.to_csv(index=False, sep=";", decimal=",").encode())
+    fit = ss.fit(TABLE, "spending")
+    plan = ss.plan(fit.study(), 0.15, max_n=100_000)
+    expect(app.page.locator("h1.headline")).to_have_text(f"You have 250 rows. {plan.sentence}.")
+    app.sees("assumes that model").sees("Yours: <i>pilot</i>.csv")
+    expect(app.page.get_by_role("cell", name="<b>x</b>").first).to_be_visible()
+    expect(app.page.locator(".report")).to_be_visible()
+    assert app.page.locator("td b").count() == 0
+    assert "%3Cb" not in app.page.url
+
+    estimates = pd.read_csv(io.BytesIO(app.download("Estimates (CSV)")))
+    assert list(estimates["term"][:3]) == ["intercept", "<b>x</b>", "'=1+1"]
+    details = json.loads(app.download("Whole result (JSON)"))
+    assert details["coefficients"] == fit.to_dict()["coefficients"]
+
+    upload(app, "broken.csv", b"a,b\n1,2\n3,4,5,6\n")
+    app.sees("The table below is unchanged").sees("You have 250 rows")
+    app.page.reload()
+    app.sees("A link does not carry an uploaded table")
+
+
+def test_a_wrong_limit_is_named_and_can_be_mended(visit):
+    app = visit(f"{QUICK}&table=mroz&lower=10").sees("below the lower limit 10")
+    field = app.page.get_by_role("textbox", name="Lower limit")
+    field.fill("0")
+    field.press("Enter")
+    app.sees("You have 753 rows").sees("-3,819.095")
+
+
+def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):
+    app = visit("page=data&trials=3&f1=0.3&method=lasso&table=patients")
+    edges = ss.learn_skeleton(patients(), "lasso").edges
+    app.sees(f"{len(edges)} edges among 8 columns").sees("in 50 bootstrap resamples")
+    app.sees("You have 500 rows").done()
