@@ -20,6 +20,7 @@ dependencies:
   - panel>=1.9
   - panel-material-ui>=0.14
   - param>=2.4
+  - psutil>=6
   - scipy>=1.15
   - segno>=1.6
   - threadpoolctl>=3.5

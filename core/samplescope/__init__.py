@@ -4,8 +4,8 @@ from importlib.metadata import version
 from typing import Any
 
 from samplescope.errors import SampleScopeError
+from samplescope.experiments.loading import load
 from samplescope.experiments.planner import plan
-from samplescope.experiments.storage import load
 from samplescope.experiments.study import Estimate, Study
 from samplescope.experiments.sweep import sweep
 from samplescope.generative.covariates import Covariates

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from urllib.parse import parse_qsl, urlencode
 
 from samplescope.errors import SettingError
-from samplescope.experiments.settings import Settings
+from samplescope.experiments.settings import Settings, all_options
 from samplescope.experiments.study import Study
 from samplescope.experiments.text import apply_text, to_text
 from samplescope.experiments.validation import unknown_setting
@@ -21,6 +21,10 @@ class Link:
         self.problems: list[str] = []
         self.on_change: Callable[[], None] = lambda: None
         self._unread = dict(query)
+        self._preset: dict[str, str] = {}
+        self._reset = self._unread.pop("reset", "").split(",")
+        self._look: dict[str, str] = {}
+        self._look_followers: list[Callable[[], None]] = []
         self._writers: list[Callable[[], Mapping[str, str]]] = []
 
     def take(self, key: str) -> str | None:
@@ -31,6 +35,25 @@ class Link:
         """Return all the keys not yet read."""
         rest, self._unread = self._unread, {}
         return rest
+
+    def start_from(self, preset: Mapping[str, str]) -> None:
+        """Fill in the keys that the query lacks, except those that its `reset` names."""
+        self._preset |= preset
+        self._unread = {k: v for k, v in preset.items() if k not in self._reset} | self._unread
+
+    def to(self, page: str | None, keys: Mapping[str, str]) -> str:
+        """Return the query of a page, in this one's theme and type size."""
+        return urlencode({**({"page": page} if page else {}), **keys, **self._look}, safe=",:")
+
+    def follow_look(self, show: Callable[[], None]) -> None:
+        """Call back whenever `to` gives other addresses, and when the page is first shown."""
+        self._look_followers.append(show)
+
+    def set_look(self, look: dict[str, str]) -> None:
+        """Set the keys that every address carries."""
+        self._look = look
+        for show in self._look_followers:
+            show()
 
     def changed(self) -> None:
         """Say that `query` may have changed."""
@@ -47,21 +70,23 @@ class Link:
         for target in targets:
             watch(target, self.changed)
 
+    def hidden(self, *owners: Settings) -> set[str]:
+        """Return the settings whose controls are named in `hide`, or left out of `controls`."""
+        names = [name for owner in owners for name in owner.declared()]
+        parts = [f"{each.key}.{name}" for each in all_options() for name in each.declared()]
+        hidden, shown = (
+            self._names("hide", names + parts, []),
+            self._names("controls", names, names),
+        )
+        return {*hidden, *(name for name in names if name not in shown)}
+
     def explorer(self, screen: Screen, kind: type[Explorer], study: Study, view: View) -> Explorer:
         """Start an explorer with the link's settings, pinned curves and hidden controls."""
         texts = [self.take(f"pin{i}") for i in range(1, MAX_PINS + 1)]
         pins = [self._pin(study.replace(), text) for text in texts if text is not None]
-        names = [*view.declared(), *study.declared()]
-        hidden = self._names("hide", names, default=[])
-        shown = self._names("controls", names, default=names)
+        hidden = self.hidden(study, view)
         self.bind(study, view)
-        explorer = kind(
-            screen,
-            study,
-            view,
-            filter(None, pins),
-            [n for n in names if n in hidden or n not in shown],
-        )
+        explorer = kind(screen, study, view, filter(None, pins), hidden)
         explorer.on_pins = self.changed
         self.write(
             lambda: {
@@ -93,4 +118,6 @@ class Link:
 
     def query(self) -> dict[str, str]:
         """Return the keys that restore the page as it stands."""
-        return {key: text for writer in self._writers for key, text in writer().items()}
+        keys = {key: text for writer in self._writers for key, text in writer().items()}
+        reset = ",".join(key for key in self._preset if key not in keys)
+        return keys | ({"reset": reset} if reset else {})

@@ -12,9 +12,11 @@ def chromium():
     if path is None:
         pytest.skip("browser tests need chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
+        browser = playwright.chromium.launch(
             executable_path=path, args=["--disable-background-networking"]
         )
+        # One context for all tests, so that the scripts are fetched and compiled once.
+        yield browser.new_context(permissions=["clipboard-read"])
 
 
 @pytest.fixture(scope="session")
@@ -34,5 +36,5 @@ def visit(chromium, server):
 
     yield open_page
     for each in pages:
-        each.page.context.close()
+        each.page.close()
     assert [problem for each in pages for problem in each.problems] == []

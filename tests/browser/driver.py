@@ -45,7 +45,8 @@ def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent)
 
 class Dashboard:
     def __init__(self, browser, url, width=1400, height=1100):
-        self.page = browser.new_context(viewport={"width": width, "height": height}).new_page()
+        self.page = browser.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
         self.page.set_default_timeout(40_000)
         self.problems = []
         self._host = urlsplit(url).netloc

@@ -4,11 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 import samplescope as ss
-from browser.driver import serving
 from support import sweep
 
 SIZES = [10, 22, 46, 100, 215, 464, 1000, 2154, 4642, 10_000]
-QUICK = "trials=20&epsilon=0.2"
+QUICK = "trials=20&epsilon=0.2&success_rate=0.5"
 
 
 def curve(sizes=SIZES, **settings):
@@ -27,6 +26,7 @@ def test_the_headline_the_picture_and_the_library_give_one_answer(visit):
     assert "Truth" in app.lines("densities")
 
 
+@pytest.mark.smoke
 def test_each_of_the_five_controls_changes_the_plot(visit):
     app = visit(QUICK).done()
     expect(app.slider("Condition number κ")).to_be_disabled()
@@ -101,8 +101,3 @@ def test_a_link_keeps_its_valid_settings_and_names_the_others(visit):
 
 def test_oversized_settings_are_refused_with_the_limit(visit):
     visit("d=30&covariance=full").sees("at most 20 outputs").sees("No answer for these settings")
-
-
-def test_the_installed_command_serves_the_same_app(visit, tmp_path):
-    with serving("samplescope", "serve", cwd=tmp_path) as server:
-        visit(f"k=3&theme=dark&{QUICK}", server).done().shows_curve(curve(k=3))

@@ -1,9 +1,10 @@
 from browser.test_explorer import curve
+from browser.test_sharing import exported_rows_are_reproduced
 from samplescope.figures import FIGURES, reproduce
 
 
 def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):
-    app = visit("d=2&layers=2&trials=20&epsilon=0.5").done()
+    app = visit("d=2&layers=2&trials=20&epsilon=0.5&success_rate=0.5").done()
     assert {"Sum over layers", "First layer"} <= app.lines().keys()
     app.sees("bounds the last output's TV from above").sees("Σ beside its estimate")
     app.click("More settings")
@@ -13,10 +14,11 @@ def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):
 
 
 def test_a_figure_streams_in_after_one_click(visit):
-    app = visit("page=figures&figure=3b&trials=2").done()
+    app = visit("page=figures&figure=3b&trials=1").sees("Run all 200 trials")
     app.click("4b: three laws of x")
-    table = reproduce(FIGURES["4b"], 2)[0][0].table
+    table = reproduce(FIGURES["4b"], 1)[0][0].table
     app.shows_curve(table[table["curve"] == "Mixture x"], "Mixture x", chart="figure 0")
+    exported_rows_are_reproduced(app.done())
 
 
 def test_the_three_pictures_of_the_proof_are_live(visit):

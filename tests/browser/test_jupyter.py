@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from browser.driver import Dashboard, serving
@@ -8,14 +9,15 @@ from browser.test_explorer import curve
 CELLS = [
     "import samplescope as ss\n"
     "study = ss.GenerativeStudy(k=3)\n"
-    "one = ss.explore(study, trials=20, epsilon=0.2)\n"
+    "one = ss.explore(study, trials=20, epsilon=0.2, success_rate=0.5)\n"
     "one",
-    "ss.explore(ss.GenerativeStudy(k=2), trials=20, epsilon=0.2)",
+    "ss.explore(ss.GenerativeStudy(k=2), trials=20, epsilon=0.2, success_rate=0.5)",
     "study.k = 7",
     "print(f'k is {study.k}, with {len(one.rows)} rows')",
 ]
 
 
+@pytest.mark.smoke
 def test_two_explorers_are_live_and_bound_both_ways_in_jupyterlab(chromium, tmp_path, monkeypatch):
     cells = [
         {

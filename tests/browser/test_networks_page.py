@@ -3,7 +3,7 @@ from browser.driver import upload
 from networks.test_bif import SMALL
 from support import sweep
 
-QUICK = "page=networks&trials=5&f1=0.3"
+QUICK = "page=networks&trials=5&f1=0.3&success_rate=0.5"
 
 
 def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):

@@ -2,21 +2,23 @@ import io
 import json
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import samplescope as ss
 from browser.driver import upload
 from samplescope_dashboard.your_data.examples import patients, spending
 
-QUICK = "page=data&trials=10&epsilon=0.15"
+QUICK = "page=data&trials=10&epsilon=0.15&success_rate=0.5"
 TABLE = spending().head(250).rename(columns={"income": "<b>x</b>", "children": "=1+1"})
 
 
+@pytest.mark.smoke
 def test_the_journey_from_upload_to_plan(visit):
     app = visit(QUICK).sees("A simulated table").done()
     upload(app, "<i>pilot</i>.csv", TABLE.to_csv(index=False, sep=";", decimal=",").encode())
     fit = ss.fit(TABLE, "spending")
-    plan = ss.plan(fit.study(), 0.15, max_n=100_000)
+    plan = ss.plan(fit.study(), 0.15, 0.5, max_n=100_000)
     expect(app.page.locator("h1.headline")).to_have_text(f"You have 250 rows. {plan.sentence}.")
     app.sees("assumes that model").sees("Yours: <i>pilot</i>.csv")
     expect(app.page.get_by_role("cell", name="<b>x</b>").first).to_be_visible()
@@ -44,7 +46,7 @@ def test_a_wrong_limit_is_named_and_can_be_mended(visit):
 
 
 def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):
-    app = visit("page=data&trials=3&f1=0.3&method=lasso&table=patients")
+    app = visit("page=data&trials=3&f1=0.3&success_rate=0.5&method=lasso&table=patients")
     edges = ss.learn_skeleton(patients(), "lasso").edges
     app.sees(f"{len(edges)} edges among 8 columns").sees("in 50 bootstrap resamples")
     app.sees("You have 500 rows").done()

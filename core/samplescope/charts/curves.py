@@ -9,10 +9,8 @@ import pandas as pd
 from samplescope.arrays import Array
 from samplescope.charts.spec import Dots, Line, Mark, Marker, band
 from samplescope.experiments.study import CONVERGED
-from samplescope.experiments.summary import Summary, summarise
+from samplescope.experiments.summary import Z95, Summary, summarise
 from samplescope.experiments.trials import Row
-
-Z95 = 1.96
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -11,10 +12,14 @@ from samplescope.cli.plan import plan
 from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
 from samplescope.cli.skeleton import skeleton
+from samplescope.cli.sweep import sweep
 from samplescope.errors import SampleScopeError
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -24,12 +29,13 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, plan, fit, skeleton, reproduce],
+    commands=[serve, sweep, plan, fit, skeleton, reproduce],
     context_settings={"show_default": True},
 )
 @click.version_option(package_name="samplescope")
 def main() -> None:
     """How many samples does it take?"""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     # A console that cannot show σ or a column's name should not end the run.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

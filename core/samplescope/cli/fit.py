@@ -1,5 +1,6 @@
 """`samplescope fit`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -9,24 +10,18 @@ from samplescope.experiments.validation import limit_from_text
 from samplescope.pilot import tobit
 from samplescope.pilot.result import Fit
 
-
-def fit_options(command: options.Command) -> options.Command:
-    """Add the options that describe a censored regression."""
-    for option in reversed(
-        [
-            click.option("--response", help="One column, or several with commas between."),
-            click.option("--covariates", help="Columns with commas between. [default: all others]"),
-            click.option("--lower", default="0", help="The lower limit: one, one each, or none."),
-            click.option("--upper", default="none", help="The upper limit, for one response."),
-            click.option("--intercept/--no-intercept", default=True),
-            click.option("--categorical", help="Columns of numbers to turn into dummies."),
-        ]
-    ):
-        command = option(command)
-    return options.table_options(command)
+fit_options = options.together(
+    click.option("--response", help="One column, or several with commas between."),
+    click.option("--covariates", help="Columns with commas between. [default: all others]"),
+    click.option("--lower", default="0", help="The lower limit: one, one each, or none."),
+    click.option("--upper", default="none", help="The upper limit, for one response."),
+    click.option("--intercept/--no-intercept", default=True, help="Whether to fit a constant."),
+    click.option("--categorical", help="Columns of numbers to turn into dummies."),
+    options.table_options,
+)
 
 
-def fit_file(file: str, given: dict[str, Any], robust: bool = False) -> Fit:
+def fit_file(file: str, given: Mapping[str, Any], robust: bool = False) -> Fit:
     """Fit a file as the options describe."""
     if not given["response"]:
         raise click.UsageError("Name the response with --response.")

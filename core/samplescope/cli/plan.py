@@ -1,45 +1,111 @@
 """`samplescope plan`."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
+from click.core import ParameterSource
 
-from samplescope.cli import options
+from samplescope.charts.needed import heat_maps, needed_chart
+from samplescope.cli import grid, options, output
 from samplescope.cli.fit import fit_file, fit_options
 from samplescope.experiments import planner
+from samplescope.experiments.grid import is_several
+from samplescope.experiments.plans import Plan, PlanGrid
 from samplescope.experiments.study import Study
-from samplescope.pilot.skeleton import learn_skeleton
+from samplescope.pilot.skeleton import SkeletonSettings, learn_skeleton
 from samplescope.pilot.study import ASSUMPTION
+
+_OF_A_TABLE = ("response", "covariates", "lower", "upper", "intercept", "categorical", "method")
 
 
 @click.command()
-@click.argument("file")
-@fit_options
-@click.option("--method", help="Plan for a categorical FILE's skeleton, learned by this method.")
-@click.option("--epsilon", type=float, help="The largest acceptable TV. [default: 0.05]")
-@click.option("--f1", type=float, help="For a network, the least acceptable F1.")
+@grid.file_argument
+@click.option("--epsilon", metavar="VALUES", help="The largest acceptable TV. [default: 0.05]")
+@click.option("--f1", metavar="VALUES", help="For a network, the least acceptable F1.")
 @click.option("--exact", is_flag=True, help="For a network, ask for the whole skeleton.")
-@click.option("--success-rate", type=float, default=0.9)
-@click.option("--precision", type=float, default=planner.DEFAULT_PRECISION)
+@click.option("--success-rate", metavar="VALUES", default="0.9", help="The share of trials.")
+@click.option("--precision", type=float, default=planner.DEFAULT_PRECISION, help="± this share.")
 @click.option("--max-n", type=int, help="Where to give up. [default: a million]")
-@click.option("--seed", type=int, default=0)
+@click.option("--max-trials", type=int, default=planner.DEFAULT_MAX_TRIALS, help="For each plan.")
+@output.file_options
+@click.option("--against", help="What the plot and exponent are in. [default: the first varied]")
+@click.option("--heat-map", type=output.IMAGE, help="Draw n over the first two varied settings.")
 @options.as_json
-def plan(file: str, as_json: bool, **given: Any) -> None:
-    """Find how many samples it takes."""
-    study, have, notes = _pilot_study(file, given)
-    names = ["epsilon", "success_rate", "f1", "exact", "precision", "max_n", "seed"]
-    answer = planner.plan(study, **{name: given[name] for name in names})
-    if as_json:
-        options.echo_json(answer.to_dict() | {"n_have": have, "notes": notes})
-    else:
-        click.echo("\n".join([f"You have {have:,} rows. {answer}", *notes]))
+@fit_options
+@click.option("--method", help="Plan for a categorical table's skeleton, learned by this method.")
+@grid.grid_options
+def plan(file: Path | None, **given: Any) -> None:
+    """Find how many samples it takes.
+
+    A setting with several values, as in --k 5,10, is varied. Any setting of networks makes it a
+    study of a network. FILE is a pilot table to plan from, or a TOML file of these same options.
+    """
+    pilot, facts = _pilot(file, given)
+    study, vary = grid.study_and_grid(given, pilot)
+    aims = {
+        n: grid.numbers(given[n]) for n in ("epsilon", "f1", "success_rate") if given[n] is not None
+    }
+    keywords: dict[str, Any] = {
+        name: values[0] if len(values) == 1 else values for name, values in aims.items()
+    }
+    if given["estimators"] and len(study.estimators) > 1:
+        keywords["estimator"] = [each.key for each in study.estimators]
+    varied = len(vary) + sum(map(is_several, keywords.values()))
+    for name, needs in [("plot", 1), ("against", 1), ("heat_map", 2)]:
+        if given[name] and varied < needs:
+            flag = name.replace("_", "-")
+            raise click.UsageError(f"--{flag} needs {needs} varied setting(s), as in --k 5,10.")
+    keywords |= {name: given[name] for name in ("exact", "precision", "max_n", "max_trials")}
+    with grid.running(given) as shared:
+        answer = planner.plan(study, **keywords, **shared, **vary)
+    (_report_grid if varied else _report)(answer, facts, given)
 
 
-def _pilot_study(file: str, given: dict[str, Any]) -> tuple[Study, int, list[str]]:
+def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, dict[str, Any]]:
+    if file is None:
+        source = click.get_current_context().get_parameter_source
+        if stray := [name for name in _OF_A_TABLE if source(name) != ParameterSource.DEFAULT]:
+            raise click.UsageError(f"--{stray[0]} describes a table. Name its file as well.")
+        return None, {}
+    found: Any
     if given["method"]:
-        found = learn_skeleton(
-            file, given["method"], decimal=given["decimal"], sheet=given["sheet"]
-        )
-        return found.study(), found.n_used, [ASSUMPTION, *found.notes]
-    fit = fit_file(file, given)
-    return fit.study(), fit.n_used, [ASSUMPTION, *fit.notes]
+        settings = options.parsed(SkeletonSettings, given)
+        found = learn_skeleton(file, decimal=given["decimal"], sheet=given["sheet"], **settings)
+    else:
+        found = fit_file(str(file), given)
+    return found.study(), {"n_have": found.n_used, "notes": [ASSUMPTION, *found.notes]}
+
+
+def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    _echo(answer.to_dict(), str(answer), facts, given)
+    output.write_tables(given, pd.DataFrame([answer.to_dict()]), answer.rows)
+
+
+def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    summary, against = answer.summary(), given["against"] or answer.numeric()[0]
+    output.write_tables(given, summary, answer.rows)
+    exponents = answer.exponents(against)
+    laws = "" if exponents.empty else f"\n\nFitted power laws\n{output.readable(exponents)}"
+    content = {"plans": output.json_ready(summary), "exponents": output.json_ready(exponents)}
+    _echo(content, f"{answer}{laws}", facts, given)
+    if given["plot"]:
+        output.write_chart(given["plot"], needed_chart(answer, against))
+    if path := given["heat_map"]:
+        charts = heat_maps(answer)
+        for i, chart in enumerate(charts, start=1):
+            output.write_chart(
+                path.with_stem(f"{path.stem}_{i}") if len(charts) > 1 else path, chart
+            )
+
+
+def _echo(
+    content: dict[str, Any], text: str, facts: Mapping[str, Any], given: Mapping[str, Any]
+) -> None:
+    if given["as_json"]:
+        options.echo_json({**content, **facts})
+    else:
+        lead = f"You have {facts['n_have']:,} rows. " if facts else ""
+        click.echo("\n".join([lead + text, *facts.get("notes", [])]))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplescope import figures, results_table
 from samplescope.cli.options import names_in
-from samplescope.cli.output import write
+from samplescope.cli.output import write, write_chart
 from samplescope.errors import SettingError
 from samplescope.networks.catalogue import FROM_EXTRA, named_network
 
@@ -54,14 +54,12 @@ def reproduce(
 
 
 def _figure(name: str, trials: int, seed: int, out: Path) -> pd.DataFrame:
-    from samplescope.images import to_image
-
     charts, rows = figures.reproduce(figures.FIGURES[name], trials, seed)
     for chart, suffix in zip(charts, ["", "_parameters"], strict=False):
         stem = f"figure_{name}{suffix}"
         write(out / f"{stem}.csv", chart.table.to_csv(index=False).encode())
         for kind in ("png", "svg"):
-            write(out / f"{stem}.{kind}", to_image(chart, kind))
+            write_chart(out / f"{stem}.{kind}", chart)
     write(out / f"figure_{name}_trials.csv", rows.to_csv(index=False).encode())
     return rows
 

@@ -2,11 +2,9 @@
 
 import itertools
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
-
-import loky
 
 from samplescope.experiments.trials import Batch, Experiment, Row, run_batch
 
@@ -14,16 +12,6 @@ BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
 MAX_IN_FLIGHT = 1024
 MAX_RESTARTS = 3
-
-WORKER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    # Otherwise glibc hands each trial's arrays back to the kernel, and faults them in again.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-}
 
 
 @dataclass(frozen=True)
@@ -36,10 +24,10 @@ class Work:
 
 
 class Dispatcher:
-    """Runs work on the given executor or, by default, on all cores once that pays."""
+    """Runs work on an executor. A local one is started once that pays, and again if it breaks."""
 
-    def __init__(self, executor: Executor | None = None) -> None:
-        self._executor = executor
+    def __init__(self, executor: Callable[[], Executor], local: bool = False) -> None:
+        self._executor, self._local = executor, local
         self._seconds_in_process = 0.0
         self._cost: dict[tuple[Experiment, int], float] = {}
 
@@ -64,7 +52,7 @@ class Dispatcher:
         return [replace(item, trials=item.trials[i : i + size]) for i in range(0, count, size)]
 
     def _execute(self, queue: deque[Work]) -> Iterator[tuple[Work, list[Row]]]:
-        while queue and self._executor is None and self._seconds_in_process < IN_PROCESS_SECONDS:
+        while queue and self._local and self._seconds_in_process < IN_PROCESS_SECONDS:
             item = queue.popleft()
             batch = run_batch(item.experiment, item.n, item.trials)
             self._seconds_in_process += batch.seconds
@@ -73,9 +61,9 @@ class Dispatcher:
             if not queue:
                 return
             try:
-                yield from self._drain(queue, self._executor or _default_executor())
+                yield from self._drain(queue, self._executor())
             except BrokenExecutor:
-                if self._executor is not None or restarts == MAX_RESTARTS:
+                if not self._local or restarts == MAX_RESTARTS:
                     raise
 
     def _drain(self, queue: deque[Work], executor: Executor) -> Iterator[tuple[Work, list[Row]]]:
@@ -97,8 +85,3 @@ class Dispatcher:
     def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
         self._cost[item.experiment, item.n] = max(batch.seconds / len(item.trials), 1e-6)
         return item, batch.rows
-
-
-def _default_executor() -> Executor:
-    executor: Executor = loky.get_reusable_executor(timeout=60, env=WORKER_ENVIRONMENT)
-    return executor

@@ -8,7 +8,8 @@ from typing import Any
 
 from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
-from samplescope.experiments.text import as_text
+from samplescope.experiments.text import as_text, setting_owners
+from samplescope.experiments.validation import unknown_setting
 
 MAX_POINTS = 10_000
 
@@ -21,10 +22,14 @@ class Point:
     study: Study
 
 
+def is_several(values: Any) -> bool:
+    """Whether a setting is given a collection of values, and not one."""
+    return isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+
+
 def listed(name: str, values: Any) -> list[Any]:
     """Return one value or several as a list that is not empty."""
-    several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
-    items = list(values) if several else [values]
+    items = list(values) if is_several(values) else [values]
     if not items:
         raise SettingError(f"{name} has no values. Give at least one.")
     return items
@@ -40,17 +45,32 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
     size = math.prod(map(len, axes.values()))
     if size > MAX_POINTS:
         raise SettingError(f"The grid has {size:,} points; the limit is {MAX_POINTS:,}.")
-    points = {}
+    points: dict[tuple[Any, ...], Point] = {}
     for values in itertools.product(*axes.values()):
-        variant = study.replace(**dict(zip(axes, values, strict=True)))
-        encoded = variant.to_dict()
-        at = {name: _cell(variant, name, encoded[name]) for name in axes}
-        points[tuple(at.values())] = Point(at, variant)
+        variant = with_settings(study, dict(zip(axes, values, strict=True)))
+        at = {key: _cell(variant, key) for key in axes}
+        twin = points.setdefault(tuple(at.values()), Point(at, variant))
+        if twin.study is not variant and twin.study.to_dict() != variant.to_dict():
+            raise SettingError(f"Two values of the grid both read {at}. Run them one at a time.")
     return list(points.values())
 
 
-def _cell(study: Study, name: str, encoded: Any) -> Any:
+def with_settings(study: Study, changes: Mapping[str, Any]) -> Study:
+    """Return a changed copy. A key such as `sparse.density` is a setting of a chosen option."""
+    variant = study.replace(**{key: value for key, value in changes.items() if "." not in key})
+    owners = setting_owners([variant])
+    for key, value in changes.items():
+        if key not in owners:
+            raise unknown_setting(key, owners)
+        if "." in key:
+            setattr(owners[key], key.partition(".")[2], value)
+    return variant
+
+
+def _cell(study: Study, key: str) -> Any:
     """Return a value that can stand in a table and tell options of one kind apart."""
+    owner, name = setting_owners([study])[key], key.rpartition(".")[2]
+    encoded = owner.to_dict()[name]
     if isinstance(encoded, dict):
-        return repr(getattr(study, name))
+        return repr(getattr(owner, name))
     return as_text(encoded) if encoded is None else encoded

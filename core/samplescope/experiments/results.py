@@ -8,7 +8,10 @@ from typing import Any
 import pandas as pd
 
 from samplescope.errors import SettingError
+from samplescope.experiments import storage
 from samplescope.experiments.grid import Point
+from samplescope.experiments.journal import Entry
+from samplescope.experiments.setup import Setup
 from samplescope.experiments.study import CONVERGED, Study
 from samplescope.experiments.summary import summarise
 from samplescope.experiments.trials import Row
@@ -18,22 +21,35 @@ from samplescope.experiments.trials import Row
 class SweepResult:
     """Every trial of a sweep, with the settings that reproduce it."""
 
-    study: Study
-    seed: int
-    metrics: tuple[str, ...]
-    points: Sequence[Point]
+    setup: Setup
     rows: pd.DataFrame
     """The varied settings, then n, trial, estimator, status and the scores."""
 
+    runs: Sequence[Entry]
+    """What each run asked for, and its library versions."""
+
     @property
-    def varied(self) -> list[str]:
-        """The names of the settings that the sweep varied beside n."""
-        return list(self.points[0].at)
+    def study(self) -> Study:
+        """The study, before any setting is varied."""
+        return self.setup.study
+
+    @property
+    def seed(self) -> int:
+        """What drew the data."""
+        return self.setup.seed
+
+    @property
+    def unfinished(self) -> str:
+        """What a stopped run left undone, in words. Empty if nothing."""
+        run, rows = self.runs[-1], self.rows
+        have = int((rows["n"].isin(run["n"]) & (rows["trial"] < run["trials"])).sum())
+        wanted = len(self.setup.points) * len(self.study.estimators) * len(run["n"]) * run["trials"]
+        return f"The run stopped at {have:,} of {wanted:,} rows." if have < wanted else ""
 
     def summary(self, metric: str | None = None) -> pd.DataFrame:
         """Return trials, mean, se, q10, median, q90 and the share failed at each point."""
         metric = metric or self.study.default_metrics[0]
-        keys = [*self.varied, "estimator", "n"]
+        keys = [*self.setup.varied, "estimator", "n"]
         scores = [name for name in self.rows if name not in (*keys, "trial", "status")]
         if metric not in scores:
             raise SettingError(
@@ -55,23 +71,28 @@ class SweepResult:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the settings and every row to a new file, which `samplescope.load` reads."""
-        from samplescope.experiments.storage import save
-
-        save(self, path)
+        storage.write(storage.Record(self.setup, list(self.runs), records(self.rows)), path)
 
     def __repr__(self) -> str:
         summary = self.summary().to_string(index=False, max_rows=40)
-        return f"Sweep of {self.study!r}, seed {self.seed}\n{summary}"
+        return f"Sweep of {self.study!r}, seed {self.seed}\n{summary}\n{self.unfinished}".strip()
 
 
 def tabulate(rows: Iterable[Row], points: Sequence[Point]) -> pd.DataFrame:
     """Put rows in the one order that does not depend on when they arrived."""
     names = list(points[0].at)
     place = {tuple(point.at.values()): i for i, point in enumerate(points)}
-    turn = {estimator.key: i for i, estimator in enumerate(points[0].study.estimators)}
+    keys = dict.fromkeys(each.key for point in points for each in point.study.estimators)
+    turn = {key: i for i, key in enumerate(keys)}
 
     def order(row: Row) -> tuple[int, ...]:
         at = tuple(row[name] for name in names)
         return place[at], row["n"], row["trial"], turn[row["estimator"]]
 
-    return pd.DataFrame(sorted(rows, key=order))
+    distinct = {order(row): row for row in rows}
+    return pd.DataFrame([distinct[key] for key in sorted(distinct)])
+
+
+def records(rows: pd.DataFrame) -> list[Row]:
+    """Undo `tabulate`."""
+    return [{str(name): value for name, value in row.items()} for row in rows.to_dict("records")]

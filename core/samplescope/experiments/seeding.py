@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from samplescope.experiments.validation import whole_number
+
 MAX_SEED = 2**32 - 1
 
 
@@ -16,6 +18,11 @@ class Purpose(IntEnum):
     TRUTH = 3
     THEORY = 4
     DISPLAY = 5
+
+
+def checked_seed(seed: object) -> int:
+    """Return a seed as an int, or raise a `SettingError` that states its range."""
+    return whole_number("seed", seed, 0, MAX_SEED)
 
 
 def rng_at(seed: int, purpose: Purpose, *address: int) -> np.random.Generator:

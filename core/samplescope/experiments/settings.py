@@ -124,6 +124,9 @@ class Option(Settings):
     title: ClassVar[str]
     """The name on the page. By default, the class name in words."""
 
+    withdrawn: ClassVar[bool] = False
+    """Whether the class came from a plug-in that failed to load."""
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()  # type: ignore[no-untyped-call]
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__)
@@ -145,12 +148,15 @@ class Option(Settings):
         return hash(self.key)
 
     @classmethod
+    def every(cls) -> list[type[Self]]:
+        """Return the concrete subclasses."""
+        own = [] if inspect.isabstract(cls) or cls.withdrawn else [cls]
+        return own + [each for subclass in cls.__subclasses__() for each in subclass.every()]
+
+    @classmethod
     def available(cls) -> dict[str, type[Self]]:
         """Return the concrete subclasses by key; of two with one key, the later wins."""
-        found = {} if inspect.isabstract(cls) else {cls.key: cls}
-        for subclass in cls.__subclasses__():
-            found |= subclass.available()
-        return found
+        return {each.key: each for each in cls.every()}
 
     @classmethod
     def explanation(cls) -> str:
@@ -160,6 +166,11 @@ class Option(Settings):
     def encoded(self) -> str | dict[str, Any]:
         """Return the key alone, or with the settings when any differs from its default."""
         return {"name": self.key} | self.to_dict() if self.changed() else self.key
+
+
+def all_options() -> list[type[Option]]:
+    """Return every law and estimator that can be chosen, those of plug-ins included."""
+    return [each for kind in Option.__subclasses__() for each in kind.every()]
 
 
 class Choice(CustomParameter):

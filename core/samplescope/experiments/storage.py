@@ -1,98 +1,116 @@
-"""Saved sweeps: JSON Lines, with a header line and then a line for each batch of rows."""
+"""What the lines of a saved sweep or plan hold. The format is described in docs/sweeps.md."""
 
-import json
 import math
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
+import platform
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from samplescope.errors import FileError
-from samplescope.experiments.grid import Point
-from samplescope.experiments.results import SweepResult, tabulate
-from samplescope.experiments.study import Study
+from samplescope.errors import FileError, SettingError
+from samplescope.experiments import journal
+from samplescope.experiments.journal import Entry
+from samplescope.experiments.setup import Setup
 from samplescope.experiments.trials import Row
 
-FORMAT = "samplescope-sweep"
+FORMAT = "samplescope"
 VERSION = 1
 ROWS_PER_LINE = 1000
+_KEYS = ("n", "trial", "estimator", "status")
 
 
-def save(result: SweepResult, path: str | PathLike[str]) -> None:
-    """Write a result to a file that does not exist yet."""
-    rows = [{str(k): v for k, v in row.items()} for row in result.rows.to_dict("records")]
-    try:
-        with Path(path).open("xb") as file:
-            file.write(header_line(result.study, result.seed, result.metrics, result.points))
-            for start in range(0, len(rows), ROWS_PER_LINE):
-                file.write(rows_line(rows[start : start + ROWS_PER_LINE]))
-    except FileExistsError:
-        raise FileError(f"{path} already exists. Choose another name, or delete it.") from None
-    except OSError as error:
-        raise FileError(f"Cannot write {path}: {error.strerror}.") from None
+@dataclass
+class Record:
+    """All that a file holds, or would hold."""
+
+    setup: Setup
+    runs: list[Entry] = field(default_factory=list)
+    """What each run asked for, and its library versions."""
+
+    rows: list[Row] = field(default_factory=list)
+    answers: dict[int, Entry] = field(default_factory=dict)
+    """For plans: the last answer at each point, by its number."""
 
 
-def load(path: str | PathLike[str]) -> SweepResult:
-    """Read a saved sweep."""
-    try:
-        lines = Path(path).read_bytes().splitlines()
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from None
-    header = _parse(lines[0]) if lines else None
-    if header is None or header.get("format") != FORMAT:
-        raise FileError(f"{path} is not a saved sweep.")
-    if header["version"] > VERSION:
-        raise FileError(f"{path} has format version {header['version']}. Upgrade SampleScope.")
-    rows: list[Row] = []
-    for number, line in enumerate(lines[1:], start=2):
-        if (batch := _parse(line)) is None:
-            raise FileError(f"Line {number} of {path} is damaged.")
-        rows += batch["rows"]
-    family = {cls.family: cls for cls in Study.__subclasses__()}[header["family"]]
-    study = family(**header["study"])
-    points = [Point(p["at"], study.replace(**p["settings"])) for p in header["points"]]
-    for row in rows:
-        row.update({m: float(row[m]) for m in header["metrics"] if isinstance(row[m], str)})
-    return SweepResult(
-        study, header["seed"], tuple(header["metrics"]), points, tabulate(rows, points)
-    )
+def header(setup: Setup) -> Entry:
+    """Return the first line."""
+    return {"format": FORMAT, "version": VERSION} | setup.to_dict()
 
 
-def header_line(study: Study, seed: int, metrics: Sequence[str], points: Sequence[Point]) -> bytes:
-    return _line(
-        {
-            "format": FORMAT,
-            "version": VERSION,
-            "family": study.family,
-            "study": study.to_dict(),
-            "seed": seed,
-            "metrics": list(metrics),
-            "points": [
-                {"at": p.at, "settings": {n: p.study.to_dict()[n] for n in p.at}} for p in points
-            ],
-            "libraries": {name: version(name) for name in ("samplescope", "numpy", "scipy")},
-        }
-    )
+def new_run(**asked: Any) -> Entry:
+    """Describe a run that starts now."""
+    libraries = {name: version(name) for name in ("samplescope", "numpy", "scipy")}
+    return asked | {"libraries": libraries | {"python": platform.python_version()}}
 
 
-def rows_line(rows: Iterable[Row]) -> bytes:
+def rows_entry(rows: Iterable[Row]) -> Entry:
+    """Return a line of rows, with "inf", "-inf" and "nan" for the numbers that JSON lacks."""
+
     def plain(value: Any) -> Any:
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
-    return _line({"rows": [{k: plain(v) for k, v in row.items()} for row in rows]})
+    return {"rows": [{name: plain(value) for name, value in row.items()} for row in rows]}
 
 
-def _line(content: Mapping[str, Any]) -> bytes:
-    check = zlib.crc32(json.dumps(content).encode())
-    return json.dumps({**content, "crc32": check}).encode() + b"\n"
-
-
-def _parse(line: bytes) -> dict[str, Any] | None:
+def write(record: Record, path: str | PathLike[str]) -> None:
+    """Write a whole record to a file that does not exist yet."""
     try:
-        content = json.loads(line)
-        check = content.pop("crc32")
-    except (ValueError, AttributeError, KeyError, TypeError):
-        return None
-    return dict(content) if check == zlib.crc32(json.dumps(content).encode()) else None
+        with Path(path).open("xb") as file:
+            file.writelines(map(journal.encode, _entries(record)))
+    except FileExistsError:
+        raise FileError(f"{path} already exists. Choose another name, or delete it.") from None
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
+
+
+def _entries(record: Record) -> Iterator[Entry]:
+    yield header(record.setup)
+    yield from ({"run": run} for run in record.runs)
+    for start in range(0, len(record.rows), ROWS_PER_LINE):
+        yield rows_entry(record.rows[start : start + ROWS_PER_LINE])
+    yield from ({"point": point, "answer": answer} for point, answer in record.answers.items())
+
+
+def read(data: bytes, name: str) -> tuple[Record, int]:
+    """Return a file's record, and how many of its bytes are whole lines."""
+    _check_format(data, name)
+    (first, *entries), size = journal.decode(data, name)
+    try:
+        record = Record(Setup.from_dict(first))
+        for entry in entries:
+            _add(record, entry)
+    except SettingError as error:
+        raise FileError(
+            f"{name} needs something that is not here: {error} If it is a plug-in, load that first."
+        ) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise FileError(f"{name} is damaged ({error!r}). Restore it from a copy.") from None
+    return record, size
+
+
+def _check_format(data: bytes, name: str) -> None:
+    line = data.partition(b"\n")[0]
+    if f'"{FORMAT}"'.encode() not in line[:100]:
+        raise FileError(f"{name} is not a saved sweep or plan. Choose another file.")
+    found = journal.peek(line).get("version")
+    if isinstance(found, int) and found > VERSION:
+        raise FileError(
+            f"{name} has format version {found}, and this SampleScope reads up to {VERSION}. "
+            "Upgrade SampleScope."
+        )
+
+
+def _add(record: Record, entry: Mapping[str, Any]) -> None:
+    if "run" in entry:
+        record.runs.append(dict(entry["run"]))
+    elif "answer" in entry:
+        record.answers[entry["point"]] = dict(entry["answer"])
+    else:
+        keys = [*record.setup.varied, *_KEYS]
+        record.rows += [
+            {name: row[name] for name in keys}
+            | {name: float(value) for name, value in row.items() if name not in keys}
+            for row in entry["rows"]
+        ]

@@ -61,6 +61,9 @@ class Study(Settings):
     core_metrics: ClassVar[tuple[str, ...]]
     """The scores that cost next to nothing, and so are in every row."""
 
+    sizes: ClassVar[Mapping[str, str]]
+    """The attributes that measure the model's size, with their labels."""
+
     if TYPE_CHECKING:
         estimators: Any  # each family declares its own `Choices`
 

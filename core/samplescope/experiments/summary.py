@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+Z95 = 1.96
+
 
 @dataclass(frozen=True)
 class Summary:

@@ -1,20 +1,23 @@
 """Repeat trials over sample sizes, and over any other settings."""
 
 from collections.abc import Iterable
-from concurrent.futures import Executor
+from os import PathLike
 from typing import Any
 
 from samplescope.errors import SettingError
-from samplescope.experiments.dispatch import Dispatcher, Work
+from samplescope.experiments.executors import Where
 from samplescope.experiments.grid import grid_points, listed
 from samplescope.experiments.progress import progress_bar
 from samplescope.experiments.results import SweepResult, tabulate
+from samplescope.experiments.seeding import checked_seed
+from samplescope.experiments.setup import Setup
+from samplescope.experiments.storage import new_run
+from samplescope.experiments.store import open_store
 from samplescope.experiments.study import Study
-from samplescope.experiments.trials import Experiment, Row
 from samplescope.experiments.validation import whole_number
 
 MAX_TRIALS = 1_000_000
-MAX_ROWS = 10_000_000
+MAX_ROWS = 5_000_000
 
 
 def sweep(
@@ -24,7 +27,8 @@ def sweep(
     trials: int = 200,
     seed: int = 0,
     metrics: Iterable[str] = (),
-    executor: Executor | None = None,
+    executor: Where = None,
+    path: str | PathLike[str] | None = None,
     progress: bool | None = None,
     **vary: Any,
 ) -> SweepResult:
@@ -36,7 +40,10 @@ def sweep(
         trials: How many data sets to draw at each n.
         seed: Draws the data. The same seed gives the same rows on any executor.
         metrics: Further scores to compute, from `study.metrics`.
-        executor: Where to run. By default, on all cores.
+        executor: An executor, a number of workers, or a Dask client or address.
+            By default, all cores.
+        path: A file to write to as the sweep goes. The same call resumes from it, and more
+            trials or more n extend it.
         progress: Whether to show a bar. By default, in a terminal or a notebook.
         **vary: Values of the study's settings to run in every combination, as in `k=[5, 10]`.
     """
@@ -44,21 +51,20 @@ def sweep(
     sizes = listed("n", n)
     trials = whole_number("trials", trials, 1, MAX_TRIALS)
     metrics = study.with_metrics([*study.default_metrics, *study.with_metrics(metrics)])
-    experiments = {Experiment(point.study, seed, metrics): point for point in points}
-    work = [
-        Work(experiment, size, range(trials))
-        for experiment in experiments
-        for size in sorted({experiment.study.checked_n(size) for size in sizes})
-    ]
-    if (count := len(work) * trials * len(study.estimators)) > MAX_ROWS:
+    for point in points:
+        sizes = sorted({point.study.checked_n(size) for size in sizes})
+    wanted = {(point, size): trials for point in range(len(points)) for size in sizes}
+    if (count := len(wanted) * trials * len(study.estimators)) > MAX_ROWS:
         raise SettingError(
             f"This sweep would have {count:,} rows; the limit is {MAX_ROWS:,}. "
             "Lower trials, or split the grid."
         )
 
-    rows: list[Row] = []
-    with progress_bar(progress, total=len(work) * trials) as bar:
-        for batch, new_rows in Dispatcher(executor).run(work):
-            rows += [experiments[batch.experiment].at | row for row in new_rows]
-            bar.update(len(batch.trials))
-    return SweepResult(study.replace(), int(seed), metrics, points, tabulate(rows, points))
+    setup = Setup(study.replace(), checked_seed(seed), metrics, points)
+    run = new_run(n=sizes, trials=trials)
+    with open_store(setup, run, executor, path) as store:
+        work = store.missing(wanted)
+        with progress_bar(progress, total=sum(len(each.trials) for each in work)) as bar:
+            store.run(work, bar.update)
+    rows = (row for point, size in wanted for row in store.rows(point, size, trials))
+    return SweepResult(setup, tabulate(rows, points), [run])

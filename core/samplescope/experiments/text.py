@@ -53,7 +53,7 @@ def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str
     problems = []
     # An option must be chosen before its own settings can be set.
     for key in sorted(text, key=lambda key: "." in key):
-        owners = _owners(targets)
+        owners = setting_owners(targets)
         try:
             if key not in owners:
                 raise unknown_setting(key, owners)
@@ -64,7 +64,8 @@ def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str
     return problems
 
 
-def _owners(targets: Sequence[Settings]) -> dict[str, Settings]:
+def setting_owners(targets: Sequence[Settings]) -> dict[str, Settings]:
+    """Return who declares each key, those of the chosen options included."""
     owners: dict[str, Settings] = {}
     for target in targets:
         owners |= dict.fromkeys(target.declared(), target)

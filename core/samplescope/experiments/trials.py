@@ -1,6 +1,7 @@
 """Run trials. This is the only code that workers are asked to execute for a sweep."""
 
 import functools
+import math
 import pickle
 import time
 from collections.abc import Iterable
@@ -11,9 +12,8 @@ import cloudpickle
 
 from samplescope.errors import SampleScopeError, TrialError
 from samplescope.experiments.blas import one_blas_thread
-from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
+from samplescope.experiments.seeding import Purpose, checked_seed, rng_at
 from samplescope.experiments.study import Estimate, Estimator, Study
-from samplescope.experiments.validation import whole_number
 
 Row = dict[str, Any]
 
@@ -33,7 +33,7 @@ class Experiment:
     def __init__(self, study: Study, seed: int, metrics: Iterable[str] = ()) -> None:
         study.check()
         self.study = study.replace()
-        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+        self.seed = checked_seed(seed)
         self.metrics = study.with_metrics(metrics)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -66,8 +66,10 @@ class Experiment:
         else:
             rng = rng_at(self.seed, Purpose.SCORE, n, trial)
             scores = self.study.score(estimate, data, rng, self.metrics)
+        if any(math.isnan(scores[name]) for name in self.study.core_metrics):
+            raise ValueError(f"the estimate of {estimator.key!r} cannot be scored: it gives NaN")
         row = {"n": n, "trial": trial, "estimator": estimator.key, "status": str(estimate.status)}
-        return Trial(data, estimate, row | scores)
+        return Trial(data, estimate, row | {name: float(value) for name, value in scores.items()})
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ class Simulation(Study):
         }
     )
     core_metrics = default_metrics = ("tv",)
+    sizes = MappingProxyType(
+        {"parameter_count": "Fitted parameters p", "rate_size": "kd + d² (k at d = 1)"}
+    )
 
     estimators = Choices(
         GenerativeEstimator, ["mle"], label="Estimators", doc="Each is fitted to the same data."

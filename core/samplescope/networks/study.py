@@ -78,6 +78,7 @@ class NetworkStudy(TuningSettings, Study):
     )
     core_metrics = ("f1", "exact", "precision", "recall")
     default_metrics = (*core_metrics, "dag_f1", "tv")
+    sizes = MappingProxyType({"parameter_count": "Parameters of the network"})
 
     network = NetworkChoice(
         default="asia", label="Network", doc="The truth that the rows come from."
@@ -125,6 +126,11 @@ class NetworkStudy(TuningSettings, Study):
         if self.network != "tree":
             return catalogue.named_network(self.network)
         return self._derive("tree", lambda: catalogue.random_tree(self.nodes, self._rng(0)))
+
+    @property
+    def parameter_count(self) -> int:
+        """The number of free entries in the truth's tables."""
+        return self.truth.parameter_count
 
     @property
     def private(self) -> bool:

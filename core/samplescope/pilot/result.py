@@ -9,8 +9,8 @@ from scipy.special import ndtr, ndtri
 
 from samplescope.arrays import Array
 from samplescope.errors import SampleScopeError, SettingError
-from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
-from samplescope.experiments.validation import brief, number, whole_number
+from samplescope.experiments.seeding import Purpose, checked_seed, rng_at
+from samplescope.experiments.validation import brief, number
 from samplescope.pilot.effects import QUANTITIES, marginal_effects
 from samplescope.pilot.estimation import Estimates, Outcome
 from samplescope.pilot.moments import Clipped
@@ -127,9 +127,7 @@ class Fit:
     def sample(self, table: Any = None, seed: int = 0) -> pd.DataFrame:
         """Draw new responses from the fitted model, one for each row."""
         means, index = self._latent_means(table)
-        white = rng_at(whole_number("seed", seed, 0, MAX_SEED), Purpose.DATA).standard_normal(
-            means.shape
-        )
+        white = rng_at(checked_seed(seed), Purpose.DATA).standard_normal(means.shape)
         latent = means + white @ np.linalg.cholesky(self._estimates.covariance).T
         return pd.DataFrame(
             latent.clip(self.data.lower, self.data.upper), index, self.data.responses

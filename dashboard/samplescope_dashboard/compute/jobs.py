@@ -42,6 +42,10 @@ class Job(ABC):
     def settle(self) -> None:
         """Complete the future if everything asked for is there."""
 
+    @abstractmethod
+    def overran(self, seconds: float) -> None:
+        """Learn that a piece takes at least this long."""
+
     def serves(self, other: "Job") -> bool:
         """Whether this job's pieces count towards another."""
         return other is self
@@ -91,6 +95,9 @@ class Trials(Job):
         if len(self.cell.rows) >= self.count:
             self.end(self.cell.rows[: self.count])
 
+    def overran(self, seconds: float) -> None:
+        self.ledger.seconds_per_trial[self.n] = seconds
+
     def serves(self, other: Job) -> bool:
         return isinstance(other, Trials) and other.cell is self.cell
 
@@ -118,6 +125,9 @@ class Call(Job):
         if result is not None:
             self.end(result)
 
+    def overran(self, seconds: float) -> None:
+        self._seconds = seconds
+
     def settle(self) -> None:
         pass
 
@@ -130,7 +140,8 @@ class Memo(Call):
         self._ledger, self._key, self._n = ledger, key, n
 
     def next_cost(self) -> float | None:
-        return None if self._running else self._ledger.cost(self._n)
+        cost = None if self._running else self._ledger.cost(self._n)
+        return None if cost is None else max(cost, self._seconds)
 
     def release(self, piece: Any, result: Any) -> None:
         if result is not None:

@@ -6,6 +6,7 @@ second lane of low-priority processes, so they take only the time that quick one
 
 import asyncio
 import functools
+import math
 import threading
 import time
 from typing import Any
@@ -15,10 +16,11 @@ import loky
 from samplescope.experiments.trials import Experiment
 from samplescope_dashboard.compute.jobs import Job
 from samplescope_dashboard.compute.ledger import Cache, Ledger
-from samplescope_dashboard.compute.worker import Worker, WorkerLostError
+from samplescope_dashboard.compute.worker import OverrunError, Worker, WorkerLostError
 
 MAX_WORKERS = 8
 SLOW_SECONDS = 0.25
+QUICK_LIMIT = 5.0  # what takes this long was misjudged, or never ends
 USAGE_HALF_LIFE = 5.0
 BACKGROUND_WEIGHT = 8.0  # a visitor's background jobs get an eighth of what the others get
 MAX_LOSSES = 3
@@ -111,7 +113,7 @@ class Pool:
                     continue
                 client, job = turn
                 piece = job.claim()
-            self._run(worker, client, job, piece)
+            self._run(worker, slow, client, job, piece)
         worker.kill()
 
     def _next_turn(self, slow: bool) -> tuple[Client, Job] | None:
@@ -127,10 +129,14 @@ class Pool:
                 return client, chosen
         return None
 
-    def _run(self, worker: Worker, client: Client, job: Job, piece: Any) -> None:
+    def _run(self, worker: Worker, slow: bool, client: Client, job: Job, piece: Any) -> None:
         result, seconds = None, 0.0
         try:
-            result, seconds = worker.call(piece, lambda: not self._closed and self._wanted(job))
+            limit = math.inf if slow else QUICK_LIMIT
+            result, seconds = worker.call(piece, lambda: self._wanted(job), limit)
+        except OverrunError:  # it starts again in the slow lane
+            seconds = QUICK_LIMIT
+            job.overran(seconds)
         except WorkerLostError as error:
             job.losses += 1
             if job.losses == MAX_LOSSES:
@@ -149,7 +155,7 @@ class Pool:
         """Whether a job, or another that has taken over its work, is still waiting."""
         with self.changed:
             waiting = [j for client in self._clients for j in client.jobs if not j.future.done()]
-            return any(job.serves(other) for other in waiting)
+            return not self._closed and any(job.serves(other) for other in waiting)
 
 
 @functools.cache

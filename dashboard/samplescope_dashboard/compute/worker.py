@@ -3,7 +3,6 @@
 import contextlib
 import os
 import pickle
-import signal
 import time
 import traceback
 from collections.abc import Callable
@@ -13,13 +12,17 @@ from typing import Any
 import cloudpickle
 from loky.backend.context import get_context
 
-from samplescope.experiments.dispatch import WORKER_ENVIRONMENT
+from samplescope.experiments.executors import WORKER_ENVIRONMENT, serve_parent
 
 GRACE_SECONDS = 0.7  # about what a new process costs, so shorter calls are left to finish
 
 
 class WorkerLostError(RuntimeError):
     """The process ended before it answered."""
+
+
+class OverrunError(RuntimeError):
+    """A call went on beyond its time limit, and its process was ended."""
 
 
 class Worker:
@@ -50,14 +53,19 @@ class Worker:
         with contextlib.suppress(EOFError, OSError):  # the first call reports a failed start
             self._connection.recv_bytes()
 
-    def call(self, work: Callable[[], Any], wanted: Callable[[], bool]) -> tuple[Any, float]:
-        """Return the result and the seconds it took; kill the process if it is long unwanted."""
+    def call(
+        self, work: Callable[[], Any], wanted: Callable[[], bool], limit: float
+    ) -> tuple[Any, float]:
+        """Return the result and the seconds it took; kill a call that is unwanted or too long."""
         message = cloudpickle.dumps(work)
         self.start()
         start = last_wanted = time.monotonic()
         try:
             self._connection.send_bytes(message)
             while not self._connection.poll(0.1):
+                if time.monotonic() - start > limit:
+                    self.kill()
+                    raise OverrunError
                 if wanted():
                     last_wanted = time.monotonic()
                 elif time.monotonic() - last_wanted > GRACE_SECONDS:
@@ -80,7 +88,7 @@ class Worker:
 
 
 def _serve(connection: Connection, niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    serve_parent()
     if hasattr(os, "nice"):
         os.nice(niceness)
     with contextlib.suppress(EOFError, OSError):

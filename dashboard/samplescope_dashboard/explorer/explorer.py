@@ -208,14 +208,12 @@ class Explorer(Live):
         ]
         if len(shown) <= 6:
             plain, rest = plain + rest, []
-        self.controls = stack(
-            html.pane(html.tag("p", self.introduction, "prose")),
-            form(owners, plain, self.remedies),
-            gap=1,
-        )
+        self.controls = stack(form(owners, plain, self.remedies, self.hidden))
+        if not self.hidden:  # it may speak of a control that is not there
+            self.controls.insert(0, html.pane(html.tag("p", self.introduction, "prose")))
         if rest:
             self.controls.append(
-                Fold("More settings", lambda: form(owners, rest, self.remedies)).view
+                Fold("More settings", lambda: form(owners, rest, self.remedies, self.hidden)).view
             )
         main = stack(self.notice.view, self._headline, self.chart.view)
         self.notes = stack(self.progress, self._facts)

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from samplescope.experiments.summary import fit_power_law
+from samplescope.experiments.summary import Z95, fit_power_law
 from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.scene import Scene
 
@@ -15,7 +15,7 @@ def headline(scene: Scene, stopped: bool, lead: str = "") -> str:
     plan, target = scene.live_plan.plan, scene.target
     # Early in the search, an estimate beyond the largest n is no verdict yet.
     if plan is None or not (plan.reached or scene.live_plan.finished):
-        goal = f"reach {target.description} in {target.success_rate * 100:g}% of trials"
+        goal = f"reach {target.goal}"
         text = (
             f"Stopped before finding how many samples {goal}."
             if stopped
@@ -59,6 +59,6 @@ def slope(frame: Frame, expected: str) -> str:
     xs = curve.x[last]
     if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
         return ""
-    margin = f" ± {1.96 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
+    margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
     fitted = f"{law.exponent:.2f}{margin}".replace("-", "−")
     return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."

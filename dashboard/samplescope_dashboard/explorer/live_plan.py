@@ -1,9 +1,11 @@
 """The library's search for n, run on the shared workers."""
 
 import asyncio
-from collections.abc import Iterable
 
-from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, Plan, Planner, Target
+from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, Planner
+from samplescope.experiments.plans import Plan
+from samplescope.experiments.target import Target
+from samplescope.experiments.trials import Row
 from samplescope_dashboard.compute.jobs import Trials
 from samplescope_dashboard.compute.ledger import Ledger
 from samplescope_dashboard.compute.pool import Client
@@ -18,13 +20,15 @@ class LivePlan:
     ) -> None:
         self._ledger, self._key = ledger, (target, precision, max_trials)
         self.max_n = min(MAX_N, ledger.experiment.study.largest_n)
-        self.plan: Plan | None = ledger.memos.get(self._key)
+        self.plan: Plan | None
+        self._trials: dict[int, int]
+        self.plan, self._trials = ledger.memos.get(self._key, (None, {}))
         self.finished = self.plan is not None
 
     async def run(self, client: Client) -> None:
         """Search to the end. Trials that the cache holds are not run again."""
         ledger, (target, precision, max_trials) = self._ledger, self._key
-        planner = Planner(ledger.experiment, target, precision, self.max_n, max_trials)
+        planner = Planner(ledger.experiment.study, target, precision, self.max_n, max_trials)
         while wanted := planner.search.wanted():
             jobs = [Trials(ledger, n, trials, background=True) for n, trials in wanted.items()]
             futures = [client.submit(job) for job in jobs]
@@ -35,13 +39,12 @@ class LivePlan:
                     future.cancel()
             planner.record(dict(zip(wanted, rows, strict=True)))
             self.plan = planner.plan()
+        self._trials = planner.search.trials
         with client.pool.changed:
-            ledger.remember(self._key, self.plan)
+            ledger.remember(self._key, (self.plan, self._trials))
         self.finished = True
 
-
-async def run_in_turn(plans: Iterable[LivePlan], client: Client) -> None:
-    """Finish each plan that is not finished, one after another."""
-    for plan in plans:
-        if not plan.finished:
-            await plan.run(client)
+    def rows(self) -> list[Row]:
+        """Return the trials that a finished search ran."""
+        cells = self._ledger.cells
+        return [row for n in sorted(self._trials) for row in cells[n].rows[: self._trials[n]]]

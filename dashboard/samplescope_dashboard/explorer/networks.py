@@ -12,8 +12,8 @@ import param
 from samplescope.charts.network_trial import NetworkTrial, network_trial
 from samplescope.charts.spec import GREY, Line, Mark
 from samplescope.charts.theory import theory_lines
-from samplescope.experiments.planner import Target
 from samplescope.experiments.study import CONVERGED, Study
+from samplescope.experiments.target import Target
 from samplescope.networks.edge_rules import threshold_edges
 from samplescope.networks.estimators import RegressionEstimator, RobustEstimator
 from samplescope.networks.scores import f1

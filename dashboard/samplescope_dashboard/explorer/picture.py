@@ -23,7 +23,7 @@ from samplescope.charts.spec import (
     Mark,
     Text,
 )
-from samplescope.experiments.planner import rounded
+from samplescope.experiments.plans import rounded
 from samplescope.experiments.summary import quantile
 from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.tracks import Track

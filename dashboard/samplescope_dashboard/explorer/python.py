@@ -80,6 +80,12 @@ def explorer_python(frame: Frame, recipe: str, fixed: Collection[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def grid_python(study: Study, keywords: Mapping[str, Any]) -> str:
+    """Return code whose `grid` holds the page's plans, and whose `rows` are their trials."""
+    call = _call("ss.plan", "study", **keywords)
+    return f"{IMPORT}\nstudy = {_construct(study)}\ngrid = {call}\nrows = grid.rows\nprint(grid)\n"
+
+
 def figures_python(figures: Collection[Figure], trials: int, seed: int) -> str:
     """Return code whose `rows` are those behind some figures."""
     lines = ["import pandas as pd\n", IMPORT, "tables = []"]

@@ -48,6 +48,7 @@ class Orders:
         self._trials: dict[Place, int] = {}
         self._activity = "Finishing"
         self._complete = False
+        self._count: tuple[int, int, str] | None = None
         self._first: list[asyncio.Future[Any]] = []
 
     def __enter__(self) -> "Orders":
@@ -84,6 +85,10 @@ class Orders:
         self._complete = False
         self._activity = activity
 
+    def count(self, done: int, total: int, unit: str) -> None:
+        """Report progress in some other unit than trials."""
+        self._count = done, total, unit
+
     def progress(self) -> Progress:
         """Count the trials, and estimate the time left if this visitor has all the workers."""
         done, seconds = 0, 0.0
@@ -93,8 +98,8 @@ class Orders:
             seconds += (trials - have) * (place.ledger.cost(place.n) or 0)
         # A picture made before the last result arrived is not the finished one.
         waiting = "" if self._complete and not self._pending() else self._activity
-        total = sum(self._trials.values())
-        return Progress(done, total, seconds / self._client.pool.size, waiting)
+        done, total, unit = self._count or (done, sum(self._trials.values()), "trials")
+        return Progress(done, total, seconds / self._client.pool.size, waiting, unit)
 
     async def moments(self) -> AsyncIterator[None]:
         """Yield whenever a redraw is due: now, at the first whole curve, then ever less often."""

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import param
 
-from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION, Target
+from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 from samplescope.experiments.seeding import MAX_SEED
 from samplescope.experiments.settings import Settings
 from samplescope.experiments.study import Study
+from samplescope.experiments.target import Target
 
 MAX_N = 100_000
 MAX_TRIALS = 5000
@@ -21,6 +22,29 @@ def n_parameter(default: int) -> "param.Integer[int]":
         softbounds=(5, MAX_N),
         label="Samples n",
         doc="How many samples each fit is given.",
+    )
+
+
+def epsilon_parameter(default: float) -> "param.Number[float]":
+    """Declare a view's target TV."""
+    return param.Number(
+        default,
+        bounds=(0.001, 0.9),
+        softbounds=(0.005, 0.5),
+        label="Target ε",
+        doc="The largest TV error that you would accept.",
+    )
+
+
+def success_parameter(default: float) -> "param.Number[float]":
+    """Declare a view's success rate."""
+    return param.Number(
+        default,
+        bounds=(0.05, 0.99),
+        softbounds=(0.5, 0.99),
+        step=0.01,
+        label="Success rate",
+        doc="The share of trials that must reach the target.",
     )
 
 
@@ -49,21 +73,8 @@ class View(Settings):
     max_plan_trials: ClassVar[int] = DEFAULT_MAX_TRIALS
 
     n = n_parameter(100)
-    epsilon = param.Number(
-        0.05,
-        bounds=(0.001, 0.9),
-        softbounds=(0.005, 0.5),
-        label="Target ε",
-        doc="The largest TV error that you would accept.",
-    )
-    success_rate = param.Number(
-        0.9,
-        bounds=(0.05, 0.99),
-        softbounds=(0.5, 0.99),
-        step=0.01,
-        label="Success rate",
-        doc="The share of trials that must reach the target.",
-    )
+    epsilon = epsilon_parameter(0.05)
+    success_rate = success_parameter(0.9)
     trials = trials_parameter(200)
     seed = seed_parameter()
     trial = param.Integer(0, bounds=(0, MAX_SEED), label="Trial", doc="Which trial is drawn alone.")

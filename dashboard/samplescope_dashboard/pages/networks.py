@@ -20,7 +20,7 @@ def build(screen: Screen, link: Link) -> Any:
     study = NetworkStudy()
     explorer = link.explorer(screen, NetworkExplorer, study, NetworkView())
     if "network" not in explorer.hidden:
-        explorer.controls.insert(1, _bif_upload(screen, study))
+        explorer.controls.insert(0 if explorer.hidden else 1, _bif_upload(screen, study))
         explorer.trial.view.append(
             Fold("How n grows with the number of nodes", partial(_scaling, screen)).view
         )

@@ -1,19 +1,14 @@
 """How the n needed grows with the number of nodes."""
 
-import asyncio
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from samplescope.charts.spec import BLUE, ORANGE, Axis, Chart, Dots, Line, Mark, band
-from samplescope.experiments.planner import Plan, Target
-from samplescope.experiments.trials import Experiment
+from samplescope.experiments.plans import Plan, PlanGrid
 from samplescope.networks.study import NetworkStudy
-from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.live_plan import LivePlan, run_in_turn
-from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_view import ChartView
 from samplescope_dashboard.ui.layout import stack
@@ -29,7 +24,7 @@ TEXT = (
 )
 
 
-class TreeScaling(Live):
+class TreeScaling(GridSource):
     """A plan for each size of tree."""
 
     def __init__(self, screen: Screen) -> None:
@@ -38,16 +33,12 @@ class TreeScaling(Live):
         text = html.pane(html.paragraphs([TEXT], "prose"))
         self.layout = stack(text, self.notice.view, self._chart.view, self.progress)
 
-    def frames(self, orders: Orders) -> Iterator[Draw]:
-        client, target = self.screen.client, Target.of(STUDY, "exact", 1, 0.5)
-        plans = {
-            nodes: LivePlan(client.ledger(Experiment(STUDY.replace(nodes=nodes), 0)), target, 0.08)
-            for nodes in NODES
-        }
-        orders.follow("Searching", asyncio.create_task(run_in_turn(plans.values(), client)))
-        while True:
-            found = {nodes: live.plan for nodes, live in plans.items() if live.plan}
-            yield partial(self._chart.show, scaling_chart(found))
+    def request(self) -> GridRequest:
+        return GridRequest(STUDY, {"success_rate": 0.5}, {"nodes": list(NODES)}, precision=0.08)
+
+    def show(self, grid: PlanGrid) -> None:
+        plans = zip(NODES, grid.plans, strict=True)
+        self._chart.show(scaling_chart({nodes: plan for nodes, plan in plans if plan}))
 
     def clear(self) -> None:
         self._chart.clear()

@@ -1,6 +1,6 @@
 """Controls bound both ways to settings, each with its line of explanation."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from samplescope.errors import SettingError
@@ -19,8 +19,14 @@ _INDENTED = {"border-left": "2px solid #858c9655", "padding-left": "0.8em"}
 class Control:
     """One setting's widget and hint, followed by the controls of any option it has chosen."""
 
-    def __init__(self, settings: Settings, name: str, remedy: Remedy | None = None) -> None:
-        self._settings, self._name = settings, name
+    def __init__(
+        self,
+        settings: Settings,
+        name: str,
+        remedy: Remedy | None = None,
+        hidden: Collection[str] = (),
+    ) -> None:
+        self._settings, self._name, self._hidden = settings, name, hidden
         self._parameter = settings.declared()[name]
         self._field = field_for(self._parameter, getattr(settings, name))
         self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
@@ -76,7 +82,12 @@ class Control:
         ]
         if self._nested is not None and list(map(id, chosen)) != list(map(id, self._options)):
             self._options = chosen
-            controls = [Control(each, name) for each in chosen for name in each.declared()]
+            controls = [
+                Control(each, name)
+                for each in chosen
+                for name in each.declared()
+                if f"{each.key}.{name}" not in self._hidden
+            ]
             self._nested.param.update(objects=_parts(controls), visible=bool(controls))
 
     def _say(self, markup: str) -> None:
@@ -92,11 +103,14 @@ def _parts(controls: Iterable[Control]) -> list[Any]:
 
 
 def form(
-    owners: Iterable[Settings], names: Iterable[str], remedies: Mapping[str, Remedy] | None = None
+    owners: Iterable[Settings],
+    names: Iterable[str],
+    remedies: Mapping[str, Remedy] | None = None,
+    hidden: Collection[str] = (),
 ) -> Any:
     """Return controls for the named settings, each bound to whichever owner declares it."""
     owner = {name: settings for settings in owners for name in settings.declared()}
-    controls = [Control(owner[name], name, (remedies or {}).get(name)) for name in names]
+    controls = [Control(owner[name], name, (remedies or {}).get(name), hidden) for name in names]
     return stack(*_parts(controls), gap=0.1)
 
 

@@ -14,6 +14,7 @@ class Progress:
     afterwards: str = ""
     """What is still going on once all the trials are done."""
 
+    unit: str = "trials"
     stopped: bool = False
 
     @property
@@ -24,7 +25,7 @@ class Progress:
     @property
     def text(self) -> str:
         """The state in words."""
-        count = f"{self.done:,} of {self.total:,} trials"
+        count = f"{self.done:,} of {self.total:,} {self.unit}"
         if self.stopped:
             return f"Stopped at {count}." if self.total else "Stopped."
         if self.done < self.total:
@@ -32,11 +33,11 @@ class Progress:
             return f"{count}, about {duration(left)} left…" if left >= 2 else f"{count}…"
         if self.afterwards:
             return f"{self.afterwards}…"
-        return f"Done: {self.total:,} trials." if self.total else "Done."
+        return f"Done: {self.total:,} {self.unit}." if self.total else "Done."
 
     def markup(self) -> str:
         """Return the bar and its text."""
-        bar = f'<progress aria-label="Trials" value="{self.done}" max="{self.total}"></progress>'
+        bar = f'<progress aria-label="Progress" value="{self.done}" max="{self.total}"></progress>'
         return f'<div class="progress">{bar}<span>{escape(self.text)}</span></div>'
 
 

@@ -153,4 +153,4 @@ def describe(error: Exception) -> str:
         return str(error)
     log.error("A run failed", exc_info=error)
     cause = str(error) if isinstance(error, TrialError) else f"{type(error).__name__}: {error}"
-    return f"The run stopped. {cause}. Change a setting to go on."
+    return f"The run stopped. {cause.rstrip('.')}. Change a setting to go on."

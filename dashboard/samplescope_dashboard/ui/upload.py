@@ -35,8 +35,8 @@ class Upload:
             if max(announced, sum(map(len, self._chunks.values()))) > self._max_bytes:
                 self._chunks, self._refused = {}, True
                 self._on_error(
-                    f"An upload may be at most {self._max_bytes // 10**6} MB. Compress it with "
-                    "gzip, or use the command line."
+                    f"An upload may be at most {self._max_bytes // 10**6} MB. For a larger file, "
+                    "use the command line or Python."
                 )
         elif message["status"] == "finished":
             data = b"".join(self._chunks[i] for i in sorted(self._chunks))

@@ -1,0 +1,67 @@
+"""A TOML file that stands in for a command's options."""
+
+import codecs
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from samplescope.errors import FileError, SettingError
+from samplescope.experiments.text import as_text
+from samplescope.experiments.validation import unknown_setting
+
+SUFFIX = ".toml"
+
+
+def use_config(context: click.Context, path: Path) -> None:
+    """Make a file's values the command's defaults, so that options override them."""
+    options = {
+        flag.removeprefix("--").replace("-", "_"): option
+        for option in context.command.params
+        if isinstance(option, click.Option)
+        for flag in option.opts
+    }
+    defaults: dict[str, Any] = {}
+    for key, value in _flattened(_read(path)):
+        if "." in key:
+            defaults.setdefault("parts", []).append(f"{key}={as_text(value)}")
+        elif (option := options.get(key.replace("-", "_"))) is None:
+            raise SettingError(f"{path}: {unknown_setting(key, options)}")
+        else:
+            items = [_beside(path, key, v) for v in (value if isinstance(value, list) else [value])]
+            defaults[str(option.name)] = items if option.multiple else ",".join(items)
+    context.default_map = defaults
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(
+            f"{path} is not valid TOML: {error}. Lines look like k = [5, 10] and "
+            'covariance = "full".'
+        ) from None
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+            raise SettingError(f"{prefix}{key} must be one value, or a plain list of values.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _beside(path: Path, key: str, value: Any) -> str:
+    """Write a value as text. A file's name is taken from the folder of the TOML file."""
+    text = as_text(value)
+    names_a_file = key.replace("-", "_") in ("out", "csv", "rows", "plot", "heat_map", "plugin")
+    return str(path.parent / text) if names_a_file or (key == "network" and "." in text) else text

@@ -1,0 +1,111 @@
+"""The options of `sweep` and `plan` that describe a study, its grid and where it runs."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+import param
+
+from samplescope.cli import config, options
+from samplescope.errors import SettingError
+from samplescope.experiments.grid import with_settings
+from samplescope.experiments.settings import Choices
+from samplescope.experiments.study import Study
+from samplescope.experiments.text import parse, setting_owners
+from samplescope.experiments.validation import unknown_setting
+from samplescope.generative.study import GenerativeStudy
+from samplescope.networks.bif import read_bif
+from samplescope.networks.study import NetworkStudy
+from samplescope.plugins import load_plugin
+
+SETTINGS = GenerativeStudy.declared() | NetworkStudy.declared()
+
+
+def _file(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    if path is None or path.suffix.lower() != config.SUFFIX:
+        return path
+    config.use_config(context, path)
+    return None
+
+
+file_argument = click.argument(
+    "file", required=False, type=click.Path(path_type=Path), is_eager=True, callback=_file
+)
+grid_options = options.together(
+    click.option("--seed", type=int, default=0, help="Draws the data."),
+    options.setting_options(GenerativeStudy, NetworkStudy),
+    click.option(
+        "--set",
+        "parts",
+        multiple=True,
+        metavar="KEY=VALUES",
+        help="A setting of a chosen law or estimator, as in sparse.density=0.1,0.5.",
+    ),
+    options.plugin,
+    click.option("--workers", type=int, help="How many local processes. [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+
+
+def numbers(text: str) -> list[Any]:
+    """Split a list of numbers. What does not parse is left for validation to name."""
+    return [parse(param.Number(), item) for item in options.names_in(text) or []]
+
+
+def study_and_grid(
+    given: Mapping[str, Any], study: Study | None = None
+) -> tuple[Study, dict[str, Any]]:
+    """Return the study with the settings that have one value, and those that have several."""
+    for path in given["plugins"]:
+        load_plugin(path)
+    texts = {name: text for name, text in given.items() if name in SETTINGS and text is not None}
+    if study is None:
+        study = (
+            GenerativeStudy()
+            if texts.keys() <= GenerativeStudy.declared().keys()
+            else NetworkStudy()
+        )
+    texts |= dict(part.partition("=")[::2] for part in given["parts"])
+    vary = {}
+    # An option must be chosen before its own settings can be.
+    for key in sorted(texts, key=lambda key: "." in key):
+        values = _values(study, key, texts[key])
+        if len(values) == 1:
+            study = with_settings(study, {key: values[0]})
+        else:
+            vary[key] = values
+    return study, vary
+
+
+def _values(study: Study, key: str, text: str) -> list[Any]:
+    owners = setting_owners([study])
+    if key not in owners and key in SETTINGS:
+        flag = f"--{key.replace('_', '-')}"
+        raise SettingError(f"{flag} does not apply to a {study.family} study. Leave it out.")
+    if key not in owners:
+        raise unknown_setting(key, owners)
+    parameter = owners[key].declared()[key.rpartition(".")[2]]
+    if isinstance(parameter, Choices):
+        return [parse(parameter, text)]
+    items = options.names_in(text) or []
+    if key == "network":
+        return [read_bif(item) if "." in item else item for item in items]
+    return [parse(parameter, item) for item in items]
+
+
+@contextlib.contextmanager
+def running(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield the keywords that `sweep` and `plan` share, and say what Ctrl-C leaves behind."""
+    if given["scheduler"] and given["workers"] is not None:
+        raise click.UsageError("Give --workers or --scheduler, not both.")
+    where = given["scheduler"] or given["workers"]
+    try:
+        yield {"seed": given["seed"], "executor": where, "path": given["out"]}
+    except KeyboardInterrupt:
+        kept = f"The same command goes on from {given['out']}."
+        click.echo(
+            f"\nStopped. {kept if given['out'] else 'With --out a run can resume.'}", err=True
+        )
+        raise click.exceptions.Exit(130) from None

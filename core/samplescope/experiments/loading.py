@@ -1,0 +1,38 @@
+"""Open a saved sweep or plan."""
+
+import warnings
+from os import PathLike
+from pathlib import Path
+
+from samplescope.errors import FileError
+from samplescope.experiments import storage
+from samplescope.experiments.plans import Plan, PlanGrid
+from samplescope.experiments.results import SweepResult, tabulate
+
+
+def load(path: str | PathLike[str]) -> SweepResult | PlanGrid:
+    """Read a saved sweep, or saved plans. An unfinished file gives what it has, with a warning."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
+    result = from_bytes(data, str(path))
+    if result.unfinished:
+        warnings.warn(f"{path}: {result.unfinished}", stacklevel=2)
+    return result
+
+
+def from_bytes(data: bytes, name: str) -> SweepResult | PlanGrid:
+    """Read the content of a saved file."""
+    record = storage.read(data, name)[0]
+    if not record.rows or not record.runs:
+        raise FileError(f"{name} holds no trials yet. Run its command again to go on.")
+    setup = record.setup
+    rows = tabulate(record.rows, setup.points)
+    if not setup.targets:
+        return SweepResult(setup, rows, record.runs)
+    plans = [
+        Plan.from_dict(record.answers[i], target) if i in record.answers else None
+        for i, target in enumerate(setup.targets)
+    ]
+    return PlanGrid(setup, plans, rows, record.runs)

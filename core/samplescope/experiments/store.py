@@ -1,0 +1,106 @@
+"""The trials of a sweep or a plan: those that are known, and running those that are not."""
+
+import contextlib
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from os import PathLike
+
+from samplescope.errors import FileError
+from samplescope.experiments import storage
+from samplescope.experiments.dispatch import Dispatcher, Work
+from samplescope.experiments.executors import Where, dispatching
+from samplescope.experiments.journal import Entry, Journal, encode, open_journal
+from samplescope.experiments.setup import Setup
+from samplescope.experiments.storage import Record
+from samplescope.experiments.trials import Experiment, Row
+
+Wanted = Mapping[tuple[int, int], int]
+"""How many trials, by a point's number and n."""
+
+
+class Store:
+    """Runs each trial once and, given a journal, writes its rows down as they arrive."""
+
+    def __init__(self, known: Record, dispatcher: Dispatcher, journal: Journal | None) -> None:
+        self._setup, self._dispatcher, self._journal = known.setup, dispatcher, journal
+        self._answers = known.answers
+        points = known.setup.points
+        self.experiments = [
+            Experiment(p.study, known.setup.seed, known.setup.metrics) for p in points
+        ]
+        self._numbers = {tuple(point.at.values()): i for i, point in enumerate(points)}
+        self._trials: defaultdict[tuple[int, int], dict[int, dict[str, Row]]] = defaultdict(dict)
+        self._keep(known.rows)
+
+    def missing(self, wanted: Wanted) -> list[Work]:
+        """Return the work that is still to do."""
+        work = []
+        for (point, n), count in wanted.items():
+            experiment, have = self.experiments[point], self._trials[point, n]
+            whole = len(experiment.study.estimators)
+            if trials := [t for t in range(count) if len(have.get(t, ())) < whole]:
+                work.append(Work(experiment, n, trials))
+        return work
+
+    def run(self, work: list[Work], advance: Callable[[int], object]) -> None:
+        """Run trials, and report how many each batch held."""
+        at = {each: p.at for each, p in zip(self.experiments, self._setup.points, strict=True)}
+        for batch, rows in self._dispatcher.run(work):
+            placed = [at[batch.experiment] | row for row in rows]
+            if self._journal:
+                self._journal.append(storage.rows_entry(placed))
+            self._keep(placed)
+            advance(len(batch.trials))
+
+    def rows(self, point: int, n: int, count: int) -> list[Row]:
+        """Return the rows of the first `count` trials."""
+        return [row for trial in range(count) for row in self._trials[point, n][trial].values()]
+
+    def answer(self, point: int, answer: Entry) -> None:
+        """Write down the end of a point's search."""
+        if self._journal and self._answers.get(point) != answer:
+            self._journal.append({"point": point, "answer": answer})
+
+    def _keep(self, rows: list[Row]) -> None:
+        varied = self._setup.varied
+        for row in rows:
+            point = self._numbers[tuple(row[name] for name in varied)]
+            self._trials[point, row["n"]].setdefault(row["trial"], {})[row["estimator"]] = row
+
+
+@contextlib.contextmanager
+def open_store(
+    setup: Setup, run: Entry, where: Where, path: str | PathLike[str] | None
+) -> Iterator[Store]:
+    """Start a run, with whatever the file at `path` already holds of it."""
+    with contextlib.ExitStack() as stack:
+        dispatcher = stack.enter_context(dispatching(where))
+        journal = None if path is None else stack.enter_context(open_journal(path))
+        yield Store(_resume(journal, setup, run) if journal else Record(setup), dispatcher, journal)
+
+
+def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
+    data, header = journal.read(), storage.header(setup)
+    if encode(header).startswith(data):  # new, or cut off within its first line
+        found = Record(setup)
+        journal.continue_after(0)
+        journal.append(header)
+    else:
+        found, size = storage.read(data, journal.name)
+        if difference := found.setup.difference(setup):
+            raise FileError(
+                f"{journal.name} holds other settings: {difference}. It is unchanged. "
+                "Use its settings to continue it, or choose another file."
+            )
+        journal.continue_after(size)
+    if found.runs and found.runs[-1]["libraries"] != run["libraries"]:
+        versions = ", ".join(f"{name} {v}" for name, v in found.runs[-1]["libraries"].items())
+        warnings.warn(
+            f"{journal.name} was written with {versions}. Its rows are kept, but they may "
+            "differ from those that the present versions would give.",
+            stacklevel=2,
+        )
+    if found.runs[-1:] != [run]:
+        journal.append({"run": run})
+    return Record(setup, found.runs, found.rows, found.answers)

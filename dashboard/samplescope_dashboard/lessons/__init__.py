@@ -1,0 +1,1 @@
+"""Short lessons, each a Markdown file around a preset of a page."""

@@ -1,0 +1,117 @@
+"""The list of lessons, and one lesson around the page that its preset names."""
+
+from collections.abc import Mapping
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from samplescope.errors import FileError
+from samplescope.experiments.validation import brief
+from samplescope_dashboard.lessons.lesson import Lesson, lesson_files, read_lesson
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.pages import HOME, PAGES
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.bar import Bar, Button
+from samplescope_dashboard.ui.layout import Fold, reading_column, stack
+from samplescope_dashboard.ui.prose import prose_markup
+from samplescope_dashboard.ui.screen import Screen
+
+PAGE = "lessons"
+INTRODUCTION = "Each asks one question. Make your prediction, try it, and then read why."
+
+
+def build(screen: Screen, link: Link, own: Path | None) -> Any:
+    """Return the lesson that the link names, or else the list. Files are read at each visit."""
+    files, name = lesson_files(own), link.take("lesson")
+    if name in files:
+        try:
+            return _lesson(screen, link, files, name)
+        except FileError as error:
+            link.problems.append(str(error))
+    elif name is not None:
+        link.problems.append(f"There is no lesson {brief(name)}. Choose one from the list.")
+    else:
+        link.bind()
+    return _index(link, files)
+
+
+def _index(link: Link, files: Mapping[str, Path]) -> Any:
+    entries = {}
+    for name, path in files.items():
+        try:
+            entries[name] = read_lesson(path)
+        except FileError as error:
+            link.problems.append(str(error))
+    listing = html.pane()
+
+    def show() -> None:
+        items = "".join(
+            f"<li><h2>{_anchor(link, name, lesson.title)}</h2>{prose_markup(lesson.question)}</li>"
+            for name, lesson in entries.items()
+        )
+        lead = html.tag("h1", "Lessons") + html.paragraphs([INTRODUCTION])
+        listing.object = f'{lead}<ol class="lessons">{items}</ol>'
+
+    link.follow_look(show)
+    return reading_column(listing)
+
+
+def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) -> Any:
+    lesson = read_lesson(files[name])
+    preset = {k: v for k, v in lesson.preset.items() if k not in ("theme", "present")}
+    if (page := preset.pop("page", HOME)) not in PAGES:
+        raise FileError(
+            f"{files[name].name}: its preset's page must be one of {', '.join(PAGES)}; "
+            f"got {brief(page)}."
+        )
+    link.write(lambda: {"lesson": name})
+    link.start_from(preset)
+    onward, names = html.pane(), list(files)
+    following = next(iter(names[names.index(name) + 1 :]), None)
+    text = "Next lesson →" if following else "All lessons"
+    link.follow_look(lambda: setattr(onward, "object", _anchor(link, following, text)))
+    return stack(*Prediction(lesson).parts, PAGES[page].build(screen, link), onward, gap=0.8)
+
+
+def _anchor(link: Link, lesson: str | None, text: str) -> str:
+    address = link.to(PAGE, {"lesson": lesson} if lesson else {})
+    return f'<a href="?{escape(address)}">{escape(text)}</a>'
+
+
+class Prediction:
+    """The question, a choice to make, and the explanation, which stays shut until asked for."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self._lesson, self._chosen = lesson, ""
+        self._buttons = {text: Button(text, partial(self._choose, text)) for text in lesson.choices}
+        prompt = _prose(f"**Predict.** {lesson.prompt}") if lesson.prompt else ""
+        self._choices = Bar(*self._buttons.values(), markup=prompt)
+        self._choices.press_only(None)
+        self._explanation = html.pane()
+        self._explain()
+        self.parts = [
+            html.pane(html.tag("h1", lesson.title) + _prose(lesson.question)),
+            self._choices,
+            html.pane(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
+            Fold("Explanation", lambda: self._explanation).view,
+        ]
+
+    def _choose(self, text: str) -> None:
+        self._chosen = text
+        self._choices.press_only(self._buttons[text])
+        self._explain()
+
+    def _explain(self) -> None:
+        correct, verdict = self._lesson.correct, ""
+        if self._chosen in correct:
+            verdict = f"You predicted “{self._chosen}”, and that is right."
+        elif correct:
+            guess = f"You predicted “{self._chosen}”. " if self._chosen else ""
+            verdict = f"{guess}The answer is “{'” or “'.join(correct)}”."
+        text = html.tag("h3", verdict) + _prose(self._lesson.explanation)
+        self._explanation.object = f'<div class="explanation">{text}</div>'
+
+
+def _prose(text: str) -> str:
+    return f'<div class="prose">{prose_markup(text)}</div>'

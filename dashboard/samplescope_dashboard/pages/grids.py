@@ -1,0 +1,122 @@
+"""The n needed over a grid of two settings."""
+
+from typing import Any
+
+import param
+
+from samplescope.charts.needed import grid_charts
+from samplescope.experiments.plans import PlanGrid
+from samplescope.experiments.settings import Settings
+from samplescope.generative.study import GenerativeStudy
+from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
+from samplescope_dashboard.explorer.view import epsilon_parameter, seed_parameter, success_parameter
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.layout import Fold, stack, workbench
+from samplescope_dashboard.ui.screen import Screen
+
+AXES = {"Inputs k": "k", "Outputs d": "d", "Condition number κ": "kappa"}
+VALUES = {
+    "k": (2, 4, 8, 16, 32, 64),
+    "d": (1, 2, 4, 8, 12, 16),
+    "kappa": (1, 10, 100, 300, 1000, 10_000),
+}
+NOTHING = "none"
+INTRODUCTION = "Each point is a whole search for n. For a larger grid, use samplescope plan."
+THEORY = (
+    "Theory: n grows in proportion to the number of fitted parameters p, which is d(k + 1) with "
+    "diagonal Σ and kd + d(d + 1)/2, of the order of kd + d², with full Σ. κ enters only through "
+    "a logarithm. So expect an exponent near 1 in p, and near 0 in κ.",
+    "The exponents are fitted to the simulation. A success rate above one half adds a term of the "
+    "order of √p, which lowers them while p is small.",
+)
+
+
+class GridView(Settings):
+    """Which settings to vary, and what to aim for."""
+
+    across: "param.Selector[str]" = param.Selector(
+        default="k", objects=AXES, label="Vary", doc="The horizontal axis."
+    )
+    down: "param.Selector[str]" = param.Selector(
+        default="d",
+        objects=AXES | {"Nothing else": NOTHING},
+        label="And vary",
+        doc="A curve, and a row of the heat map, for each of its values.",
+    )
+    steps = param.Integer(3, bounds=(2, 6), label="Values of each", doc="More take longer.")
+    epsilon = epsilon_parameter(0.1)
+    success_rate = success_parameter(0.5)
+    precision = param.Number(
+        0.1,
+        bounds=(0.02, 0.2),
+        step=0.01,
+        label="Precision",
+        doc="Each n is found to about ± this share.",
+    )
+    seed = seed_parameter()
+
+
+class GridsPage(GridSource):
+    """n against one setting and against p, and a heat map over two."""
+
+    def __init__(
+        self, screen: Screen, study: GenerativeStudy, view: GridView, hidden: set[str]
+    ) -> None:
+        super().__init__(screen)
+        self.study, self.view = study, view
+        self._title, self._facts = html.pane(), html.pane()
+        self._charts = ChartGallery(screen, 340, least_width=24)
+        names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
+        plain = [
+            n
+            for n in ("across", "down", "steps", "covariance", "epsilon", "success_rate")
+            if n in names
+        ]
+        rest = [name for name in names if name not in plain]
+        controls = stack(
+            html.pane(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
+        )
+        if rest:
+            controls.append(Fold("More settings", lambda: form([view, study], rest)).view)
+        main = stack(self.notice.view, self._title, self.progress, self._charts.view)
+        self.layout = workbench(controls, main, stack(self._facts), stack(), beside=False)
+        watch(study, self.refresh)
+        watch(view, self.refresh)
+
+    def request(self) -> GridRequest:
+        view = self.view
+        vary = {n: list(VALUES[n][: view.steps]) for n in (view.across, view.down) if n != NOTHING}
+        aims = {"epsilon": view.epsilon, "success_rate": view.success_rate}
+        return GridRequest(self.study.replace(), aims, vary, view.precision, view.seed)
+
+    def show(self, grid: PlanGrid) -> None:
+        title = f"Samples needed for {grid.setup.targets[0].goal}"
+        idle = [
+            reason
+            for name in grid.setup.varied
+            if all(name in point.study.inactive() for point in grid.setup.points)
+            for reason in [f"{grid.setup.points[0].study.inactive()[name]} See More settings."]
+        ]
+        self._title.object = html.tag("h1", title) + "".join(
+            html.tag("p", t, "notice") for t in idle
+        )
+        self._charts.show(grid_charts(grid))
+        self._facts.object = html.paragraphs(THEORY, "prose")
+        self.sentences = [title, repr(grid.setup.study), *THEORY]
+
+    def clear(self) -> None:
+        self._charts.fade()
+
+
+def build(screen: Screen, link: Link) -> Any:
+    """Return the page."""
+    study, view = GenerativeStudy(), GridView()
+    link.start_from({"d": "3"})  # at d = 1, neither κ nor the kind of Σ could be chosen
+    hidden = link.hidden(study, view)
+    link.bind(study, view)
+    page = GridsPage(screen, study, view, hidden)
+    page.start()
+    return page.layout

@@ -1,0 +1,45 @@
+"""Open a file that `samplescope sweep` or `samplescope plan` has saved."""
+
+from functools import partial
+from typing import Any
+
+from samplescope.experiments.settings import all_options
+from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.sharing.saved_runs import Opened, open_saved
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.layout import reading_column
+from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.upload import Upload
+
+INTRODUCTION = (
+    "Open a sweep or a plan that was saved with --out, with path= or with save(). Nothing is "
+    "simulated again. The file is held in memory for this tab alone, and is never part of a link."
+)
+SLOW = 1.0
+
+
+def build(screen: Screen, link: Link) -> Any:
+    """Return the page."""
+    link.bind()
+    notice, facts, charts = html.Notice(), html.pane(), ChartGallery(screen, 380, least_width=26)
+    opening = Latest(screen, notice.show)
+
+    def show(opened: Opened) -> None:
+        notice.show()
+        facts.object = html.tag("h2", opened.name) + html.paragraphs(opened.sentences)
+        charts.show(opened.charts)
+        screen.sources = [opened]
+
+    async def read(name: str, data: bytes) -> None:
+        opened = await screen.client.submit(
+            Call(partial(open_saved, name, data, all_options()), SLOW)
+        )
+        await screen.draw(partial(show, opened))
+
+    upload = Upload(
+        "Open a saved run", lambda name, data: opening.start(partial(read, name, data)), notice.show
+    )
+    lead = html.pane(html.tag("h1", "Saved runs") + html.paragraphs([INTRODUCTION], "prose"))
+    return reading_column(lead, upload.view, notice.view, facts, charts.view)

@@ -1,0 +1,44 @@
+"""What a worker makes of an uploaded sweep or plan."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from samplescope.charts.needed import grid_charts
+from samplescope.charts.results import sweep_chart
+from samplescope.charts.spec import Chart
+from samplescope.experiments.loading import from_bytes
+from samplescope.experiments.plans import PlanGrid
+from samplescope.experiments.settings import Option
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A saved run, ready to show and to export."""
+
+    name: str
+    sentences: Sequence[str]
+    charts: Mapping[str, Chart]
+    rows: pd.DataFrame
+    started: bool = True
+
+    def python(self) -> str:
+        """Return code that gives `rows`."""
+        return f"import samplescope as ss\n\nresult = ss.load({self.name!r})\nrows = result.rows\n"
+
+
+def open_saved(name: str, data: bytes, options: Sequence[type[Option]]) -> Opened:
+    """Read and draw a file. `options` is unused, but brings the plug-ins' classes to the worker."""
+    result = from_bytes(data, name)
+    setup, rows = result.setup, result.rows
+    versions = ", ".join(f"{k} {v}" for k, v in result.runs[-1]["libraries"].items())
+    sentences = [f"{setup.study!r}, seed {setup.seed}: {len(rows):,} rows, from {versions}."]
+    if isinstance(result, PlanGrid):
+        goals = dict.fromkeys(target.goal for target in setup.targets)
+        sentences.append(f"Samples needed for {'; '.join(goals)}.")
+        sentences += [str(result.plans[0])] if not setup.varied and result.plans[0] else []
+        charts = grid_charts(result)
+    else:
+        charts = {metric: sweep_chart(result, metric) for metric in setup.metrics}
+    return Opened(name, [*sentences, result.unfinished], charts, rows)

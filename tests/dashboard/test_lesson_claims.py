@@ -1,0 +1,117 @@
+"""Each lesson's figures against the simulation of its own preset."""
+
+import numpy as np
+import pytest
+from scipy.integrate import quad
+from scipy.stats import norm
+
+import samplescope as ss
+from samplescope.experiments.text import apply_text
+from samplescope_dashboard.explorer.generative import GenerativeView
+from samplescope_dashboard.explorer.networks import NetworkView
+from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.ui.prose import prose_markup
+from support import InProcess, summary, sweep
+
+FILES = lesson_files(None)
+
+
+class Preset:
+    def __init__(self, name, answer, *claims):
+        lesson = read_lesson(FILES[name])
+        assert lesson.correct == [answer]
+        text = " ".join(f"{lesson.question} {lesson.explanation}".split())
+        assert [claim for claim in claims if claim not in text] == []
+        assert "<code>" not in prose_markup(lesson.explanation)  # a formula that failed
+        link = Link(lesson.preset)
+        network = link.take("page") == "networks"
+        self.study = ss.NetworkStudy() if network else ss.GenerativeStudy()
+        self.view = NetworkView() if network else GenerativeView()
+        link.hidden(self.study, self.view)
+        assert link.problems + apply_text([self.study, self.view], link.take_rest()) == []
+
+    def plan(self, epsilon=None, **settings):
+        study, view = self.study.replace(**settings), self.view
+        aims = epsilon or view.epsilon, view.success_rate
+        return ss.plan(study, *aims, precision=0.07, executor=InProcess())
+
+    def needs(self, about, **settings):
+        plan = self.plan(**settings)
+        se = np.ptp(plan.interval) / 3.92
+        assert abs(plan.n - about) < 4 * se, plan
+        return plan.n
+
+    def has_mean(self, about, digit, n, trials, metric="tv", **settings):
+        found = summary(self.study.replace(**settings), n, trials, metric)
+        assert abs(found["mean"] - about) < 4 * found["se"] + digit / 2
+
+
+def test_every_lesson_has_a_test():
+    assert [name for name in FILES if f"test_{name}" not in globals()] == []
+
+
+def test_tv():
+    preset = Preset("tv", "About 40%", "0.38 at", "0.14 at n = 5 and 0.014 at n = 500")
+    area = quad(lambda y: abs(norm.pdf(y) - norm.pdf(y - 1)) / 2, -9, 9, points=[0.5])[0]
+    assert area == pytest.approx(2 * norm.cdf(0.5) - 1) == pytest.approx(0.38, abs=0.005)
+    preset.has_mean(0.14, 0.01, 5, 600)
+    preset.has_mean(0.014, 0.001, 500, 600)
+
+
+def test_epsilon():
+    preset = Preset("epsilon", "4", "about 360 samples to about 1,400")
+    assert round(preset.needs(1400, epsilon=0.025) / preset.needs(360)) == 4
+
+
+def test_inputs():
+    preset = Preset("inputs", "2", "about 190 samples at k = 20", "about 360 at k = 40")
+    assert round(preset.needs(360, k=40) / preset.needs(190)) == 2
+
+
+def test_law():
+    preset = Preset("law", "About as many samples", "about 105 samples", "needs 20% more")
+    preset.needs(105)
+    laws = ["normal", "laplace", "mixture", "constant", "uniform", "cauchy", "correlated", "sparse"]
+    rows = sweep(preset.study, 126, trials=500, x_distribution=laws).rows
+    assert ((rows["tv"] <= 0.1).groupby(rows["x_distribution"]).mean() >= 0.9).all()
+    large = sweep(preset.study, 3000, trials=60, x_distribution=laws).summary()
+    assert (large["mean"] < np.sqrt(6 / (2 * np.pi * 3000)) + 4 * large["se"]).all()
+
+
+def test_outputs():
+    claims = "about 120 samples become about 500 with d = 8", "about 140 with κ = 1,000"
+    preset = Preset("outputs", "d from 2 to 8", *claims)
+    assert preset.needs(120) < preset.needs(140, kappa=1000) < preset.needs(500, d=8)
+
+
+def test_zeros():
+    claims = "93% of them", "stays at 0.53", "over ten times", "At a signal of 4 the three agree"
+    preset = Preset("zeros", "Levels off", *claims)
+    assert round(norm.cdf(-preset.study.signal), 2) == 0.93
+    for n in (1000, 30_000):
+        preset.has_mean(0.53, 0.01, n, 30, estimators=["least_squares"])
+    study = preset.study.replace(estimators=["mle", "truncated", "least_squares"])
+    rows = sweep(study, [1000, 10_000], trials=200, signal=[-1.5, 4]).rows
+    mean = rows.groupby(["signal", "n", "estimator"])["tv"].mean()
+    assert mean[-1.5, 1000, "truncated"] > 10 * mean[-1.5, 1000, "mle"]
+    assert mean[-1.5, 10_000, "truncated"] < mean[-1.5, 1000, "truncated"]
+    assert list(mean[4, 1000]) == pytest.approx([mean[4, 1000, "mle"]] * 3, rel=0.02)
+
+
+def test_depth():
+    preset = Preset("depth", "3 to 4", "about 54 samples for 1 layer, and about 190 for 4")
+    assert 3 <= preset.needs(190, layers=4) / preset.needs(54) <= 4
+    rows = sweep(preset.study.replace(layers=4), 190, trials=20).rows
+    assert (rows["tv"] < 0.75 * rows["tv_layer_sum"]).all()
+
+
+def test_graphs():
+    claims = "0.85 with 1,000 clean rows", "it is 0.65", "it is 0.56", "does no better"
+    preset = Preset("graphs", "Gets worse", *claims)
+    preset.has_mean(0.85, 0.01, 1000, 20, "f1", noise_level=0)
+    preset.has_mean(0.65, 0.01, 1000, 20, "f1")
+    preset.has_mean(0.56, 0.01, 10_000, 20, "f1")
+    rows = sweep(preset.study.replace(estimators=["kl", "lasso"]), 1000, trials=12).rows
+    gain = rows.pivot(index="trial", columns="estimator", values="f1").eval("kl - lasso")
+    assert gain.mean() <= 2 * gain.sem()

@@ -1,0 +1,206 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+import samplescope as ss
+from samplescope.experiments import journal, storage
+from samplescope.experiments.loading import from_bytes
+from samplescope_dashboard.your_data.examples import patients, spending
+from support import ROOT, InProcess, sweep
+
+STUDY = ss.GenerativeStudy(estimators=["mle", "least_squares"])
+ASKED = {"n": [3, 30], "trials": 4, "k": [2, 4], "metrics": ["kl"]}
+FORMATS = ROOT / "tests" / "formats"
+
+
+def same(one, other):
+    assert_frame_equal(one.rows, other.rows, check_exact=True)
+
+
+class Refusing(InProcess):
+    def submit(self, *_):
+        raise AssertionError("a trial was run again")
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "run.jsonl"
+    return sweep(STUDY, **ASKED, path=path), path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda: ss.GenerativeStudy(x_distribution={"name": "sparse", "density": 0.5}, layers=2),
+        lambda: ss.NetworkStudy(noise="huber"),
+        lambda: ss.fit(spending(), "spending").study(),
+        lambda: ss.learn_skeleton(patients(), "hc").study(),
+    ],
+    ids=["generative", "network", "fit", "skeleton"],
+)
+def test_every_kind_of_study_is_saved_whole(study, tmp_path):
+    result = sweep(study(), [2, 40], trials=2, seed=3)
+    result.save(tmp_path / "run.jsonl")
+    loaded = ss.load(tmp_path / "run.jsonl")
+    same(loaded, result)
+    same(sweep(loaded.study, [2, 40], trials=2, seed=loaded.seed), result)
+    assert loaded.runs[0]["libraries"]["samplescope"] == ss.__version__
+    with pytest.raises(ss.SampleScopeError, match="already exists"):
+        result.save(tmp_path / "run.jsonl")
+
+
+def test_the_file_is_strict_json_even_with_infinite_scores(whole):
+    result, data = whole
+    assert (result.rows["kl"] == float("inf")).any()
+    for line in data.splitlines():
+        json.loads(line, parse_constant=pytest.fail)
+    same(from_bytes(data, "run"), result)
+
+
+def test_a_file_cut_anywhere_resumes_to_the_rows_of_an_unbroken_run(whole, tmp_path):
+    result, data = whole
+    ends = [i for i, byte in enumerate(data) if byte == ord("\n")]
+    for size in [0, 9, *(end + shift for end in ends[:4] for shift in (0, 1, 30)), len(data) - 2]:
+        (path := tmp_path / f"{size}.jsonl").write_bytes(data[:size])
+        same(sweep(STUDY, **ASKED, path=path), result)
+        same(ss.load(path), result)
+
+
+def test_an_unfinished_file_says_so(whole, tmp_path):
+    (path := tmp_path / "cut.jsonl").write_bytes(whole[1][:-20])
+    with pytest.warns(UserWarning, match="stopped at 26 of 32 rows"):
+        assert len(ss.load(path).rows) == 26
+
+
+def test_more_trials_and_more_n_extend_a_file_and_nothing_is_run_twice(whole, tmp_path):
+    (path := tmp_path / "run.jsonl").write_bytes(whole[1])
+    same(ss.sweep(STUDY, **ASKED, path=path, executor=Refusing()), whole[0])
+    assert path.read_bytes() == whole[1]
+    more = ASKED | {"n": [3, 10, 30], "trials": 6}
+    same(sweep(STUDY, **more, path=path), sweep(STUDY, **more))
+    assert path.read_bytes().startswith(whole[1])
+    assert path.read_bytes().count(b'"trial":') == len(ss.load(path).rows) == 72
+    same(sweep(STUDY, **ASKED, path=path), whole[0])
+
+
+@pytest.mark.parametrize(
+    ("study", "changes", "message"),
+    [
+        (STUDY.replace(d=2), {}, "d is 1 there and 2 here"),
+        (STUDY, {"seed": 1}, "seed is 0 there and 1 here"),
+        (STUDY, {"k": [2, 5]}, r"k is \[2, 4\] there and \[2, 5\] here"),
+        (STUDY, {"metrics": []}, "metrics is"),
+        (STUDY.replace(estimators=["mle"]), {}, "estimators is"),
+    ],
+)
+def test_other_settings_are_refused(whole, tmp_path, study, changes, message):
+    (path := tmp_path / "run.jsonl").write_bytes(whole[1])
+    with pytest.raises(ss.SampleScopeError, match=message):
+        sweep(study, **ASKED | changes, path=path)
+    assert path.read_bytes() == whole[1]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data.replace(b'"version": 1', b'"version": 9'), "version 9.*Upgrade"),
+        (lambda data: data.replace(b'"tv": 0.', b'"tv": 1.', 1), "Line . of .* is damaged"),
+        (lambda data: data.replace(b'"seed": 0', b'"seed": 1'), "Line 1 of .* is damaged"),
+        (lambda data: b"my notes", "not a saved sweep"),
+    ],
+)
+def test_a_newer_or_damaged_file_is_refused_and_kept(whole, tmp_path, damage, message):
+    (path := tmp_path / "run.jsonl").write_bytes(data := damage(whole[1]))
+    for use in (ss.load, lambda path: sweep(STUDY, **ASKED, path=path)):
+        with pytest.raises(ss.SampleScopeError, match=message):
+            use(path)
+    assert path.read_bytes() == data
+
+
+@given(st.floats(0, 1), st.integers(0, 40), st.binary(max_size=4))
+def test_damage_never_changes_a_row_unnoticed(whole, where, length, insert):
+    result, data = whole
+    at = int(where * len(data))
+    try:
+        loaded = from_bytes(data[:at] + insert + data[at + length :], "run")
+    except ss.SampleScopeError:
+        return
+    assert len(loaded.rows.merge(result.rows)) == len(loaded.rows)
+    assert bool(loaded.unfinished) == (len(loaded.rows) < len(result.rows))
+
+
+def test_two_runs_cannot_share_a_file(tmp_path):
+    with journal.open_journal(tmp_path / "run"), pytest.raises(ValueError, match="Another run"):
+        sweep(STUDY, 10, path=tmp_path / "run")
+
+
+def test_other_library_versions_are_named(whole, tmp_path, monkeypatch):
+    (path := tmp_path / "run.jsonl").write_bytes(whole[1])
+    monkeypatch.setattr(storage, "version", lambda _: "99")
+    with pytest.warns(UserWarning, match=f"written with samplescope {ss.__version__}"):
+        sweep(STUDY, **ASKED, path=path)
+
+
+def test_a_grid_of_plans_resumes_and_is_loaded(tmp_path):
+    path, asked = tmp_path / "plans.jsonl", {"epsilon": 0.2, "k": [1, 3], "precision": 0.2}
+    grid = ss.plan(STUDY, **asked, path=path, executor=InProcess())
+    assert ss.plan(STUDY, **asked, path=path, executor=Refusing()).plans == grid.plans
+    path.write_bytes(path.read_bytes()[:9000])
+    with pytest.warns(UserWarning, match="2 of 2 searches have not ended"):
+        assert ss.load(path).summary().empty
+    ss.plan(STUDY, **asked, path=path, executor=InProcess())
+    grid.save(tmp_path / "copy.jsonl")
+    for loaded in map(ss.load, [path, tmp_path / "copy.jsonl"]):
+        assert loaded.plans == grid.plans
+        same(loaded, grid)
+    with pytest.raises(ss.SampleScopeError, match="the target is"):
+        ss.plan(STUDY, **asked | {"epsilon": 0.3}, path=path)
+
+
+@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+@pytest.mark.parametrize("name", ["sweep", "network", "pilot", "plans"])
+def test_a_file_of_every_format_version_opens_whole(version, name):
+    stem = FORMATS / str(version) / name
+    loaded = ss.load(stem.with_suffix(".jsonl"))
+    table = (
+        loaded.summary().astype({"n": int, "low": int, "high": int})
+        if name == "plans"
+        else loaded.rows
+    )
+    assert_frame_equal(table, pd.read_csv(stem.with_suffix(".csv")))
+    assert loaded.plot() is not None
+
+
+def test_a_command_survives_a_full_disk_ctrl_c_and_a_kill(tmp_path):
+    path = tmp_path / "run.jsonl"
+    program = Path(sys.executable).parent / "samplescope"
+    command = [program, "sweep", "--n", "2000,20000", "--trials", "400", "--out", path]
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    full = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    assert (full.returncode, path.stat().st_size) == (1, 3000)
+    assert "What it holds is safe" in full.stderr
+
+    for signal_number, code in [(signal.SIGINT, 130), (signal.SIGKILL, -9)]:
+        size = path.stat().st_size
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
+        while path.stat().st_size < size + 2000 and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal_number)
+        assert "Traceback" not in process.communicate()[1]
+        assert process.returncode == code
+    subprocess.run(command, check=True)
+    same(ss.load(path), sweep(ss.GenerativeStudy(), [2000, 20_000], trials=400))
