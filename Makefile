@@ -2,14 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: serve test lint notebook benchmarks
+.PHONY: serve test test-slow lint notebook benchmarks docs
 
 serve: $(VENV)/.serve
 	$(BIN)/samplescope serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: $(VENV)/.dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -20,7 +24,11 @@ notebook: $(VENV)/.dev
 	$(BIN)/jupyter lab notebooks
 
 benchmarks: $(VENV)/.dev
+	$(PIP) --no-deps pyagrum lifelines autograd autograd-gamma formulaic interface-meta wrapt
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: $(VENV)/.dev
+	$(BIN)/python docs/generate.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

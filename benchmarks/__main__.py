@@ -6,7 +6,19 @@ import sys
 
 from benchmarks.report import ROOT, machine
 
-NAMES = ["explorer", "scalar_fit", "joint_fit", "figures", "recovery", "structure_peers"]
+NAMES = [
+    "explorer",
+    "classroom",
+    "scalar_fit",
+    "tobit_peers",
+    "joint_fit",
+    "trials",
+    "large_table",
+    "figures",
+    "grid",
+    "recovery",
+    "structure_peers",
+]
 PAGE = ROOT / "docs" / "performance.md"
 
 

@@ -47,7 +47,9 @@ def machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Panel"))
+    (loop,) = seconds(lambda: sum(range(10**6)), budget=0.5)
     return (
         f"{loky.cpu_count()} cores of {named[1] if named else platform.machine()}, "
-        f"Python {platform.python_version()}, {libraries}"
+        f"Python {platform.python_version()}, {libraries}; "
+        f"`sum(range(10**6))` took {duration(loop)}"
     )

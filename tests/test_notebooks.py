@@ -4,6 +4,8 @@ from nbclient import NotebookClient
 
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
 def test_a_notebook_is_stored_without_output_and_runs(path, tmp_path):

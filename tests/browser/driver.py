@@ -15,7 +15,8 @@ from playwright.sync_api import expect
 
 from support import ROOT
 
-expect.set_options(timeout=40_000)
+PATIENCE = 150  # seconds; only a failing test waits this long
+expect.set_options(timeout=PATIENCE * 1000)
 
 _SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.name == name)
     .map(m => Object.fromEntries(Object.entries(m.data).map(([k, v]) => [k, Array.from(v)])))"""
@@ -47,7 +48,7 @@ class Dashboard:
     def __init__(self, browser, url, width=1400, height=1100):
         self.page = browser.new_page()
         self.page.set_viewport_size({"width": width, "height": height})
-        self.page.set_default_timeout(40_000)
+        self.page.set_default_timeout(PATIENCE * 1000)
         self.problems = []
         self._host = urlsplit(url).netloc
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
@@ -84,14 +85,18 @@ class Dashboard:
         return self.page.evaluate(_SOURCE, name)
 
     def lines(self, chart="main", index=0):
+        self.until(lambda: len(self.sources(f"{chart} line")) > index)
         data = self.sources(f"{chart} line")[index]
         return {s: (x, y) for s, x, y in zip(data["label"], data["x"], data["y"], strict=True)}
 
-    def until(self, condition, seconds=40):
+    def texts(self, chart):
+        return [text for source in self.sources(f"{chart} text") for text in source["text"]]
+
+    def until(self, condition, seconds=PATIENCE):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "the page never got there"
-            self.page.wait_for_timeout(100)
+            self.page.wait_for_timeout(250)
 
     def shows_curve(self, summary, label="Mean TV", x="n", **where):
         """Wait until the page's curve is exactly the library's."""

@@ -10,6 +10,8 @@ from browser.driver import serving
 from browser.test_explorer import QUICK, curve
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 FAULTY = """
 import samplescope as ss
 class Faulty(ss.Covariates):

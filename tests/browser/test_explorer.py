@@ -32,7 +32,7 @@ def test_each_of_the_five_controls_changes_the_plot(visit):
     expect(app.slider("Condition number κ")).to_be_disabled()
 
     app.slider("Samples n").press("ArrowRight")
-    app.until(lambda: "n = 120" in app.sources("main text")[0]["text"])
+    app.until(lambda: "n = 120" in app.texts("main"))
     app.slider("Inputs k").press("ArrowRight")
     app.shows_curve(curve(k=6))
     assert "Before: k = 5" in app.lines()

@@ -1,6 +1,10 @@
+import pytest
+
 from browser.test_explorer import curve
 from browser.test_sharing import exported_rows_are_reproduced
 from samplescope.figures import FIGURES, reproduce
+
+pytestmark = pytest.mark.slow
 
 
 def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):

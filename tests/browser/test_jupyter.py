@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from browser.driver import Dashboard, serving
 from browser.test_explorer import curve
 
+pytestmark = pytest.mark.slow
+
 CELLS = [
     "import samplescope as ss\n"
     "study = ss.GenerativeStudy(k=3)\n"

@@ -1,7 +1,11 @@
+import pytest
+
 import samplescope as ss
 from browser.driver import upload
 from networks.test_bif import SMALL
 from support import sweep
+
+pytestmark = pytest.mark.slow
 
 QUICK = "page=networks&trials=5&f1=0.3&success_rate=0.5"
 
@@ -22,10 +26,10 @@ def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
 def test_an_uploaded_network_is_used_and_a_broken_one_changes_nothing(visit):
     app = visit(f"{QUICK}&estimators=hc").done()
     upload(app, "rain.bif", SMALL.replace("wet", "<b>wet</b>").encode())
-    app.until(lambda: app.sources("graph text")[0]["text"] == ["rain", "<b>wet</b>"])
+    app.until(lambda: app.texts("graph") == ["rain", "<b>wet</b>"])
     assert "rain" not in app.page.url
     upload(app, "cut.bif", SMALL[:-20].encode())
     app.sees("Line 7: the file ends in the middle")
     upload(app, "big.bif", b" " * 20_000_001)
     app.sees("at most 20 MB")
-    assert app.sources("graph text")[0]["text"] == ["rain", "<b>wet</b>"]
+    assert app.texts("graph") == ["rain", "<b>wet</b>"]

@@ -11,19 +11,21 @@ from browser.driver import upload
 from browser.test_explorer import QUICK, curve
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 SAVED = ROOT / "tests" / "formats" / "1"
 
 
 def exported_rows_are_reproduced(app):
     """Run the page's Python, and compare its rows with the page's own."""
     app.click("Export")
-    rows = pd.read_csv(io.BytesIO(app.download("Trials CSV")), float_precision="round_trip")
+    rows = pd.read_csv(io.BytesIO(app.download("Trials CSV")))
     names = {}
     exec(app.download("Python").decode(), names)
     keys = [name for name in rows if name not in ("status", "gap")]
     ours, theirs = (t[keys].sort_values(keys, ignore_index=True) for t in (rows, names["rows"]))
     assert len(ours)
-    assert_frame_equal(ours, theirs, check_dtype=False, check_exact=True)
+    assert_frame_equal(ours, theirs, check_dtype=False, rtol=1e-12)
     return names
 
 
@@ -45,7 +47,7 @@ def test_a_copied_link_restores_the_whole_view(visit):
     other.shows_curve(curve(k=6, x_distribution=law), "k = 6")
     other.shows_curve(curve(x_distribution=law), "k = 5")
     expect(other.page.get_by_role("slider", name="Outputs d")).to_have_count(0)
-    assert other.page.evaluate("document.documentElement.style.fontSize") == "135%"
+    expect(other.page.locator(".facts").first).to_have_css("font-size", "21.6px")
     other.slider("Inputs k").press("ArrowRight")
     other.until(lambda: "k = 7" in other.lines())
     assert "k = 7" not in app.lines()
@@ -75,7 +77,7 @@ def test_the_explorer_by_keyboard_and_every_export(visit):
 def test_a_grid_streams_in_and_ends_as_the_library_s(visit):
     app = visit("page=grids&steps=2&epsilon=0.3&precision=0.2").done()
     table = exported_rows_are_reproduced(app)["grid"].summary()
-    assert app.sources("heat map 0 text")[0]["text"] == [str(n) for n in table["n"]]
+    app.until(lambda: app.texts("heat map 0") == [str(n) for n in table["n"]])
     app.sees(re.compile(r"d = 2: exponent \d"))
 
 

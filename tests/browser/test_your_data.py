@@ -9,6 +9,8 @@ import samplescope as ss
 from browser.driver import upload
 from samplescope_dashboard.your_data.examples import patients, spending
 
+pytestmark = pytest.mark.slow
+
 QUICK = "page=data&trials=10&epsilon=0.15&success_rate=0.5"
 TABLE = spending().head(250).rename(columns={"income": "<b>x</b>", "children": "=1+1"})
 

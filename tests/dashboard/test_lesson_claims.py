@@ -14,6 +14,8 @@ from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.prose import prose_markup
 from support import InProcess, summary, sweep
 
+pytestmark = pytest.mark.slow
+
 FILES = lesson_files(None)
 
 
@@ -100,8 +102,9 @@ def test_zeros():
 
 
 def test_depth():
-    preset = Preset("depth", "3 to 4", "about 54 samples for 1 layer, and about 190 for 4")
-    assert 3 <= preset.needs(190, layers=4) / preset.needs(54) <= 4
+    preset = Preset("depth", "About 3", "about 68 samples for 1 layer, and about 190 for 4")
+    assert round(preset.needs(190, layers=4) / preset.needs(68)) == 3
+    assert preset.study.replace(layers=4).parameter_count == 3 * preset.study.parameter_count
     rows = sweep(preset.study.replace(layers=4), 190, trials=20).rows
     assert (rows["tv"] < 0.75 * rows["tv_layer_sum"]).all()
 

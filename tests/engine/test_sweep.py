@@ -75,7 +75,7 @@ def test_a_fit_with_no_model_takes_the_worst_score_and_a_bug_names_its_trial():
         ({"n": 10, "seed": -1}, "seed must be"),
         ({"n": 10, "metrics": ["tvv"]}, "metrics must be any of tv"),
         ({"n": 10, "kk": [1]}, "no setting 'kk'"),
-        ({"n": range(1, 100), "trials": 10**6}, "the limit is 10,000,000"),
+        ({"n": range(1, 100), "trials": 10**6}, "the limit is 5,000,000"),
     ],
 )
 def test_a_bad_or_oversized_sweep_is_refused(options, message):

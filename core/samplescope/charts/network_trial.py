@@ -76,7 +76,7 @@ class NetworkTrial:
                 inputs,
                 -targets,
                 BLUE,
-                "Block norm, darkest from 1",
+                "Block norm, strongest from 1",
                 shade=np.sqrt(values.clip(0, 1)),
                 hover=hover,
             ),

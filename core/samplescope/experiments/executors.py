@@ -46,6 +46,13 @@ def dispatching(where: Where) -> contextlib.AbstractContextManager[Dispatcher]:
     )
 
 
+def local_executor(workers: int) -> Any:
+    """Return this machine's workers, which stay for a minute after their last task."""
+    return loky.get_reusable_executor(
+        workers, timeout=60, env=WORKER_ENVIRONMENT, initializer=serve_parent
+    )
+
+
 def serve_parent() -> None:
     """Make a worker process leave Ctrl-C to its parent, and end when its parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -67,11 +74,7 @@ def _on_this_machine(workers: int | None) -> Iterator[Dispatcher]:
     started: list[Any] = []
 
     def executor() -> Any:
-        started[:] = [
-            loky.get_reusable_executor(
-                count, timeout=60, env=WORKER_ENVIRONMENT, initializer=serve_parent
-            )
-        ]
+        started[:] = [local_executor(count)]
         return started[0]
 
     try:

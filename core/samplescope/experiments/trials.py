@@ -83,9 +83,10 @@ class Batch:
 def run_batch(experiment: Experiment, n: int, trials: Iterable[int]) -> Batch:
     """Run the numbered trials of an experiment."""
     with one_blas_thread():
-        start = time.perf_counter()
+        start, busy = time.perf_counter(), time.thread_time()
         rows = [part.row for trial in trials for part in experiment.trial(n, trial)]
-        return Batch(rows, time.perf_counter() - start)
+        # Waiting for a core is not a trial's cost, but some systems count processor time coarsely.
+        return Batch(rows, min(time.perf_counter() - start, time.thread_time() - busy + 0.016))
 
 
 def _unpack(payload: bytes) -> Experiment:

@@ -70,9 +70,9 @@ class Explorer(Live):
         self.frame: Frame | None = None
         self._ghost: Frame | None = None
 
-        self._headline = html.pane(headline.message("How many samples does it take?"))
+        self._headline = html.Markup(headline.message("How many samples does it take?"))
         self.chart = ChartView(screen, "main", 420, self._blank())
-        self._facts = html.pane()
+        self._facts = html.Markup()
         self.trial = self.trial_panel()
         self.layout = self._lay_out()
         watch(study, self.refresh)
@@ -142,8 +142,8 @@ class Explorer(Live):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
         self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
-        self._headline.object = headline.headline(scene, self.stopped, self.lead)
-        self._facts.object = html.paragraphs([headline.at_marker(scene), *facts])
+        self._headline.markup = headline.headline(scene, self.stopped, self.lead)
+        self._facts.markup = html.paragraphs([headline.at_marker(scene), *facts])
         plan = scene.live_plan.plan
         self.sentences = [
             f"{self.lead}{plan}" if plan else "",
@@ -159,8 +159,8 @@ class Explorer(Live):
         self.chart.clear()
         self.trial.clear()
         self.sentences = ()
-        self._headline.object = headline.message("No answer for these settings.")
-        self._facts.object = ""
+        self._headline.markup = headline.message("No answer for these settings.")
+        self._facts.markup = ""
 
     def _remember_ghost(self, scene: Scene) -> None:
         if (last := self.frame) is None or last.scene.ledger is scene.ledger:
@@ -210,7 +210,7 @@ class Explorer(Live):
             plain, rest = plain + rest, []
         self.controls = stack(form(owners, plain, self.remedies, self.hidden))
         if not self.hidden:  # it may speak of a control that is not there
-            self.controls.insert(0, html.pane(html.tag("p", self.introduction, "prose")))
+            self.controls.insert(0, html.Markup(html.tag("p", self.introduction, "prose")))
         if rest:
             self.controls.append(
                 Fold("More settings", lambda: form(owners, rest, self.remedies, self.hidden)).view

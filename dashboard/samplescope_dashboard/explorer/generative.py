@@ -69,7 +69,7 @@ class GenerativeTrialPanel(TrialPanel):
     """The data, the densities at one x and, for several outputs, their joint law."""
 
     def show(self, trial: TrialPictures, scene: Scene) -> None:
-        self.text.object = html.tag("p", _caption(trial.row), "facts")
+        self.text.markup = html.tag("p", _caption(trial.row), "facts")
         self.gallery.show(trial.charts)
 
 

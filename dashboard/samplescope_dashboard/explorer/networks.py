@@ -88,7 +88,7 @@ class NetworkTrialPanel(TrialPanel):
 
     def __init__(self, screen: Screen, view: View) -> None:
         super().__init__(view, network_trial, ChartGallery(screen, 420, least_width=25))
-        self._cut, self._attacks = form([view], ["cut"]), html.pane()
+        self._cut, self._attacks = form([view], ["cut"]), html.Markup()
         self.view.insert(2, self._cut)
         self.view.append(self._attacks)
 
@@ -118,12 +118,12 @@ class NetworkTrialPanel(TrialPanel):
             ending = "reached" if trial.row["status"] == CONVERGED else "stopped at its cap, with"
             basis = ", which rests on a greedy search" if trial.greedy else ""
             text += f" Its solver {ending} a gap of {trial.row['gap']:.1g}{basis}."
-        self.text.object = html.tag("p", text, "facts")
-        self._attacks.object = html.tag("h3", "What the adversary does") + _attacks(trial.attacks)
+        self.text.markup = html.tag("p", text, "facts")
+        self._attacks.markup = html.tag("h3", "What the adversary does") + _attacks(trial.attacks)
 
     def clear(self, text: str = "") -> None:
         super().clear(text)
-        self._attacks.object = ""
+        self._attacks.markup = ""
 
 
 def _attacks(table: pd.DataFrame) -> str:

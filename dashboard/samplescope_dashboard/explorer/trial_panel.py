@@ -27,7 +27,7 @@ class TrialPanel(ABC):
         self._shown: tuple[Any, Any] | None = None
         resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
         self._title = Bar(resample, markup=html.tag("h2", "One trial"))
-        self.text = html.pane()
+        self.text = html.Markup()
         self.view = stack(self._title, self.text, gallery.view)
 
     @abstractmethod
@@ -55,5 +55,5 @@ class TrialPanel(ABC):
     def clear(self, text: str = "") -> None:
         """Fade the charts, which no longer match the settings."""
         self._shown = None
-        self.text.object = html.tag("p", text, "soft")
+        self.text.markup = html.tag("p", text, "soft")
         self.gallery.fade()

@@ -43,7 +43,7 @@ def _index(link: Link, files: Mapping[str, Path]) -> Any:
             entries[name] = read_lesson(path)
         except FileError as error:
             link.problems.append(str(error))
-    listing = html.pane()
+    listing = html.Markup()
 
     def show() -> None:
         items = "".join(
@@ -51,7 +51,7 @@ def _index(link: Link, files: Mapping[str, Path]) -> Any:
             for name, lesson in entries.items()
         )
         lead = html.tag("h1", "Lessons") + html.paragraphs([INTRODUCTION])
-        listing.object = f'{lead}<ol class="lessons">{items}</ol>'
+        listing.markup = f'{lead}<ol class="lessons">{items}</ol>'
 
     link.follow_look(show)
     return reading_column(listing)
@@ -67,10 +67,10 @@ def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) ->
         )
     link.write(lambda: {"lesson": name})
     link.start_from(preset)
-    onward, names = html.pane(), list(files)
+    onward, names = html.Markup(), list(files)
     following = next(iter(names[names.index(name) + 1 :]), None)
     text = "Next lesson →" if following else "All lessons"
-    link.follow_look(lambda: setattr(onward, "object", _anchor(link, following, text)))
+    link.follow_look(lambda: setattr(onward, "markup", _anchor(link, following, text)))
     return stack(*Prediction(lesson).parts, PAGES[page].build(screen, link), onward, gap=0.8)
 
 
@@ -88,12 +88,12 @@ class Prediction:
         prompt = _prose(f"**Predict.** {lesson.prompt}") if lesson.prompt else ""
         self._choices = Bar(*self._buttons.values(), markup=prompt)
         self._choices.press_only(None)
-        self._explanation = html.pane()
+        self._explanation = html.Markup()
         self._explain()
         self.parts = [
-            html.pane(html.tag("h1", lesson.title) + _prose(lesson.question)),
+            html.Markup(html.tag("h1", lesson.title) + _prose(lesson.question)),
             self._choices,
-            html.pane(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
+            html.Markup(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
             Fold("Explanation", lambda: self._explanation).view,
         ]
 
@@ -110,7 +110,7 @@ class Prediction:
             guess = f"You predicted “{self._chosen}”. " if self._chosen else ""
             verdict = f"{guess}The answer is “{'” or “'.join(correct)}”."
         text = html.tag("h3", verdict) + _prose(self._lesson.explanation)
-        self._explanation.object = f'<div class="explanation">{text}</div>'
+        self._explanation.markup = f'<div class="explanation">{text}</div>'
 
 
 def _prose(text: str) -> str:

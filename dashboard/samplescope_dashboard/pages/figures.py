@@ -49,9 +49,9 @@ class FiguresPage(FigureSource):
         }
         self._chooser = Bar(*self._choices.values())
         self._charts = ChartGallery(screen, 420, least_width=24)
-        self._caption = html.pane()
+        self._caption = html.Markup()
         self.layout = reading_column(
-            html.pane(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
+            html.Markup(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
             self._chooser,
             self.notice.view,
             self._charts.view,
@@ -72,7 +72,7 @@ class FiguresPage(FigureSource):
 
     def _draw(self, figure: Figure, charts: Sequence[Chart]) -> None:
         self._charts.show({f"figure {i}": chart for i, chart in enumerate(charts)})
-        self._caption.object = html.paragraphs([figure.caption], "prose")
+        self._caption.markup = html.paragraphs([figure.caption], "prose")
         self.progress.change(self._in_full, label=f"Run all {figure.trials:,} trials")
         self._chooser.press_only(self._choices[self.view.figure])
 

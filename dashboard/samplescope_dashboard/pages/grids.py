@@ -67,7 +67,7 @@ class GridsPage(GridSource):
     ) -> None:
         super().__init__(screen)
         self.study, self.view = study, view
-        self._title, self._facts = html.pane(), html.pane()
+        self._title, self._facts = html.Markup(), html.Markup()
         self._charts = ChartGallery(screen, 340, least_width=24)
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
         plain = [
@@ -77,7 +77,7 @@ class GridsPage(GridSource):
         ]
         rest = [name for name in names if name not in plain]
         controls = stack(
-            html.pane(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
+            html.Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
         )
         if rest:
             controls.append(Fold("More settings", lambda: form([view, study], rest)).view)
@@ -100,11 +100,11 @@ class GridsPage(GridSource):
             if all(name in point.study.inactive() for point in grid.setup.points)
             for reason in [f"{grid.setup.points[0].study.inactive()[name]} See More settings."]
         ]
-        self._title.object = html.tag("h1", title) + "".join(
+        self._title.markup = html.tag("h1", title) + "".join(
             html.tag("p", t, "notice") for t in idle
         )
         self._charts.show(grid_charts(grid))
-        self._facts.object = html.paragraphs(THEORY, "prose")
+        self._facts.markup = html.paragraphs(THEORY, "prose")
         self.sentences = [title, repr(grid.setup.study), *THEORY]
 
     def clear(self) -> None:

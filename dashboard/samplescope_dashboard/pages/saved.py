@@ -23,12 +23,12 @@ SLOW = 1.0
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
     link.bind()
-    notice, facts, charts = html.Notice(), html.pane(), ChartGallery(screen, 380, least_width=26)
+    notice, facts, charts = html.Notice(), html.Markup(), ChartGallery(screen, 380, least_width=26)
     opening = Latest(screen, notice.show)
 
     def show(opened: Opened) -> None:
         notice.show()
-        facts.object = html.tag("h2", opened.name) + html.paragraphs(opened.sentences)
+        facts.markup = html.tag("h2", opened.name) + html.paragraphs(opened.sentences)
         charts.show(opened.charts)
         screen.sources = [opened]
 
@@ -41,5 +41,5 @@ def build(screen: Screen, link: Link) -> Any:
     upload = Upload(
         "Open a saved run", lambda name, data: opening.start(partial(read, name, data)), notice.show
     )
-    lead = html.pane(html.tag("h1", "Saved runs") + html.paragraphs([INTRODUCTION], "prose"))
+    lead = html.Markup(html.tag("h1", "Saved runs") + html.paragraphs([INTRODUCTION], "prose"))
     return reading_column(lead, upload.view, notice.view, facts, charts.view)

@@ -30,7 +30,7 @@ class TreeScaling(GridSource):
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen)
         self._chart = ChartView(screen, "scaling", 320, scaling_chart({}))
-        text = html.pane(html.paragraphs([TEXT], "prose"))
+        text = html.Markup(html.paragraphs([TEXT], "prose"))
         self.layout = stack(text, self.notice.view, self._chart.view, self.progress)
 
     def request(self) -> GridRequest:

@@ -103,12 +103,12 @@ class WhyPage(FigureSource):
         self.view = view
         self._galleries = [ChartGallery(screen, 340) for _ in STEPS]
         texts = [
-            html.pane(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()
+            html.Markup(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()
         ]
         resample = Bar(Button("Resample", lambda: setattr(view, "trial", view.trial + 1)))
         first, second, third = (each.view for each in self._galleries)
         self.layout = reading_column(
-            html.pane(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
+            html.Markup(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
             gallery(form([view], ["k"]), form([view], ["x_distribution"])),
             self.progress,
             self.notice.view,

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import param
-from panel.custom import JSComponent
 
 from samplescope_dashboard.ui import html
 
@@ -28,19 +27,16 @@ class Button:
     """Whether it also copies the page's address, which only the click itself may do."""
 
 
-class Bar(JSComponent):
+class Bar(html.Markup):
     """Some trusted markup, followed by buttons that wrap when there is no room."""
 
-    markup = param.String()
     buttons = param.List(item_type=dict)
 
     _esm = "bar.js"
-    _stylesheets: ClassVar[list[str]] = [html.STYLE]
 
     def __init__(self, *buttons: Button, markup: str = "", **options: Any) -> None:
         self._buttons = buttons
-        layout = {"margin": 0, "sizing_mode": "stretch_width"} | options
-        super().__init__(markup=markup, buttons=self._states(), **layout)  # type: ignore[no-untyped-call]
+        super().__init__(markup, buttons=self._states(), **options)
 
     def change(self, button: Button, **changes: Any) -> None:
         """Change how one of the buttons looks."""

@@ -30,7 +30,7 @@ class Control:
         self._parameter = settings.declared()[name]
         self._field = field_for(self._parameter, getattr(settings, name))
         self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
-        self._hint = Bar(self._remedy) if self._remedy else html.pane()
+        self._hint = Bar(self._remedy) if self._remedy else html.Markup()
         self._hint.margin = (0, 0, 12, 0)
         self._syncing = False
         self._options: list[Option] = []
@@ -56,7 +56,7 @@ class Control:
             setattr(self._settings, self._name, value)
         except SettingError as error:
             self._field.show(getattr(self._settings, self._name))
-            self._say(html.tag("p", str(error), "hint notice"))
+            self._hint.markup = html.tag("p", str(error), "hint notice")
         finally:
             self._syncing = False
 
@@ -74,7 +74,7 @@ class Control:
         idle = self._settings.inactive().get(self._name)
         explanation = value.explanation() if isinstance(value, Option) else ""
         self._field.widget.disabled = idle is not None
-        self._say(html.tag("p", idle or explanation or self._parameter.doc or "", "hint"))
+        self._hint.markup = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
         if self._remedy and isinstance(self._hint, Bar):
             self._hint.change(self._remedy, visible=idle is not None)
         chosen = [
@@ -89,9 +89,6 @@ class Control:
                 if f"{each.key}.{name}" not in self._hidden
             ]
             self._nested.param.update(objects=_parts(controls), visible=bool(controls))
-
-    def _say(self, markup: str) -> None:
-        setattr(self._hint, "markup" if self._remedy else "object", markup)
 
 
 def _update(settings: Settings, changes: Mapping[str, Any]) -> None:

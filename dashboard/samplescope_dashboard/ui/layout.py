@@ -11,12 +11,12 @@ _NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # or it takes a cell of
 _WORKBENCH = """
 :host { display: grid !important; column-gap: 1.6em !important; align-items: start; width: 100%;
   grid-template-columns: minmax(0, 1fr); grid-template-areas: "main" "controls" "notes" "side"; }
-@container (min-width: 46em) {
-  :host { grid-template-columns: 16em minmax(0, 1fr); grid-template-rows: auto auto 1fr;
+@container (min-width: 46rem) {
+  :host { grid-template-columns: 16rem minmax(0, 1fr); grid-template-rows: auto auto 1fr;
     grid-template-areas: "controls main" "controls notes" "controls side"; }
 }
-@container (min-width: 74em) {
-  :host(.three) { grid-template-columns: 16em minmax(0, 2.1fr) minmax(0, 1fr);
+@container (min-width: 74rem) {
+  :host(.three) { grid-template-columns: 16rem minmax(0, 2.1fr) minmax(0, 1fr);
     grid-template-rows: auto 1fr; grid-template-areas: "controls main side" "controls notes side"; }
 }
 """
@@ -30,7 +30,7 @@ def stack(*children: Any, gap: float = 0.6, **options: Any) -> pn.Column:
 
 def gallery(*children: Any, least: float = 19) -> pn.Column:
     """Return children in as many equal columns, at least `least` em wide, as fit."""
-    columns = f"repeat(auto-fit, minmax(min({least}em, 100%), 1fr))"
+    columns = f"repeat(auto-fit, minmax(min({least}rem, 100%), 1fr))"
     styles = {"display": "grid", "grid-template-columns": columns}
     return stack(*children, gap=1, styles=styles, stylesheets=[_NO_SCROLL_BUTTON])
 
@@ -70,4 +70,4 @@ class Fold:
 
 def reading_column(*children: Any) -> pn.Column:
     """Return a centred column, no wider than is comfortable to read."""
-    return stack(*children, gap=1.2, styles={"max-width": "66em"}, align="center")
+    return stack(*children, gap=1.2, styles={"max-width": "66rem"}, align="center")

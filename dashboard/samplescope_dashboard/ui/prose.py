@@ -39,4 +39,4 @@ def prose_markup(text: str) -> str:
 
 def prose(text: str, css: str = "prose") -> Any:
     """Return a pane of Markdown."""
-    return html.pane(f'<div class="{css}">{prose_markup(text)}</div>')
+    return html.Markup(f'<div class="{css}">{prose_markup(text)}</div>')

@@ -122,7 +122,7 @@ class Choices:
         return {key: value for key, value in text.items() if value}
 
     def _hinted(self, key: str, hint: str) -> Any:
-        return stack(self._widgets[key], html.pane(html.tag("p", hint, "hint")), gap=0.1)
+        return stack(self._widgets[key], html.Markup(html.tag("p", hint, "hint")), gap=0.1)
 
     def _changed(self) -> None:
         if not self._quiet:

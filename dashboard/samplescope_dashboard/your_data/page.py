@@ -52,16 +52,16 @@ class YourData:
             "Decimal mark of uploads", {"Detect it": "", "Point": ".", "Comma": ","}, ""
         )
         upload = Upload("Upload a table", self._receive, self._keep_table)
-        self._credit, self._report = html.pane(), html.pane(html.tag("h2", "Fitting…", "soft"))
+        self._credit, self._report = html.Markup(), html.Markup(html.tag("h2", "Fitting…", "soft"))
         self._charts = ChartGallery(screen, 300, least_width=24)
         self._downloads = Bar(
             Button("Estimates (CSV)", partial(self._download, "csv")),
             Button("Whole result (JSON)", partial(self._download, "json")),
             visible=False,
         )
-        self._next = html.pane()
+        self._next = html.Markup()
         controls = stack(
-            html.pane(html.tag("p", INTRODUCTION, "prose")),
+            html.Markup(html.tag("p", INTRODUCTION, "prose")),
             upload.view,
             self._decimal,
             self._table,
@@ -136,7 +136,7 @@ class YourData:
         self._table.param.update(options=self._tables(), value=origin)
         size = f"{len(source.table):,} rows and {len(source.table.columns)} columns."
         credit = EXAMPLES[origin].credit if origin in EXAMPLES else ""
-        self._credit.object = html.tag("p", f"{credit} {size}", "hint")
+        self._credit.markup = html.tag("p", f"{credit} {size}", "hint")
         linked, self._linked = self._linked, {}
         self._link_notice.show(*self._choices.offer(source, linked))
 
@@ -170,27 +170,27 @@ class YourData:
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
         self._report.styles = {"opacity": "0.2"}
-        self._next.object = ""
+        self._next.markup = ""
         self._charts.fade()
         self._planning.pause()
         self._link.changed()
 
     def _fail(self, message: str) -> None:
         self._notice.show(message)
-        self._report.object = ""
+        self._report.markup = ""
         self._charts.show({})
 
     def _show(self, result: Analysis) -> None:
         self._analysis, self._downloads.visible = result, True
         self._notice.show()
-        self._report.param.update(object=result.report._repr_html_(), styles={"opacity": "1"})
+        self._report.param.update(markup=result.report._repr_html_(), styles={"opacity": "1"})
         self._charts.show(
             {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
             300 if result.skeleton is None else 460,
         )
 
     def _plan(self, result: Analysis, arguments: dict[str, Any]) -> None:
-        self._next.object = html.tag("h2", "How many rows would it take?", "part") + html.tag(
+        self._next.markup = html.tag("h2", "How many rows would it take?", "part") + html.tag(
             "p", result.no_plan
         )
         if result.study is not None:

@@ -1,0 +1,103 @@
+"""Rewrite the reference's tables and the README's screenshot. Run it with `make docs`."""
+
+import inspect
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+import samplescope as ss
+from samplescope.cli import main
+from samplescope.cli.grid import SETTINGS
+from samplescope.experiments.settings import all_options
+from samplescope.experiments.text import as_text
+from samplescope.experiments.validation import allowed
+from samplescope_dashboard.explorer.generative import GenerativeView
+from samplescope_dashboard.explorer.networks import NetworkView
+from samplescope_dashboard.pages.figures import FiguresView
+from samplescope_dashboard.pages.grids import GridView
+from samplescope_dashboard.pages.why import WhyView
+
+DOCS = Path(__file__).parent
+VIEWS = {
+    "explore": GenerativeView,
+    "networks": NetworkView,
+    "why": WhyView,
+    "figures": FiguresView,
+    "grids": GridView,
+}
+
+
+def table(title, header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return f"### {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def settings_table(title, declared):
+    rows = [
+        [f"`{name}`", as_text(p.default), allowed(p), p.doc or ""] for name, p in declared.items()
+    ]
+    return table(title, ["Name", "Default", "Values", "Meaning"], rows)
+
+
+def functions():
+    for name in ss.__all__:
+        if inspect.isfunction(function := getattr(ss, name)):
+            signature = inspect.signature(function)
+            bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+            summary = inspect.getdoc(function).partition("\n")[0]
+            yield f"`{name}{inspect.Signature(bare)}`\\\n{summary}"
+
+
+def settings():
+    for study in (ss.GenerativeStudy, ss.NetworkStudy):
+        yield settings_table(study.__name__, study.declared())
+    parts = {f"{each.key}.{n}": p for each in all_options() for n, p in each.declared().items()}
+    yield settings_table("Of laws and estimators", parts)
+
+
+def views():
+    for page, view in VIEWS.items():
+        yield settings_table(f"On `{page}`", view.declared())
+
+
+def commands():
+    for name, command in main.commands.items():
+        context = click.Context(command, info_name=name, show_default=True)
+        own = [p for p in command.params if name not in ("sweep", "plan") or p.name not in SETTINGS]
+        records = filter(None, (parameter.get_help_record(context) for parameter in own))
+        rows = [[f"`{flag}`".replace("|", "\\|"), text] for flag, text in records]
+        usage = " ".join(command.collect_usage_pieces(context)[1:])
+        title = f"`samplescope {f'{name} {usage}'.strip()}`\n\n{inspect.cleandoc(command.help)}"
+        yield table(title, ["Option", "Meaning"], rows)
+
+
+def reference():
+    text = (DOCS / "reference.md").read_text("utf-8")
+    for section in (functions, settings, views, commands):
+        start, end = f"<!-- {section.__name__} -->", f"<!-- /{section.__name__} -->"
+        before, after = re.split(f"{start}.*{end}", text, flags=re.DOTALL)
+        text = "\n".join([before + start, "\n\n".join(section()), end + after])
+    return text
+
+
+def screenshot():
+    sys.path.append(str(DOCS.parent / "tests"))
+    from playwright.sync_api import sync_playwright
+
+    from browser.driver import Dashboard, serving
+
+    with serving("samplescope", "serve") as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        app = Dashboard(browser, f"{server.address}/dashboard", 1400, 930).done()
+        app.page.wait_for_timeout(500)
+        app.page.screenshot(path=DOCS / "images" / "explorer.png")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["--check"]:
+        sys.exit(reference() != (DOCS / "reference.md").read_text("utf-8") and "Run: make docs")
+    (DOCS / "reference.md").write_text(reference(), "utf-8")
+    screenshot()
