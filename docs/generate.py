@@ -67,7 +67,14 @@ def commands():
     for name, command in main.commands.items():
         context = click.Context(command, info_name=name, show_default=True)
         own = [p for p in command.params if name not in ("sweep", "plan") or p.name not in SETTINGS]
-        records = filter(None, (parameter.get_help_record(context) for parameter in own))
+        records = filter(
+            None,
+            (
+                parameter.get_help_record(context)
+                for parameter in own
+                if isinstance(parameter, click.Option)
+            ),
+        )
         rows = [[f"`{flag}`".replace("|", "\\|"), text] for flag, text in records]
         usage = " ".join(command.collect_usage_pieces(context)[1:])
         title = f"`samplescope {f'{name} {usage}'.strip()}`\n\n{inspect.cleandoc(command.help)}"

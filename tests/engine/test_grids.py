@@ -127,6 +127,7 @@ def test_a_bad_command_is_refused_at_once(command, message):
         ("k = [2,", "not valid TOML"),
         ("trails = 5", "Did you mean 'trials'"),
         ("k = [[1]]", "plain"),
+        ("", "sets nothing"),
     ],
 )
 def test_a_bad_toml_file_is_refused(text, message, tmp_path):

@@ -95,3 +95,10 @@ def test_a_table_shares_no_memory_and_survives_pickling():
     table.numbers("y")[1] = 9
     assert read_table(table) is table
     assert_array_equal(pickle.loads(pickle.dumps(table)).numbers("y"), [1, 2])
+
+
+def test_a_level_typed_with_a_full_stop_or_wide_letters_is_the_same_level():
+    levels = read_table("a,b\ntown,1\ntown,2\nTown.,3\nｔｏｗｎ,4\ncity,5\n".encode()).categories(
+        "a"
+    )
+    assert list(levels) == ["town"] * 4 + ["city"]

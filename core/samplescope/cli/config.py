@@ -32,6 +32,8 @@ def use_config(context: click.Context, path: Path) -> None:
         else:
             items = [_beside(path, key, v) for v in (value if isinstance(value, list) else [value])]
             defaults[str(option.name)] = items if option.multiple else ",".join(items)
+    if not defaults:
+        raise FileError(f"{path} sets nothing. Add lines such as k = [5, 10].")
     context.default_map = defaults
 
 

@@ -22,7 +22,9 @@ def scalar_tv(
     shift, ratio = (mean_q - mean_p) / sigma_p, sigma_q / sigma_p
     low, high = (lower - mean_p) / sigma_p, (upper - mean_p) / sigma_p
     ends = [low, *_crossings(shift, ratio), *([high] if upper < np.inf else [])]
-    cuts = np.stack(ends).clip(low, high)
+    cuts = np.maximum(ends, low)
+    if upper < np.inf:
+        np.minimum(cuts, high, out=cuts)
     # Between two cuts, and on each atom, p − q keeps one sign.
     below = ndtr(cuts) - ndtr((cuts - shift) / ratio)
     total: Array = np.abs(below[1:] - below[:-1]).sum(axis=0) + np.abs(below[0]) + np.abs(below[-1])

@@ -84,9 +84,9 @@ def _estimate(
 ) -> Estimate[Layer]:
     layer = data.layer(whole.coefficients, whole.covariance)
     # "Always 0" needs a bias even in a model that has none.
-    silent = np.array([fit.status == Status.ALL_CENSORED for fit in fits])
-    side = 1 if 2 * np.count_nonzero(data.y >= data.upper) > data.y.size else -1
-    layer.bias[silent] = side * FAR * layer.sigma[silent]
+    if silent := [j for j, fit in enumerate(fits) if fit.status == Status.ALL_CENSORED]:
+        side = 1 if 2 * np.count_nonzero(data.y >= data.upper) > data.y.size else -1
+        layer.bias[silent] = side * FAR * layer.sigma[silent]
     return Estimate(layer, worst([status, *(fit.status for fit in fits)]))
 
 

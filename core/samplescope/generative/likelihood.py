@@ -1,5 +1,6 @@
 """The likelihood of one censored output."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,13 +26,16 @@ class CensoredLikelihood:
     def evaluate(self, theta: Array) -> tuple[float, Array, Array]:
         """Return the log-likelihood, its gradient, and each censored row's curvature."""
         m, v = self.exact_rows, float(theta[-1])
-        z = theta @ self.censored
+        # On small arrays, `dot` takes half the time of `@`.
+        z = theta.dot(self.censored)
         log_cdf, slope = log_cdf_and_slope(z)
-        pull = self.gram @ theta
-        value = m * (np.log(v) - LOG_ROOT_TWO_PI) - 0.5 * (theta @ pull) + log_cdf.sum()
-        gradient = self.censored @ slope - pull
+        pull = self.gram.dot(theta)
+        value = m * (math.log(v) - LOG_ROOT_TWO_PI) - 0.5 * theta.dot(pull) + np.add.reduce(log_cdf)
+        gradient = self.censored.dot(slope) - pull
         gradient[-1] += m / v
-        return float(value), gradient, slope * (slope + z)
+        z += slope
+        z *= slope
+        return float(value), gradient, z
 
     def information(self, theta: Array, curvature: Array) -> Array:
         """Return minus the Hessian, given the curvature that `evaluate` found at θ."""
@@ -39,7 +43,7 @@ class CensoredLikelihood:
         information[-1, -1] += self.exact_rows / theta[-1] ** 2
         for start in range(0, len(curvature), BLOCK):
             block = self.censored[:, start : start + BLOCK]
-            information += (block * curvature[start : start + BLOCK]) @ block.T
+            information += (block * curvature[start : start + BLOCK]).dot(block.T)
         return information
 
 

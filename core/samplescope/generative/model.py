@@ -48,7 +48,9 @@ class Layer:
 
     def mean(self, x: Array) -> Array:
         """Return Wx + b, the mean before φ, for each row of x."""
-        return x @ self.weights.T + self.bias
+        mean: Array = x.dot(self.weights.T)
+        mean += self.bias
+        return mean
 
     def noise(self, n: int, rng: Generator) -> Array:
         """Draw n rows of η."""
@@ -57,7 +59,9 @@ class Layer:
 
     def activate(self, z: Array) -> Array:
         """Apply φ."""
-        return z.clip(0, self.upper) if self.relu else z
+        if not self.relu:
+            return z
+        return np.maximum(z, 0) if self.upper == np.inf else z.clip(0, self.upper)
 
     def sample(self, x: Array, rng: Generator) -> Array:
         """Draw one y for each row of x."""

@@ -17,28 +17,29 @@ def maximise(likelihood: CensoredLikelihood, theta: Array, fix_sigma: bool) -> t
     for _ in range(MAX_STEPS):
         information = likelihood.information(theta, curvature)
         step = _solve(information, gradient, fix_sigma)
-        if (decrement := float(gradient @ step)) < FINAL_DECREMENT:
+        if (decrement := float(gradient.dot(step))) < FINAL_DECREMENT:
             return theta + step, True
         size = 1.0 if theta[-1] + step[-1] > 0 else -0.9 * theta[-1] / step[-1]
-        while (trial := likelihood.evaluate(theta + size * step))[
-            0
-        ] < value + 1e-4 * size * decrement:
+        while True:
+            moved = theta + size * step
+            reached, gradient, curvature = likelihood.evaluate(moved)
+            if not reached < value + 1e-4 * size * decrement:
+                break
             size /= 2
             if size < 1e-12:
                 return theta, False
-        theta = theta + size * step
-        value, gradient, curvature = trial
+        theta, value = moved, reached
         # This near the top the information hardly moves, and it is the costly part.
-        step = _solve(information, gradient, fix_sigma)
-        if gradient @ step < FINAL_DECREMENT and decrement < 1e-3 * likelihood.exact_rows:
-            return theta + step, True
+        if decrement < 1e-3 * likelihood.exact_rows:
+            step = _solve(information, gradient, fix_sigma)
+            if gradient.dot(step) < FINAL_DECREMENT:
+                return theta + step, True
     return theta, False
 
 
 def _solve(information: Array, gradient: Array, fix_sigma: bool) -> Array:
-    step = np.zeros(len(gradient))
-    if free := len(gradient) - fix_sigma:
-        system = information[:free, :free], gradient[:free]
-        _, solution, failed = dposv(*system)
-        step[:free] = np.linalg.lstsq(*system)[0] if failed else solution
-    return step
+    if fix_sigma:
+        free = _solve(information[:-1, :-1], gradient[:-1], False) if len(gradient) > 1 else []
+        return np.append(free, 0.0)
+    _, step, failed = dposv(information, gradient)
+    return np.linalg.lstsq(information, gradient)[0] if failed else np.asarray(step)

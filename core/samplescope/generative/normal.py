@@ -22,8 +22,12 @@ def log_cdf(z: Array) -> Array:
 
 def log_cdf_and_slope(z: Array) -> tuple[Array, Array]:
     """Return log Φ(z) and its derivative, φ(z) / Φ(z)."""
-    if z.min(initial=0) > -30:
-        cdf = ndtr(z)
-        return np.log(cdf), np.exp(log_pdf(z)) / cdf
+    if z.size == 0 or z.flat[z.argmin()] > -30:  # argmin has a fraction of min's overhead
+        cdf, slope = ndtr(z), z * z
+        slope *= -0.5
+        slope -= LOG_ROOT_TWO_PI
+        np.exp(slope, out=slope)
+        slope /= cdf
+        return np.log(cdf, out=cdf), slope
     # erfcx cancels the exponential that both parts of the ratio share.
     return log_ndtr(z), np.sqrt(2 / np.pi) / erfcx(-z / np.sqrt(2))

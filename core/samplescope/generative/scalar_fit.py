@@ -1,5 +1,6 @@
 """Maximum likelihood for one output that may be censored below, above or not at all."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,14 +52,14 @@ class _Rows:
         """Return the likelihood of the weights' offset from `centre`."""
         # With y itself in the Gram matrix, one huge row would cancel all the residuals' digits.
         k = len(centre)
-        residual = self.y - self.x @ centre
+        residual = self.y - self.x.dot(centre)
         whole = np.empty((k + 1, k + 1))
         whole[:k, :k] = gram
-        whole[k, :k] = whole[:k, k] = -(residual @ self.x)
-        whole[k, k] = residual @ residual
+        whole[k, :k] = whole[:k, k] = -residual.dot(self.x)
+        whole[k, k] = residual.dot(residual)
         censored = np.empty((k + 1, len(self.limit)))
         np.multiply(self.censored_x.T, -self.side, out=censored[:k])
-        censored[k] = self.side * (self.limit - self.censored_x @ centre)
+        censored[k] = self.side * (self.limit - self.censored_x.dot(centre))
         return CensoredLikelihood(whole, len(self.y), censored)
 
 
@@ -66,19 +67,21 @@ def fit_scalar(
     x: Array, y: Array, lower: float = 0.0, upper: float = np.inf, sigma: float | None = None
 ) -> ScalarFit:
     """Fit y = clip(w·x + σ η, lower, upper), with σ estimated unless it is given."""
-    exact = (y > lower) & (y < upper)
+    exact = y > lower if upper == np.inf else (y > lower) & (y < upper)
     rows = _split(x, y, exact, lower)
     m, k = rows.x.shape
     if m == 0:
         return ScalarFit(np.zeros(k), sigma or 1.0, Status.ALL_CENSORED)
     if m > k > 0:
-        gram = rows.x.T @ rows.x
-        factor, centre, failed = dposv(gram, rows.y @ rows.x)
+        gram = rows.x.T.dot(rows.x)
+        factor, centre, failed = dposv(gram, rows.y.dot(rows.x))
         if not failed and (factor.diagonal() ** 2 > 1e-10 * gram.diagonal()).all():
             likelihood = rows.likelihood(centre, gram)
             squares = likelihood.gram[-1, -1]
-            if sigma or squares > 1e-20 * (rows.y @ rows.y):
-                return _climb(likelihood, centre, sigma or np.sqrt(squares / m), sigma is not None)
+            if sigma or squares > 1e-20 * rows.y.dot(rows.y):
+                return _climb(
+                    likelihood, centre, sigma or math.sqrt(squares / m), sigma is not None
+                )
 
     fit = _fit_deficient(rows, sigma)
     if fit.separated is None:
@@ -89,10 +92,10 @@ def fit_scalar(
 
 
 def _split(x: Array, y: Array, exact: Mask, lower: float) -> _Rows:
-    m = int(np.count_nonzero(exact))
-    order = np.concatenate([np.flatnonzero(exact), np.flatnonzero(~exact)])
-    x, y = x.take(order, axis=0), y[order]
-    return _Rows(x[:m], y[:m], x[m:], y[m:], np.where(y[m:] <= lower, 1.0, -1.0))
+    seen, hidden = exact.nonzero()[0], (~exact).nonzero()[0]
+    limit = y[hidden]
+    side = (limit <= lower) * 2.0 - 1.0
+    return _Rows(x.take(seen, axis=0), y[seen], x.take(hidden, axis=0), limit, side)
 
 
 def _climb(likelihood: CensoredLikelihood, centre: Array, sigma: float, known: bool) -> ScalarFit:

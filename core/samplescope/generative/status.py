@@ -29,9 +29,9 @@ EXPLANATIONS: dict[str, str] = {
     Status.SINGULAR: "there are too few rows to estimate Σ, which collapses",
     Status.PERFECT_FIT: "the data can be fitted exactly, so σ shrinks to 0",
 }
+_RANK: dict[str, int] = {status: i for i, status in enumerate(Status)}
 
 
 def worst(statuses: Iterable[str]) -> str:
     """Return the worst of several parts' statuses; a plug-in's own counts as worst of all."""
-    rank: dict[str, int] = {status: i for i, status in enumerate(Status)}
-    return max(statuses, key=lambda status: rank.get(status, len(rank)))
+    return max(statuses, key=lambda status: _RANK.get(status, len(_RANK)))

@@ -1,5 +1,6 @@
 """The study of a linear or ReLU model with an invented truth."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -121,7 +122,7 @@ class GenerativeStudy(Simulation):
     def sample_x(self, n: int, rng: Generator) -> Array:
         shape = (n, self.truth[0].weights.shape[1])
         x = np.asarray(self.x_distribution.sample(*shape, rng), dtype=float)
-        if x.shape != shape or not np.isfinite(x.sum()):
+        if x.shape != shape or not _is_finite(x):
             raise SettingError(
                 f"The law of x {self.x_distribution.key!r} must return finite numbers of shape "
                 f"(n, k) = {shape}; got shape {x.shape}, with sum {x.sum():g}."
@@ -190,3 +191,8 @@ class GenerativeStudy(Simulation):
             covariance = true_covariance(d, self.kappa, self.sigma, rotate)
             layers.append(Layer(weights, bias, covariance, self.activation == "relu"))
         return layers
+
+
+def _is_finite(x: Array) -> bool:
+    # One pass through BLAS settles all but the rare case of an overflow.
+    return math.isfinite(np.vdot(x, x)) or bool(np.isfinite(x).all())

@@ -1,5 +1,6 @@
 """Turn a column into categories."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ def categorize(column: Column, text_values: list[float | None]) -> pd.Categorica
     plain_codes, plain_values = pd.factorize(column.values)
     spellings = _commonest_spellings(column)
     keys: list[float | str] = [
-        spellings[text.casefold()] if value is None or cells.is_long_identifier(text) else value
+        spellings[_loosely(text)] if value is None or cells.is_long_identifier(text) else value
         for text, value in zip(column.texts, text_values, strict=True)
     ]
     keys += plain_values.tolist()
@@ -33,7 +34,12 @@ def categorize(column: Column, text_values: list[float | None]) -> pd.Categorica
 
 def _commonest_spellings(column: Column) -> dict[str, str]:
     by_frequency = sorted(zip((-column.counts).tolist(), column.texts, strict=True), reverse=True)
-    return {text.casefold(): text for _, text in by_frequency}
+    return {_loosely(text): text for _, text in by_frequency}
+
+
+def _loosely(text: str) -> str:
+    """Return what is left of a level without its case, its letters' width or a closing full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def _numbers_then_words(level: float | str) -> tuple[bool, float, str]:

@@ -71,7 +71,7 @@ export function render({ model, el }) {
     content = JSON.parse(model.content, (_, value) => value ?? NaN)
     title.textContent = content.title
     footer.firstElementChild.innerHTML = content.legend
-    frame.style.height = `${content.height}px`
+    frame.style.height = `${content.height / 16}rem` // so that it grows with the type
     frame.ariaLabel = content.subject
     for (const button of buttons) button.ariaLabel = `${button.textContent} of ${content.subject}`
     redraw()
