@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import samplescope as ss
 from browser.driver import upload
+from browser.test_sharing import exported_rows_are_reproduced
 from samplescope_dashboard.your_data.examples import patients, spending
 
 pytestmark = pytest.mark.slow
@@ -33,6 +34,11 @@ def test_the_journey_from_upload_to_plan(visit):
     details = json.loads(app.download("Whole result (JSON)"))
     assert details["coefficients"] == fit.to_dict()["coefficients"]
 
+    app.click("Export")
+    page = app.download("HTML page").decode()
+    assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in page
+    assert plan.sentence in page
+
     upload(app, "broken.csv", b"a,b\n1,2\n3,4,5,6\n")
     app.sees("The table below is unchanged").sees("You have 250 rows")
     app.page.reload()
@@ -44,7 +50,7 @@ def test_a_wrong_limit_is_named_and_can_be_mended(visit):
     field = app.page.get_by_role("textbox", name="Lower limit")
     field.fill("0")
     field.press("Enter")
-    app.sees("You have 753 rows").sees("-3,819.095")
+    exported_rows_are_reproduced(app.sees("You have 753 rows").sees("-3,819.095").done())
 
 
 def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):

@@ -45,7 +45,7 @@ def test_a_lecturer_s_lessons_come_first_in_the_order_of_their_numbers(tmp_path)
 
 
 def test_formulas_are_typeset_and_html_stays_text():
-    markup = prose_markup("$x^2 < 1$ <script>1</script> ![](http://example.org/a.png)")
+    markup = prose_markup("$x^2 \\text{<img a>}$ <script>1</script> ![](http://example.org/a.png)")
     assert "<msup>" in markup
     assert "<script" not in markup
     assert "<img" not in markup

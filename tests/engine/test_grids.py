@@ -11,6 +11,7 @@ import samplescope as ss
 from samplescope.charts.needed import grid_charts
 from samplescope.charts.spec import Text
 from samplescope.cli import main
+from samplescope_dashboard.your_data.examples import patients
 from support import ROOT, InProcess, sweep
 
 STUDY = ss.GenerativeStudy()
@@ -93,6 +94,28 @@ def test_the_plan_command_gives_the_library_s_grid_and_draws_it(grid, tmp_path):
     assert f">{grid.plans[0].n}<" in (tmp_path / "map.svg").read_text()
 
 
+def test_a_varied_setting_with_no_effect_is_named():
+    with pytest.warns(UserWarning, match="Varying kappa changes nothing here. No effect at d = 1"):
+        sweep(STUDY, 10, trials=1, kappa=[1, 100])
+
+
+def test_a_run_resumes_whatever_the_order_of_its_options(tmp_path):
+    for options in ("--k 1,2 --d 1,2", "--d 1,2 --k 1,2"):
+        done = run("sweep", *options.split(), "--n", 9, "--trials", 1, "--out", tmp_path / "a")
+        assert done.exit_code == 0
+
+
+def test_plans_from_a_table_of_categories_for_several_targets(tmp_path):
+    patients().to_csv(table := tmp_path / "table.csv", index=False)
+    options = "--method hc --columns smoke,lung,bronc --f1 0.5,0.9 --success-rate 0.5 --precision 1"
+    assert run("plan", table, *options.split(), "--out", tmp_path / "run").exit_code == 0
+    study = ss.learn_skeleton(table, "hc", columns=["smoke", "lung", "bronc"]).study()
+    loaded = ss.load(tmp_path / "run")
+    assert list(loaded.summary()["target_f1"]) == [0.5, 0.9]
+    assert loaded.plans[1] == plan(study, success_rate=0.5, f1=0.9, precision=1)
+    assert "the table to read" in run("plan", table, *options.split(), "--csv", table).output
+
+
 def test_a_plug_in_s_settings_can_be_varied():
     options = "--x-distribution student_t --set student_t.df=2,9 --n 30 --trials 2 --json"
     done = run("sweep", "--plugin", ROOT / "examples" / "plugin.py", *options.split())
@@ -105,13 +128,16 @@ def test_a_plug_in_s_settings_can_be_varied():
         ("sweep --k 0,5", "k must be a whole number from 1 to 200; got 0"),
         ("sweep --n ten", "n must be a whole number"),
         ("sweep --network asia --k 3", "--k does not apply to a network study"),
-        ("sweep --set sparse.density=0.1", "There is no setting 'sparse.density'"),
+        ("sweep --set sparse.density=0.1", "needs sparse to be chosen"),
         ("sweep --plot figure.pdf", "must end in .png or .svg"),
         ("sweep --out rows.csv", "JSON Lines"),
         ("sweep --workers 0", "workers must be"),
         ("sweep absent.toml", "Cannot read absent.toml"),
         ("plan --response y", "Name its file"),
         ("plan --k 2,3 --heat-map map.png", "needs 2 varied"),
+        ("plan --k 2,3 --against kk", "--against must be one of k, parameter_count"),
+        ("plan a.csv --response y --method hc", "--response does not go with --method"),
+        ("sweep --csv a.csv --rows a.csv", "--rows would overwrite a.csv"),
         ("plan --epsilon 2", "epsilon must be"),
     ],
 )

@@ -168,6 +168,16 @@ def test_a_grid_of_plans_resumes_and_is_loaded(tmp_path):
         ss.plan(STUDY, **asked | {"epsilon": 0.3}, path=path)
 
 
+def test_a_stopped_extension_does_not_pass_off_the_earlier_answer(tmp_path):
+    path, asked = tmp_path / "plans.jsonl", {"precision": 0.5, "executor": InProcess()}
+    assert not ss.plan(STUDY, 0.2, max_n=5, path=path, **asked).reached
+    extended = ss.plan(STUDY, 0.2, path=path, **asked)
+    assert ss.load(path).plans == [extended]
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.warns(UserWarning, match="1 of 1 searches have not ended"):
+        assert ss.load(path).plans == [None]
+
+
 @pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
 @pytest.mark.parametrize("name", ["sweep", "network", "pilot", "plans"])
 def test_a_file_of_every_format_version_opens_whole(version, name):

@@ -18,7 +18,7 @@ from samplescope.experiments.summary import Summary
 _LABELS = {
     "n": "Samples n",
     "epsilon": "Target ε",
-    "f1": "Target F1",
+    "target_f1": "Target F1",
     "success_rate": "Success rate",
 }
 

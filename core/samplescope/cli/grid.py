@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 import param
+from click.core import ParameterSource
 
-from samplescope.cli import config, options
+from samplescope.cli import config, options, output
 from samplescope.errors import SettingError
-from samplescope.experiments.grid import with_settings
+from samplescope.experiments.grid import owner_of, with_settings
 from samplescope.experiments.settings import Choices
 from samplescope.experiments.study import Study
-from samplescope.experiments.text import parse, setting_owners
-from samplescope.experiments.validation import unknown_setting
+from samplescope.experiments.text import parse
 from samplescope.generative.study import GenerativeStudy
 from samplescope.networks.bif import read_bif
 from samplescope.networks.study import NetworkStudy
@@ -60,14 +60,18 @@ def study_and_grid(
     """Return the study with the settings that have one value, and those that have several."""
     for path in given["plugins"]:
         load_plugin(path)
-    texts = {name: text for name, text in given.items() if name in SETTINGS and text is not None}
+    # In a fixed order, so that a run resumes however its options are arranged.
+    texts = {name: given[name] for name in SETTINGS if given[name] is not None}
     if study is None:
         study = (
             GenerativeStudy()
             if texts.keys() <= GenerativeStudy.declared().keys()
             else NetworkStudy()
         )
-    texts |= dict(part.partition("=")[::2] for part in given["parts"])
+    texts |= dict(
+        part.partition("=")[::2]
+        for part in sorted(given["parts"], key=lambda part: part.partition("=")[0])
+    )
     vary = {}
     # An option must be chosen before its own settings can be.
     for key in sorted(texts, key=lambda key: "." in key):
@@ -80,13 +84,10 @@ def study_and_grid(
 
 
 def _values(study: Study, key: str, text: str) -> list[Any]:
-    owners = setting_owners([study])
-    if key not in owners and key in SETTINGS:
+    if key in SETTINGS and key not in study.declared():
         flag = f"--{key.replace('_', '-')}"
         raise SettingError(f"{flag} does not apply to a {study.family} study. Leave it out.")
-    if key not in owners:
-        raise unknown_setting(key, owners)
-    parameter = owners[key].declared()[key.rpartition(".")[2]]
+    parameter = owner_of(study, key).declared()[key.rpartition(".")[2]]
     if isinstance(parameter, Choices):
         return [parse(parameter, text)]
     items = options.names_in(text) or []
@@ -96,11 +97,15 @@ def _values(study: Study, key: str, text: str) -> list[Any]:
 
 
 @contextlib.contextmanager
-def running(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def running(given: Mapping[str, Any], source: Path | None = None) -> Iterator[dict[str, Any]]:
     """Yield the keywords that `sweep` and `plan` share, and say what Ctrl-C leaves behind."""
-    if given["scheduler"] and given["workers"] is not None:
+    output.prepare(given, source)
+    places = [name for name in ("scheduler", "workers") if given[name] is not None]
+    typed = click.get_current_context().get_parameter_source
+    places = [name for name in places if typed(name) == ParameterSource.COMMANDLINE] or places
+    if len(places) > 1:
         raise click.UsageError("Give --workers or --scheduler, not both.")
-    where = given["scheduler"] or given["workers"]
+    where = given[places[0]] if places else None
     try:
         yield {"seed": given["seed"], "executor": where, "path": given["out"]}
     except KeyboardInterrupt:

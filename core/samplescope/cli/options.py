@@ -62,7 +62,7 @@ def parsed(cls: type[Settings], options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         n: parse(declared[n], text)
         for n, text in options.items()
-        if n in declared and text is not None
+        if n in declared and isinstance(text, str)
     }
 
 

@@ -1,7 +1,8 @@
 """What commands print and write."""
 
+import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,13 +53,33 @@ file_options = options.together(
 )
 
 
-def write(path: Path, content: bytes) -> None:
-    """Write a file, making its folder if need be."""
+def prepare(given: Mapping[str, Any], source: Path | None) -> None:
+    """Before a run, make the outputs' folders, and see that none would overwrite another file."""
+    taken = {source.resolve(): "the table to read"} if source else {}
+    for name in ("out", "csv", "rows", "plot", "heat_map"):
+        if path := given.get(name):
+            flag = f"--{name.replace('_', '-')}"
+            if (other := taken.setdefault(path.resolve(), flag)) != flag:
+                raise FileError(
+                    f"{flag} would overwrite {path}, which is {other}. Choose another name."
+                )
+            with _writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+
+
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        yield
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def write(path: Path, content: bytes) -> None:
+    """Write a file, making its folder if need be."""
+    with _writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def write_tables(given: Mapping[str, Any], summary: pd.DataFrame, rows: pd.DataFrame) -> None:

@@ -18,7 +18,8 @@ from samplescope.experiments.study import Study
 from samplescope.pilot.skeleton import SkeletonSettings, learn_skeleton
 from samplescope.pilot.study import ASSUMPTION
 
-_OF_A_TABLE = ("response", "covariates", "lower", "upper", "intercept", "categorical", "method")
+_OF_A_FIT = ("response", "covariates", "lower", "upper", "intercept", "categorical")
+_OF_A_SKELETON = ("method", "columns", "bins", "missing")
 
 
 @click.command()
@@ -31,11 +32,14 @@ _OF_A_TABLE = ("response", "covariates", "lower", "upper", "intercept", "categor
 @click.option("--max-n", type=int, help="Where to give up. [default: a million]")
 @click.option("--max-trials", type=int, default=planner.DEFAULT_MAX_TRIALS, help="For each plan.")
 @output.file_options
-@click.option("--against", help="What the plot and exponent are in. [default: the first varied]")
+@click.option("--against", help="What the plot and exponent are in. [default: a varied one]")
 @click.option("--heat-map", type=output.IMAGE, help="Draw n over the first two varied settings.")
 @options.as_json
 @fit_options
 @click.option("--method", help="Plan for a categorical table's skeleton, learned by this method.")
+@click.option("--columns", help="With --method, as for the skeleton command.")
+@click.option("--bins", help="Likewise.")
+@click.option("--missing", help="Likewise.")
 @grid.grid_options
 def plan(file: Path | None, **given: Any) -> None:
     """Find how many samples it takes.
@@ -58,22 +62,35 @@ def plan(file: Path | None, **given: Any) -> None:
         if given[name] and varied < needs:
             flag = name.replace("_", "-")
             raise click.UsageError(f"--{flag} needs {needs} varied setting(s), as in --k 5,10.")
+    if given["against"]:
+        usable = PlanGrid(
+            planner.plan_setup(study, keywords, given["exact"], 0, vary), []
+        ).numeric()
+        if given["against"] not in usable:
+            raise click.UsageError(f"--against must be one of {', '.join(usable)}.")
     keywords |= {name: given[name] for name in ("exact", "precision", "max_n", "max_trials")}
-    with grid.running(given) as shared:
+    with grid.running(given, file) as shared:
         answer = planner.plan(study, **keywords, **shared, **vary)
     (_report_grid if varied else _report)(answer, facts, given)
 
 
 def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, dict[str, Any]]:
+    source = click.get_current_context().get_parameter_source
+    used = [n for n in (*_OF_A_FIT, *_OF_A_SKELETON) if source(n) != ParameterSource.DEFAULT]
     if file is None:
-        source = click.get_current_context().get_parameter_source
-        if stray := [name for name in _OF_A_TABLE if source(name) != ParameterSource.DEFAULT]:
-            raise click.UsageError(f"--{stray[0]} describes a table. Name its file as well.")
+        if used:
+            raise click.UsageError(f"--{used[0]} describes a table. Name its file as well.")
         return None, {}
+    if stray := [name for name in used if (name in _OF_A_SKELETON) != bool(given["method"])]:
+        relation = "does not go with" if given["method"] else "needs"
+        raise click.UsageError(f"--{stray[0]} {relation} --method.")
     found: Any
     if given["method"]:
+        reading = {name: given[name] for name in ("decimal", "sheet", "seed")}
         settings = options.parsed(SkeletonSettings, given)
-        found = learn_skeleton(file, decimal=given["decimal"], sheet=given["sheet"], **settings)
+        found = learn_skeleton(
+            file, columns=options.names_in(given["columns"]), **reading, **settings
+        )
     else:
         found = fit_file(str(file), given)
     return found.study(), {"n_have": found.n_used, "notes": [ASSUMPTION, *found.notes]}
@@ -86,11 +103,11 @@ def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) ->
 
 def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     summary, against = answer.summary(), given["against"] or answer.numeric()[0]
-    output.write_tables(given, summary, answer.rows)
     exponents = answer.exponents(against)
     laws = "" if exponents.empty else f"\n\nFitted power laws\n{output.readable(exponents)}"
     content = {"plans": output.json_ready(summary), "exponents": output.json_ready(exponents)}
     _echo(content, f"{answer}{laws}", facts, given)
+    output.write_tables(given, summary, answer.rows)
     if given["plot"]:
         output.write_chart(given["plot"], needed_chart(answer, against))
     if path := given["heat_map"]:

@@ -2,11 +2,13 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from samplescope.errors import SettingError
+from samplescope.experiments.settings import Settings, all_options
 from samplescope.experiments.study import Study
 from samplescope.experiments.text import as_text, setting_owners
 from samplescope.experiments.validation import unknown_setting
@@ -52,24 +54,35 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
         twin = points.setdefault(tuple(at.values()), Point(at, variant))
         if twin.study is not variant and twin.study.to_dict() != variant.to_dict():
             raise SettingError(f"Two values of the grid both read {at}. Run them one at a time.")
+    for name in axes:
+        reasons = [point.study.inactive().get(name) for point in points.values()]
+        if len(axes[name]) > 1 and all(reasons):
+            warnings.warn(f"Varying {name} changes nothing here. {reasons[0]}", stacklevel=3)
     return list(points.values())
 
 
 def with_settings(study: Study, changes: Mapping[str, Any]) -> Study:
     """Return a changed copy. A key such as `sparse.density` is a setting of a chosen option."""
     variant = study.replace(**{key: value for key, value in changes.items() if "." not in key})
-    owners = setting_owners([variant])
     for key, value in changes.items():
-        if key not in owners:
-            raise unknown_setting(key, owners)
         if "." in key:
-            setattr(owners[key], key.partition(".")[2], value)
+            setattr(owner_of(variant, key), key.partition(".")[2], value)
     return variant
+
+
+def owner_of(study: Study, key: str) -> Settings:
+    """Return the study or the chosen option that declares a key."""
+    owners, option = setting_owners([study]), key.partition(".")[0]
+    if key in owners:
+        return owners[key]
+    if option in {each.key for each in all_options()} - {each.key for each in study.options()}:
+        raise SettingError(f"{key} needs {option} to be chosen, at every point of the grid.")
+    raise unknown_setting(key, owners)
 
 
 def _cell(study: Study, key: str) -> Any:
     """Return a value that can stand in a table and tell options of one kind apart."""
-    owner, name = setting_owners([study])[key], key.rpartition(".")[2]
+    owner, name = owner_of(study, key), key.rpartition(".")[2]
     encoded = owner.to_dict()[name]
     if isinstance(encoded, dict):
         return repr(getattr(owner, name))

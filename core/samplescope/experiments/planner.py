@@ -28,6 +28,7 @@ from samplescope.experiments.validation import brief, number, whole_number
 DEFAULT_MAX_N = 1_000_000
 DEFAULT_MAX_TRIALS = 30_000
 DEFAULT_PRECISION = 0.04
+_COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
 
 
 class Planner:
@@ -153,7 +154,9 @@ def plan_setup(
         target = chosen_target(study, aim.get("epsilon"), aim.get("f1"), exact, aim["success_rate"])
         variant = _only(point.study, aim.get("estimator"))
         variant.check()
-        at = point.at | {n: str(aim[n]) if n == "estimator" else float(aim[n]) for n in axes}
+        at = point.at | {
+            _COLUMNS.get(n, n): str(aim[n]) if n == "estimator" else float(aim[n]) for n in axes
+        }
         cells[tuple(at.values())] = Point(at, variant), target
     points, targets = zip(*cells.values(), strict=True)
     metrics = study.with_metrics([targets[0].metric])

@@ -31,7 +31,7 @@ class Record:
 
     rows: list[Row] = field(default_factory=list)
     answers: dict[int, Entry] = field(default_factory=dict)
-    """For plans: the last answer at each point, by its number."""
+    """For plans: the last run's answer at each point, by its number."""
 
 
 def header(setup: Setup) -> Entry:
@@ -105,6 +105,7 @@ def _check_format(data: bytes, name: str) -> None:
 def _add(record: Record, entry: Mapping[str, Any]) -> None:
     if "run" in entry:
         record.runs.append(dict(entry["run"]))
+        record.answers.clear()
     elif "answer" in entry:
         record.answers[entry["point"]] = dict(entry["answer"])
     else:

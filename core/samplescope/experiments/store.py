@@ -103,4 +103,5 @@ def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
         )
     if found.runs[-1:] != [run]:
         journal.append({"run": run})
+        found.answers.clear()
     return Record(setup, found.runs, found.rows, found.answers)

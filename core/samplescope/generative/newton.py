@@ -39,7 +39,9 @@ def maximise(likelihood: CensoredLikelihood, theta: Array, fix_sigma: bool) -> t
 
 def _solve(information: Array, gradient: Array, fix_sigma: bool) -> Array:
     if fix_sigma:
-        free = _solve(information[:-1, :-1], gradient[:-1], False) if len(gradient) > 1 else []
-        return np.append(free, 0.0)
+        padded = np.zeros(len(gradient))
+        if len(gradient) > 1:
+            padded[:-1] = _solve(information[:-1, :-1], gradient[:-1], fix_sigma=False)
+        return padded
     _, step, failed = dposv(information, gradient)
     return np.linalg.lstsq(information, gradient)[0] if failed else np.asarray(step)

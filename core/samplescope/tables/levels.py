@@ -38,7 +38,7 @@ def _commonest_spellings(column: Column) -> dict[str, str]:
 
 
 def _loosely(text: str) -> str:
-    """Return what is left of a level without its case, its letters' width or a closing full stop."""
+    """Return a level without its case, its letters' width or a closing full stop."""
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 

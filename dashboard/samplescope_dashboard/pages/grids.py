@@ -38,7 +38,10 @@ class GridView(Settings):
     """Which settings to vary, and what to aim for."""
 
     across: "param.Selector[str]" = param.Selector(
-        default="k", objects=AXES, label="Vary", doc="The horizontal axis."
+        default="k",
+        objects=AXES,
+        label="Vary",
+        doc="The horizontal axis. A varied setting ignores its own slider.",
     )
     down: "param.Selector[str]" = param.Selector(
         default="d",
@@ -105,9 +108,14 @@ class GridsPage(GridSource):
         )
         self._charts.show(grid_charts(grid))
         self._facts.markup = html.paragraphs(THEORY, "prose")
-        self.sentences = [title, repr(grid.setup.study), *THEORY]
+        self.sentences = [
+            title,
+            f"{grid.setup.study!r}, varying {' and '.join(grid.setup.varied)}",
+            *THEORY,
+        ]
 
     def clear(self) -> None:
+        self._title.markup = ""
         self._charts.fade()
 
 

@@ -14,7 +14,7 @@ from samplescope_dashboard.ui.screen import Latest, Screen
 from samplescope_dashboard.ui.upload import Upload
 
 INTRODUCTION = (
-    "Open a sweep or a plan that was saved with --out, with path= or with save(). Nothing is "
+    "Open a sweep or a plan that was saved with --out or with path=. Nothing is "
     "simulated again. The file is held in memory for this tab alone, and is never part of a link."
 )
 SLOW = 1.0
@@ -26,17 +26,18 @@ def build(screen: Screen, link: Link) -> Any:
     notice, facts, charts = html.Notice(), html.Markup(), ChartGallery(screen, 380, least_width=26)
     opening = Latest(screen, notice.show)
 
-    def show(opened: Opened) -> None:
+    def show(name: str, opened: Opened) -> None:
+        exported, drawn = opened
         notice.show()
-        facts.markup = html.tag("h2", opened.name) + html.paragraphs(opened.sentences)
-        charts.show(opened.charts)
-        screen.sources = [opened]
+        facts.markup = html.tag("h2", name) + html.paragraphs(map(str, exported.sentences))
+        charts.show(drawn)
+        screen.sources = [exported]
 
     async def read(name: str, data: bytes) -> None:
         opened = await screen.client.submit(
             Call(partial(open_saved, name, data, all_options()), SLOW)
         )
-        await screen.draw(partial(show, opened))
+        await screen.draw(partial(show, name, opened))
 
     upload = Upload(
         "Open a saved run", lambda name, data: opening.start(partial(read, name, data)), notice.show

@@ -1,13 +1,29 @@
 """The files that a page exports."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
 import pandas as pd
 
 from samplescope.charts.spec import Chart
-from samplescope.pilot.report import html_table
+from samplescope.pilot.report import Report, html_table
+
+
+@dataclass
+class Exported:
+    """What a part of a page that runs no trials of its own adds to the page's files."""
+
+    sentences: Sequence[str | Report] = ()
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    code: str = ""
+    started: bool = False
+    """Whether it is on the page now."""
+
+    def python(self) -> str:
+        """Return code that reproduces it."""
+        return self.code
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -37,9 +53,12 @@ def image_bytes(chart: Chart, kind: str) -> bytes:
     return to_image(chart, kind)
 
 
-def html_bytes(sentences: Sequence[str], charts: Sequence[Chart], python: str) -> bytes:
+def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], python: str) -> bytes:
     """Return one page that needs no server, no network and no script."""
-    parts = [f"<p>{escape(text)}</p>" for text in sentences]
+    parts = [
+        f"<p>{escape(each)}</p>" if isinstance(each, str) else each._repr_html_()
+        for each in sentences
+    ]
     for chart in charts:
         image = image_bytes(chart, "svg").decode()
         parts.append(f"<figure>{image[image.index('<svg') :]}</figure>")

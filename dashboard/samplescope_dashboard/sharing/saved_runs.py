@@ -1,9 +1,6 @@
 """What a worker makes of an uploaded sweep or plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-import pandas as pd
 
 from samplescope.charts.needed import grid_charts
 from samplescope.charts.results import sweep_chart
@@ -11,21 +8,9 @@ from samplescope.charts.spec import Chart
 from samplescope.experiments.loading import from_bytes
 from samplescope.experiments.plans import PlanGrid
 from samplescope.experiments.settings import Option
+from samplescope_dashboard.sharing.files import Exported
 
-
-@dataclass(frozen=True)
-class Opened:
-    """A saved run, ready to show and to export."""
-
-    name: str
-    sentences: Sequence[str]
-    charts: Mapping[str, Chart]
-    rows: pd.DataFrame
-    started: bool = True
-
-    def python(self) -> str:
-        """Return code that gives `rows`."""
-        return f"import samplescope as ss\n\nresult = ss.load({self.name!r})\nrows = result.rows\n"
+Opened = tuple[Exported, Mapping[str, Chart]]
 
 
 def open_saved(name: str, data: bytes, options: Sequence[type[Option]]) -> Opened:
@@ -41,4 +26,5 @@ def open_saved(name: str, data: bytes, options: Sequence[type[Option]]) -> Opene
         charts = grid_charts(result)
     else:
         charts = {metric: sweep_chart(result, metric) for metric in setup.metrics}
-    return Opened(name, [*sentences, result.unfinished], charts, rows)
+    code = f"import samplescope as ss\n\nresult = ss.load({name!r})\nrows = result.rows\n"
+    return Exported([*sentences, result.unfinished], rows, code, started=True), charts

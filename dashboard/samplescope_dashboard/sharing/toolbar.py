@@ -68,7 +68,7 @@ def _address(address: str) -> str:
         )
     except segno.DataOverflowError:
         code = html.tag("p", "This link is too long for a QR code.")
-    text = ["This link restores the page as it stands: settings, seed and pinned curves."]
+    text = ["This link restores settings, seed and pinned curves, but no upload or pinned fit."]
     if urlsplit(address).hostname in _ON_THIS_MACHINE:
         text.append(
             "It works on this machine only. For a room, serve with --address 0.0.0.0 and open "

@@ -1,9 +1,10 @@
 """Markdown with typeset formulas. HTML in it stays text, and it loads nothing from elsewhere."""
 
-from html import escape
+from html import escape, unescape
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -14,13 +15,14 @@ from samplescope_dashboard.ui import html
 def _formula(latex: str, options: dict[str, Any]) -> str:
     # Browsers typeset MathML themselves, so no script or font has to be fetched.
     try:
-        markup = convert(
-            latex.replace("<", r"\lt ").replace(">", r"\gt "),
-            display="block" if options["display_mode"] else "inline",
-        )
+        display = "block" if options["display_mode"] else "inline"
+        tree = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
     except Exception:  # the converter has no common base for its errors
         return f"<code>{escape(latex)}</code>"
-    return str(markup)
+    # Its own way of writing the tree out would let HTML through, in \text{...}.
+    for element in tree.iter():
+        element.text = element.text and unescape(element.text)
+    return tostring(tree, encoding="unicode")
 
 
 _MARKDOWN = (

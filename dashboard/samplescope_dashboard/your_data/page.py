@@ -6,8 +6,9 @@ from typing import Any
 from samplescope.experiments.text import apply_text, to_text
 from samplescope.experiments.validation import brief
 from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.explorer.python import IMPORT
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.sharing.files import csv_bytes
+from samplescope_dashboard.sharing.files import Exported, csv_bytes
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
@@ -37,7 +38,10 @@ class YourData:
         self._screen, self._link = screen, link
         self._source: Source | None = None
         self._uploaded: tuple[str, Source] | None = None
+        self._reading: dict[str, str] = {}
         self._analysis: Analysis | None = None
+        self._exported = Exported()
+        screen.sources.append(self._exported)
         self._notice, self._link_notice = html.Notice(), html.Notice()
         self._opening, self._analysing = (
             Latest(screen, self._keep_table),
@@ -49,7 +53,7 @@ class YourData:
         self._table = select("Table", self._tables(), self._origin)
         self._table.param.watch(lambda _: self._choose_table(), "value")
         self._decimal = select(
-            "Decimal mark of uploads", {"Detect it": "", "Point": ".", "Comma": ","}, ""
+            "Decimal mark of the next upload", {"Detect it": "", "Point": ".", "Comma": ","}, ""
         )
         upload = Upload("Upload a table", self._receive, self._keep_table)
         self._credit, self._report = html.Markup(), html.Markup(html.tag("h2", "Fitting…", "soft"))
@@ -124,9 +128,11 @@ class YourData:
 
     def _receive(self, name: str, data: bytes) -> None:
         async def open_upload() -> None:
-            read = partial(analysis.open_upload, data, self._decimal.value or None)
+            decimal = self._decimal.value or None
+            read = partial(analysis.open_upload, data, decimal)
             source = await self._screen.client.submit(Call(read, len(data) / 4e6))
             self._uploaded = name, source
+            self._reading = {"decimal": decimal} if decimal else {}
             await self._screen.draw(partial(self._use, UPLOAD, source))
 
         self._opening.start(open_upload)
@@ -169,6 +175,7 @@ class YourData:
 
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
+        self._exported.started = False
         self._report.styles = {"opacity": "0.2"}
         self._next.markup = ""
         self._charts.fade()
@@ -182,6 +189,7 @@ class YourData:
 
     def _show(self, result: Analysis) -> None:
         self._analysis, self._downloads.visible = result, True
+        self._exported.started, self._exported.sentences = True, [result.report]
         self._notice.show()
         self._report.param.update(markup=result.report._repr_html_(), styles={"opacity": "1"})
         self._charts.show(
@@ -193,17 +201,18 @@ class YourData:
         self._next.markup = html.tag("h2", "How many rows would it take?", "part") + html.tag(
             "p", result.no_plan
         )
+        recipe = self._recipe(arguments)
+        self._exported.code = "" if result.study else f"{IMPORT}\n{recipe}\nprint(fit)\n"
         if result.study is not None:
-            self._notice.show(*self._planning.show(result.study, result.n, self._recipe(arguments)))
+            recipe += "\nstudy = fit.study()"
+            self._notice.show(*self._planning.show(result.study, result.n, recipe))
             self._link.changed()
 
     def _recipe(self, arguments: dict[str, Any]) -> str:
-        """Return Python that makes `study` from the table."""
+        """Return Python that makes `fit` from the table."""
         if self._origin == UPLOAD and self._uploaded:
             table = f"table = {self._uploaded[0]!r}"
-            arguments = arguments | (
-                {"decimal": self._decimal.value} if self._decimal.value else {}
-            )
+            arguments = arguments | self._reading
         else:
             table = (
                 "from samplescope_dashboard.your_data.examples import EXAMPLES\n\n"
@@ -211,7 +220,7 @@ class YourData:
             )
         function = "fit" if self._choices.censored else "learn_skeleton"
         keywords = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        return f"{table}\nfit = ss.{function}(table, {keywords})\nstudy = fit.study()"
+        return f"{table}\nfit = ss.{function}(table, {keywords})"
 
     def _download(self, kind: str) -> None:
         if (result := self._analysis) is not None:
