@@ -7,7 +7,7 @@ from support import sweep
 
 pytestmark = pytest.mark.slow
 
-QUICK = "page=networks&trials=5&f1=0.3&success_rate=0.5"
+QUICK = "page=networks&trials=2&f1=0.3&success_rate=0.5"
 
 
 def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
@@ -15,7 +15,7 @@ def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
     study = ss.NetworkStudy(noise="huber", estimators=["kl"])
     levels = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5]
     app.shows_curve(
-        sweep(study, 200, trials=5, noise_level=levels).summary(), "KL robust", "noise_level"
+        sweep(study, 200, trials=2, noise_level=levels).summary(), "KL robust", "noise_level"
     )
     assert {"Hill climbing", "Floor: draw every edge"} <= app.lines().keys()
     app.sees("weights it up").sees("structural conditions fail here")

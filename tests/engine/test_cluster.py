@@ -15,6 +15,7 @@ from support import InProcess, sweep
 STUDY = ss.GenerativeStudy(x_distribution="laplace")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_rows_although_a_worker_is_killed(tmp_path):
     path, asked = tmp_path / "run.jsonl", {"n": [100, 10_000], "trials": 300, "k": [3, 6]}
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}

@@ -192,6 +192,7 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
     assert loaded.plot() is not None
 
 
+@pytest.mark.slow
 def test_a_command_survives_a_full_disk_ctrl_c_and_a_kill(tmp_path):
     path = tmp_path / "run.jsonl"
     program = Path(sys.executable).parent / "samplescope"

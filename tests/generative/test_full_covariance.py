@@ -117,6 +117,7 @@ def test_tiny_samples_end_in_rows(change):
 
 
 @pytest.mark.parametrize(("n", "trials"), [(2000, 40), (50_000, 20)])
+@pytest.mark.slow
 def test_there_is_no_false_floor(n, trials):
     study = ss.GenerativeStudy(d=4, kappa=100, covariance="full")
     found = ss.sweep(study, n, trials=trials).summary().iloc[0]  # a standard error of about 3%

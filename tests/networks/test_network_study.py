@@ -107,6 +107,7 @@ def test_every_method_recovers_a_small_tree():
     ("noise", "networks", "least"),
     [("none", NETWORKS, 0.80), ("huber", NETWORKS, 0.62), ("independent", NETWORKS[4:], 0.55)],
 )
+@pytest.mark.slow
 def test_mean_f1_with_the_automatic_rule(noise, networks, least):
     study = ss.NetworkStudy(noise=noise, estimators=["lasso"])
     means = [
