@@ -24,8 +24,7 @@ dependencies:
   - scipy>=1.15
   - segno>=1.6
   - threadpoolctl>=3.5
-  - tornado>=6.6
   - tqdm>=4.66
   - pip
   - pip:
-      - --editable .
+      - --editable .  # also brings tornado 6.6, which conda-forge lacks
