@@ -41,7 +41,10 @@ def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent)
         yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
         process.terminate()
-        process.wait()
+        try:
+            process.wait(PATIENCE)
+        finally:
+            process.kill()
 
 
 class Dashboard:

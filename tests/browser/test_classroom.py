@@ -50,6 +50,7 @@ def test_a_lecturer_s_own_lesson(visit, room):
     app.done().shows_curve(curve(k=5))
 
 
+@pytest.mark.smoke
 def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room):
     app = visit(f"{QUICK}&x_distribution=faulty", room)
     app.sees("typo.py was not loaded. Line 1: ModuleNotFoundError").sees("KeyError: '<b>oops</b>'")

@@ -5,6 +5,7 @@ second lane of low-priority processes, so they take only the time that quick one
 """
 
 import asyncio
+import atexit
 import functools
 import math
 import threading
@@ -84,9 +85,15 @@ class Pool:
         self.workers: list[Worker] = []
         self._clients: set[Client] = set()
         self._closed = False
+        self._feeders = []
         for slow in [False] * workers + [True] * workers:
-            self.workers.append(Worker(niceness=15 if slow else 3))
-            threading.Thread(target=self._feed, args=(self.workers[-1], slow), daemon=True).start()
+            self.workers.append(worker := Worker(niceness=15 if slow else 3))
+            self._feeders.append(
+                threading.Thread(target=self._feed, args=(worker, slow), daemon=True)
+            )
+            self._feeders[-1].start()
+        # Otherwise the feeders replace the workers that Python ends, and it waits for those.
+        atexit.register(self.close)
 
     def add(self, client: Client, job: Job) -> None:
         """Queue a visitor's job, unless the cache already answers it."""
@@ -102,6 +109,8 @@ class Pool:
         with self.changed:
             self._closed = True
             self.changed.notify_all()
+        for feeder in self._feeders:
+            feeder.join()
 
     def _feed(self, worker: Worker, slow: bool) -> None:
         while not self._closed:
@@ -109,7 +118,7 @@ class Pool:
                 worker.start()
             with self.changed:
                 if (turn := self._next_turn(slow)) is None:
-                    self.changed.wait(timeout=5)
+                    self.changed.wait(timeout=0 if self._closed else 5)
                     continue
                 client, job = turn
                 piece = job.claim()

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import panel as pn
+from panel.io.state import set_curdoc
 
 from samplescope.errors import SampleScopeError, TrialError
 from samplescope_dashboard.compute.jobs import Call
@@ -46,10 +47,7 @@ class Screen:
             pn.state.onload(lambda: self.call_soon(self._rendered.set))
         self._opened = time.monotonic()
         self._was_connected = False
-        try:
-            self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
-        except RuntimeError:
-            self._loop = None
+        self._loop = _event_loop(self._document)
 
     @property
     def watched(self) -> bool:
@@ -74,14 +72,14 @@ class Screen:
         Latest(self, self.notice.show).start(deliver)
 
     def call_soon(self, callback: Callable[[], None]) -> None:
-        """Call back on the event loop. Jupyter may deliver a widget's change on another thread."""
+        """Call back on the event loop. A widget's change may arrive on another thread."""
         if self._loop is not None:
             self._loop.call_soon_threadsafe(callback)
 
     async def draw(self, change: Callable[[], None]) -> None:
         """Apply a change as one message to the browser, unless cancelled first."""
         await self._rendered.wait()
-        if self._document is None:
+        if (document := self._document) is None:
             change()
             if self.root is not None:
                 pn.io.push_notebook(self.root)
@@ -90,19 +88,29 @@ class Screen:
             raise asyncio.CancelledError
         applied: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-        def apply() -> None:
+        async def apply() -> None:  # Bokeh 3.10 would run a plain function on another thread
             if applied.cancelled():
                 return
             try:
-                with pn.io.hold(self._document):
+                with set_curdoc(document), pn.io.hold(document):
                     change()
             except Exception as error:
                 applied.set_exception(error)
             else:
                 applied.set_result(None)
 
-        self._document.add_next_tick_callback(apply)
+        document.add_next_tick_callback(apply)
         await applied
+
+
+def _event_loop(document: Any) -> Any:
+    """Return the server's loop, on which a page need not be built, or else any running one."""
+    if document is not None:
+        return document.session_context.server_context.application_context.io_loop.asyncio_loop
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
 
 
 class Latest:

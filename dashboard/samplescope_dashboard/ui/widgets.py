@@ -51,7 +51,7 @@ def select(label: str | None, options: dict[str, Any], value: Any, **extra: Any)
 
 def _checkboxes(label: str | None, options: dict[str, Any], value: list[Any]) -> Any:
     return pmui.CheckBoxGroup(
-        label=label, options=options, value=list(value), inline=False, size="small", **_FULL
+        label=label, options=options, value=list(value), inline=False, **_FULL
     )
 
 
