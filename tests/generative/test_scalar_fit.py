@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from samplescope.generative.likelihood import CensoredLikelihood
+from samplescope.generative.likelihood import BLOCK, CensoredLikelihood, evaluate, inform
 from samplescope.generative.normal import log_cdf_and_slope
 from samplescope.generative.scalar_fit import fit_scalar
 from samplescope.generative.status import AT_A_LIMIT, Status
@@ -28,16 +28,22 @@ def test_the_slope_of_log_cdf_follows_its_asymptote_far_in_the_tail():
 
 def test_the_likelihood_and_its_derivatives_agree_with_scipy_and_finite_differences():
     x, y = draw(60, 3, 0)
-    exact = np.column_stack([x, -y])[y > 0]
-    likelihood = CensoredLikelihood(exact.T @ exact, len(exact), -np.column_stack([x, y])[y == 0].T)
-    theta = np.array([0.3, 1.2, -0.4, 0.8])
-    value, gradient, curvature = likelihood.evaluate(theta)
-    information = likelihood.information(theta, curvature)
-    assert value == pytest.approx(log_likelihood(x, y, theta[:3] / 0.8, 1 / 0.8))
-    assert_allclose(gradient, finite_difference(lambda t: likelihood.evaluate(t)[0], theta), 1e-6)
-    assert_allclose(
-        -information, finite_difference(lambda t: likelihood.evaluate(t)[1], theta), 1e-6
+    exact, censored = (np.column_stack([-x, y])[rows].T for rows in (y > 0, y == 0))
+    room = np.empty(censored.shape[1]), np.empty((3, BLOCK))
+    likelihood = CensoredLikelihood(
+        np.hstack([exact, censored]), exact.shape[1], exact @ exact.T, *room
     )
+
+    def at(theta):
+        gradient = np.empty(4)
+        return evaluate(likelihood, theta, gradient), gradient
+
+    theta, information = np.array([0.3, 1.2, -0.4, 0.8]), np.zeros((4, 4))
+    value, gradient = at(theta)
+    inform(likelihood, theta, information)
+    assert value == pytest.approx(log_likelihood(x, y, theta[:3] / 0.8, 1 / 0.8))
+    assert_allclose(gradient, finite_difference(lambda t: at(t)[0], theta), 1e-6)
+    assert_allclose(-information, np.tril(finite_difference(lambda t: at(t)[1], theta)), 1e-6)
 
 
 @pytest.mark.parametrize("heavy", [False, True])

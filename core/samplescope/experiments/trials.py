@@ -3,17 +3,18 @@
 import functools
 import math
 import pickle
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
 
+from samplescope.compiled import working_clocks
 from samplescope.errors import SampleScopeError, TrialError
 from samplescope.experiments.blas import one_blas_thread
-from samplescope.experiments.seeding import Purpose, checked_seed, rng_at
+from samplescope.experiments.seeding import Purpose, checked_seed
 from samplescope.experiments.study import Estimate, Estimator, Study
+from samplescope.experiments.trial_seeding import trial_rng
 
 Row = dict[str, Any]
 
@@ -35,6 +36,7 @@ class Experiment:
         self.study = study.replace()
         self.seed = checked_seed(seed)
         self.metrics = study.with_metrics(metrics)
+        self._estimators: list[Estimator] = self.study.estimators
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers are shared, so they keep nothing of a user's own data.
@@ -47,10 +49,18 @@ class Experiment:
 
     def trial(self, n: int, trial: int) -> list[Trial]:
         """Draw one data set, then fit and score it with each estimator."""
+        with one_blas_thread():
+            return self._trial(n, trial)
+
+    def rows(self, n: int, trials: Iterable[int]) -> list[Row]:
+        """Return the rows of the numbered trials."""
+        with one_blas_thread():
+            return [part.row for trial in trials for part in self._trial(n, trial)]
+
+    def _trial(self, n: int, trial: int) -> list[Trial]:
         try:
-            with one_blas_thread():
-                data = self.study.generate(n, rng_at(self.seed, Purpose.DATA, n, trial))
-                return [self._fit(each, data, n, trial) for each in self.study.estimators]
+            data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
+            return [self._fit(each, data, n, trial) for each in self._estimators]
         except SampleScopeError:
             raise
         except Exception as error:
@@ -60,11 +70,11 @@ class Experiment:
             ) from error
 
     def _fit(self, estimator: Estimator, data: Any, n: int, trial: int) -> Trial:
-        estimate = estimator.fit(data, rng_at(self.seed, Purpose.FIT, n, trial))
+        estimate = estimator.fit(data, trial_rng(self.seed, Purpose.FIT, n, trial))
         if estimate.model is None:
             scores = {name: self.study.metrics[name].worst for name in self.metrics}
         else:
-            rng = rng_at(self.seed, Purpose.SCORE, n, trial)
+            rng = trial_rng(self.seed, Purpose.SCORE, n, trial)
             scores = self.study.score(estimate, data, rng, self.metrics)
         if any(math.isnan(scores[name]) for name in self.study.core_metrics):
             raise ValueError(f"the estimate of {estimator.key!r} cannot be scored: it gives NaN")
@@ -74,7 +84,7 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Batch:
-    """The rows of some trials at one n, and the time they took."""
+    """The rows of some trials at one n, and the time they took, apart from any compiling."""
 
     rows: list[Row]
     seconds: float
@@ -83,10 +93,11 @@ class Batch:
 def run_batch(experiment: Experiment, n: int, trials: Iterable[int]) -> Batch:
     """Run the numbered trials of an experiment."""
     with one_blas_thread():
-        start, busy = time.perf_counter(), time.thread_time()
-        rows = [part.row for trial in trials for part in experiment.trial(n, trial)]
-        # Waiting for a core is not a trial's cost, but some systems count processor time coarsely.
-        return Batch(rows, min(time.perf_counter() - start, time.thread_time() - busy + 0.016))
+        start, busy_before = working_clocks()
+        rows = experiment.rows(n, trials)
+        end, busy_after = working_clocks()
+    # Waiting for a core is not a trial's cost, but some systems count processor time coarsely.
+    return Batch(rows, min(end - start, busy_after - busy_before + 0.016))
 
 
 def _unpack(payload: bytes) -> Experiment:

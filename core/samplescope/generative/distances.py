@@ -1,5 +1,6 @@
 """TV and KL between two models, averaged over given inputs."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from samplescope.arrays import Array
 from samplescope.generative.density import log_densities
 from samplescope.generative.exact_distances import scalar_kl, scalar_tv
 from samplescope.generative.model import Model
+from samplescope.generative.row_kernels import mean_and_error
 from samplescope.generative.tilting import TiltedLayer
 
 
@@ -22,9 +24,7 @@ class Distance:
     @classmethod
     def of(cls, terms: Array, most: float = np.inf) -> "Distance":
         """Average independent terms."""
-        mean = float(terms.mean())
-        centred = terms - mean
-        se = float(np.sqrt(centred @ centred / (len(terms) * max(len(terms) - 1, 1))))
+        mean, se = mean_and_error(np.array(terms, float))
         return cls(min(mean, most), se)
 
 
@@ -37,9 +37,8 @@ def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> 
     """Return the TV between the joint laws of all layers' outputs, averaged over the rows of x."""
     if is_scalar(truth):
         p, q = truth[0], estimate[0]
-        terms = scalar_tv(
-            p.mean(x)[:, 0], p.sigma[0], q.mean(x)[:, 0], q.sigma[0], p.lower, p.upper
-        )
+        sigma_p, sigma_q = math.sqrt(p.covariance.item()), math.sqrt(q.covariance.item())
+        terms = scalar_tv(p.mean(x).ravel(), sigma_p, q.mean(x).ravel(), sigma_q, p.lower, p.upper)
         return Distance.of(terms)
     p_weight, q_weight, _ = _draw_from_both(truth, estimate, x, rng)
     return Distance.of(np.abs(p_weight - q_weight) / 2, most=1.0)

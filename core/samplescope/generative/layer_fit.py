@@ -45,10 +45,11 @@ def maximum_likelihood(
     """Fit a layer. With `censored` false, zeros are taken for exact values."""
     censored = censored and data.relu
     lower, upper = (0, data.upper) if censored else (-np.inf, np.inf)
-    fits = [
-        fit_scalar(data.design, y, lower, upper, sigma)
-        for y, sigma in zip(data.y.T, known_sigmas(data), strict=True)
-    ]
+    design, sigmas = data.design, enumerate(known_sigmas(data))
+    fits = [fit_scalar(design, data.y[:, j], lower, upper, sigma) for j, sigma in sigmas]
+    if not (data.full_covariance or max_kappa):
+        return independent_outputs(data, fits)
+
     whole = Parameters(np.array([fit.limiting_weights for fit in fits]), _diagonal(data, fits))
     # An output with no finite fit of its own has none jointly either; it stays at its limit.
     finite = np.array([fit.status not in AT_A_LIMIT for fit in fits])
@@ -76,7 +77,10 @@ def maximum_likelihood(
 def _diagonal(data: LayerData, fits: Sequence[ScalarFit]) -> Array:
     if data.known_covariance is not None:
         return data.known_covariance
-    return np.diag([fit.sigma**2 for fit in fits])
+    covariance = np.zeros((len(fits), len(fits)))
+    for j, fit in enumerate(fits):
+        covariance[j, j] = fit.sigma**2
+    return covariance
 
 
 def _estimate(

@@ -1,77 +1,84 @@
-"""The likelihood of one censored output."""
+"""The likelihood of one censored output, over θ = (u, v) = (w, 1) / σ.
+
+Each row is a column c = [−x, y], or its negative at an upper limit. With m rows observed exactly,
+the log-likelihood is m log(v / √2π) − ½ θᵀGθ + Σ log Φ(θ·c). The exact rows enter through their
+Gram matrix G alone, and the sum is over the censored ones.
+"""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
+from samplescope.compiled import Matrix, Vector, routine
+from samplescope.compiled.linear import add_multiple, add_products, dot, total
+from samplescope.generative.normal import LOG_ROOT_TWO_PI, cdf_log_and_slope
 
-from samplescope.arrays import Array
-from samplescope.generative.normal import LOG_ROOT_TWO_PI, log_cdf_and_slope, log_pdf
-
-BLOCK = 1024  # censored rows at a time, so that their temporaries stay in the CPU's cache
+BLOCK = 512  # rows at a time, so that they stay in the processor's cache
 
 
-@dataclass(frozen=True, eq=False)
-class CensoredLikelihood:
-    """m log v − ½ θᵀGθ + Σ log Φ(θ·c) over θ = (u, v) = (w, 1) / σ, up to a constant.
+class CensoredLikelihood(NamedTuple):
+    """The data, and room to work in."""
 
-    The m rows observed exactly enter through G alone, the Gram matrix of [x, −y]. A row at a
-    lower limit gives the column c = [−x, limit], and a row at an upper limit its negative.
-    """
+    columns: Matrix
+    """(k + 1, n), with the exact rows first."""
 
-    gram: Array
     exact_rows: int
-    censored: Array
+    gram: Matrix
+    curvature: Vector
+    """Of each censored row's log Φ, at the θ last evaluated."""
 
-    def evaluate(self, theta: Array) -> tuple[float, Array, Array]:
-        """Return the log-likelihood, its gradient, and each censored row's curvature."""
-        m, v = self.exact_rows, float(theta[-1])
-        # On small arrays, `dot` takes half the time of `@`.
-        z = theta.dot(self.censored)
-        log_cdf, slope = log_cdf_and_slope(z)
-        pull = self.gram.dot(theta)
-        value = m * (math.log(v) - LOG_ROOT_TWO_PI) - 0.5 * theta.dot(pull) + np.add.reduce(log_cdf)
-        gradient = self.censored.dot(slope) - pull
-        gradient[-1] += m / v
-        z += slope
-        z *= slope
-        return float(value), gradient, z
-
-    def information(self, theta: Array, curvature: Array) -> Array:
-        """Return minus the Hessian, given the curvature that `evaluate` found at θ."""
-        information = self.gram.copy()
-        information[-1, -1] += self.exact_rows / theta[-1] ** 2
-        for start in range(0, len(curvature), BLOCK):
-            block = self.censored[:, start : start + BLOCK]
-            information += (block * curvature[start : start + BLOCK]).dot(block.T)
-        return information
+    scratch: Matrix
+    """(3, BLOCK)."""
 
 
-@dataclass(frozen=True, eq=False)
-class RowDerivatives:
-    """Each row's log-likelihood, and its first and second derivatives in its mean and in log σ."""
+@routine
+def evaluate(likelihood: CensoredLikelihood, theta: Vector, gradient: Vector) -> float:
+    """Return the log-likelihood, and fill in its gradient."""
+    columns, m, gram, curvatures, scratch = likelihood
+    size, n = columns.shape
+    value = m * (math.log(theta[-1]) - LOG_ROOT_TWO_PI)
+    for j in range(size):
+        gradient[j] = -dot(gram[j], theta)
+        value += 0.5 * theta[j] * gradient[j]
+    gradient[-1] += m / theta[-1]
 
-    value: Array
-    mean: Array
-    log_sigma: Array
-    mean_mean: Array
-    mean_log_sigma: Array
-    log_sigma_log_sigma: Array
+    for start in range(m, n, BLOCK):
+        curvature = curvatures[start - m : start - m + BLOCK]
+        count = len(curvature)
+        z, log_cdf, slope = scratch[0, :count], scratch[1, :count], scratch[2, :count]
+        for i in range(count):
+            z[i] = 0.0
+        for j in range(size):
+            add_multiple(z, theta[j], columns[j, start:])
+        for i in range(count):
+            _, log_cdf[i], slope[i] = cdf_log_and_slope(z[i])
+            curvature[i] = slope[i] * (slope[i] + z[i])
+        value += total(log_cdf)
+        for j in range(size):
+            gradient[j] += dot(slope, columns[j, start:])
+    return value
 
 
-def row_derivatives(
-    y: Array, mean: Array, sigma: float, lower: float, upper: float
-) -> RowDerivatives:
-    """Differentiate each row's log-likelihood."""
-    exact, side = (y > lower) & (y < upper), np.where(y >= upper, -1, 1)
-    z = side * (y - mean) / sigma
-    log_cdf, hazard = log_cdf_and_slope(z)
-    slope, curvature = np.where(exact, -z, hazard), np.where(exact, 1, hazard * (hazard + z))
-    return RowDerivatives(
-        np.where(exact, log_pdf(z) - np.log(sigma), log_cdf),
-        -side * slope / sigma,
-        -slope * z - exact,
-        -curvature / sigma**2,
-        side * (slope - curvature * z) / sigma,
-        (slope - curvature * z) * z,
-    )
+@routine
+def inform(likelihood: CensoredLikelihood, theta: Vector, information: Matrix) -> None:
+    """Fill in the lower triangle of minus the Hessian, at the θ last evaluated."""
+    columns, m, gram, curvatures, scratch = likelihood
+    size, n = columns.shape
+    for j in range(size):
+        for k in range(j + 1):
+            information[j, k] = gram[j, k]
+    information[-1, -1] += m / (theta[-1] * theta[-1])
+
+    for start in range(m, n, BLOCK):
+        curvature = curvatures[start - m : start - m + BLOCK]
+        weighted = scratch[0, : len(curvature)]
+        for j in range(size):
+            column = columns[j, start:]
+            for i in range(len(weighted)):
+                weighted[i] = curvature[i] * column[i]
+            add_products(information[j, : j + 1], weighted, columns, start)
+
+
+@routine
+def longest_step(theta: Vector, step: Vector) -> float:
+    """Return how much of a step keeps v = 1/σ positive."""
+    return 1.0 if theta[-1] + step[-1] > 0 else float(-0.9 * theta[-1] / step[-1])

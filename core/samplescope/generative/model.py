@@ -8,6 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array
+from samplescope.compiled import packed
+from samplescope.generative.row_kernels import add_noise, fill_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Layer:
     @cached_property
     def sigma(self) -> Array:
         """The standard deviation of each coordinate of the noise."""
-        return np.sqrt(np.diag(self.covariance))
+        return np.sqrt(self.covariance.diagonal(), dtype=float)
 
     @cached_property
     def is_diagonal(self) -> bool:
@@ -48,9 +50,11 @@ class Layer:
 
     def mean(self, x: Array) -> Array:
         """Return Wx + b, the mean before φ, for each row of x."""
-        mean: Array = x.dot(self.weights.T)
-        mean += self.bias
-        return mean
+        if self.weights.shape == (1, *x.shape[1:]) and self.bias.shape == (1,) and x.ndim == 2:
+            mean = np.empty((len(x), 1))
+            fill_mean(packed(x), packed(self.weights), packed(self.bias), mean)
+            return mean
+        return packed(x.dot(self.weights.T) + self.bias)
 
     def noise(self, n: int, rng: Generator) -> Array:
         """Draw n rows of η."""
@@ -65,7 +69,11 @@ class Layer:
 
     def sample(self, x: Array, rng: Generator) -> Array:
         """Draw one y for each row of x."""
-        return self.activate(self.mean(x) + self.noise(len(x), rng))
+        y = self.mean(x)
+        if not self.is_diagonal:
+            return self.activate(y + self.noise(len(x), rng))
+        add_noise(y, self.sigma, rng.standard_normal(y.shape), self.lower, self.upper)
+        return y
 
 
 Model = Sequence[Layer]

@@ -1,11 +1,29 @@
-"""The standard normal distribution, accurate far into its tail."""
+"""The standard normal distribution, accurate far into its tail.
+
+The rational functions are least-squares fits to 120-digit values, at Chebyshev points.
+"""
+
+import math
 
 import numpy as np
-from scipy.special import erfcx, log_ndtr, ndtr
 
 from samplescope.arrays import Array
+from samplescope.compiled import Vector, inline, kernel, packed
+from samplescope.compiled.elementary import exp, log, polynomial
 
-LOG_ROOT_TWO_PI = 0.5 * float(np.log(2 * np.pi))
+LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
+
+# Φ(−a) exp(a²/2) for all a ≥ 0, with a relative error below 1e-15.
+_TAIL_ABOVE = (
+    1.9215121463237457e-06, 4.8965689569439055e-05, 0.0006166188683238353, 0.004945995989732682,
+    0.027589758072805944, 0.11048929255575844, 0.3174196813551201, 0.6328058364656629,
+    0.8011943338808054, 0.5,
+)  # fmt: skip
+_TAIL_BELOW = (
+    4.816516676022004e-06, 0.00012273878196155486, 0.0015504508066896835, 0.012520512175697355,
+    0.0706932689598053, 0.28910787923641607, 0.8617673568650129, 1.8395953984690165,
+    2.6807526237128316, 2.4002732285644353, 1.0,
+)  # fmt: skip
 
 
 def log_pdf(z: Array) -> Array:
@@ -15,19 +33,46 @@ def log_pdf(z: Array) -> Array:
 
 def log_cdf(z: Array) -> Array:
     """Return log Φ(z), with a small absolute error."""
-    # The direct route is nearly twice as fast, but underflows near z = −38.
-    result: Array = np.log(ndtr(z)) if z.min(initial=0) > -30 else log_ndtr(z)
-    return result
+    return log_cdf_and_slope(z)[0]
 
 
 def log_cdf_and_slope(z: Array) -> tuple[Array, Array]:
     """Return log Φ(z) and its derivative, φ(z) / Φ(z)."""
-    if z.size == 0 or z.flat[z.argmin()] > -30:  # argmin has a fraction of min's overhead
-        cdf, slope = ndtr(z), z * z
-        slope *= -0.5
-        slope -= LOG_ROOT_TWO_PI
-        np.exp(slope, out=slope)
-        slope /= cdf
-        return np.log(cdf, out=cdf), slope
-    # erfcx cancels the exponential that both parts of the ratio share.
-    return log_ndtr(z), np.sqrt(2 / np.pi) / erfcx(-z / np.sqrt(2))
+    log_cdf, slope = np.empty(z.shape), np.empty(z.shape)
+    fill_log_cdf(packed(z).ravel(), log_cdf.ravel(), slope.ravel())
+    return log_cdf, slope
+
+
+@kernel
+def fill_log_cdf(z: Vector, log_cdf: Vector, slope: Vector) -> None:
+    """Fill in log Φ(z) and its derivative."""
+    for i in range(len(z)):
+        _, log_cdf[i], slope[i] = cdf_log_and_slope(z[i])
+
+
+@inline()
+def cdf(z: float) -> float:
+    """Return Φ(z)."""
+    tail = exp(-0.5 * z * z) * _scaled_tail(z)
+    return tail if z < 0 else 1 - tail
+
+
+@inline()
+def cdf_log_and_slope(z: float) -> tuple[float, float, float]:
+    """Return Φ(z), log Φ(z) and φ(z) / Φ(z)."""
+    exponent = -0.5 * z * z
+    bell, scaled = exp(exponent), _scaled_tail(z)
+    # Φ and φ both underflow near z = −38, so below 0 their common exponential is kept apart.
+    rest = scaled if z < 0 else 1 - bell * scaled
+    return (
+        bell * rest if z < 0 else rest,
+        log(rest) + (exponent if z < 0 else 0.0),
+        (1.0 if z < 0 else bell) / (math.sqrt(2 * math.pi) * rest),
+    )
+
+
+@inline()
+def _scaled_tail(z: float) -> float:
+    """Return Φ(−|z|) exp(z²/2)."""
+    a = 1e30 if abs(z) > 1e30 else abs(z)  # beyond this the polynomials overflow
+    return polynomial(_TAIL_ABOVE, a) / polynomial(_TAIL_BELOW, a)

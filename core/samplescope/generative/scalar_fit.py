@@ -1,15 +1,20 @@
 """Maximum likelihood for one output that may be censored below, above or not at all."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from samplescope.arrays import Array, Mask
-from samplescope.generative.likelihood import CensoredLikelihood
-from samplescope.generative.newton import maximise
+from samplescope.compiled import packed
 from samplescope.generative.recession import recession_direction, split_space
+from samplescope.generative.scalar_kernels import (
+    arrange,
+    climb,
+    fill_gram,
+    least_squares,
+    subtract_fit,
+)
 from samplescope.generative.status import Status
 
 # Finite stand-ins for a mean of ±∞ and for σ = 0. They move a TV by less than 1e-6.
@@ -38,103 +43,78 @@ class ScalarFit:
         return self.weights + FAR * self.sigma * self.runaway
 
 
-@dataclass(frozen=True, eq=False)
 class _Rows:
-    """The data, split into rows observed exactly and rows known only to lie beyond a limit."""
+    """The data as the kernels take them. The first m rows are those observed exactly."""
 
-    x: Array
-    y: Array
-    censored_x: Array
-    limit: Array
-    side: Array  # +1 at a lower limit, −1 at an upper one
+    def __init__(self, x: Array, y: Array, lower: float, upper: float) -> None:
+        n, k = x.shape
+        if y.shape != (n,):
+            raise ValueError(f"x has {n} rows, but y has the shape {y.shape}.")
+        self.columns, self.gram = np.empty((k + 1, n)), np.empty((k + 1, k + 1))
+        self.m = arrange(packed(x), packed(y), lower, upper, self.columns)
+        fill_gram(self.columns, self.m, self.gram, 0)
 
-    def likelihood(self, centre: Array, gram: Array) -> CensoredLikelihood:
-        """Return the likelihood of the weights' offset from `centre`."""
+    @property
+    def squares(self) -> float:
+        """The exact rows' sum of y²."""
+        return float(self.gram[-1, -1])
+
+    def centre(self, weights: Array) -> None:
+        """Replace y by its residual."""
         # With y itself in the Gram matrix, one huge row would cancel all the residuals' digits.
-        k = len(centre)
-        residual = self.y - self.x.dot(centre)
-        whole = np.empty((k + 1, k + 1))
-        whole[:k, :k] = gram
-        whole[k, :k] = whole[:k, k] = -residual.dot(self.x)
-        whole[k, k] = residual.dot(residual)
-        censored = np.empty((k + 1, len(self.limit)))
-        np.multiply(self.censored_x.T, -self.side, out=censored[:k])
-        censored[k] = self.side * (self.limit - self.censored_x.dot(centre))
-        return CensoredLikelihood(whole, len(self.y), censored)
+        subtract_fit(self.columns, weights)
+        fill_gram(self.columns, self.m, self.gram, len(weights))
+
+    def fit(self, weights: Array, sigma: float, known: bool) -> ScalarFit:
+        """Climb from σ and the weights that the rows are centred on."""
+        sigma, converged = climb(self.columns, self.m, self.gram, weights, sigma, known)
+        return ScalarFit(weights, sigma, Status.CONVERGED if converged else Status.NOT_CONVERGED)
 
 
 def fit_scalar(
     x: Array, y: Array, lower: float = 0.0, upper: float = np.inf, sigma: float | None = None
 ) -> ScalarFit:
     """Fit y = clip(w·x + σ η, lower, upper), with σ estimated unless it is given."""
-    exact = y > lower if upper == np.inf else (y > lower) & (y < upper)
-    rows = _split(x, y, exact, lower)
-    m, k = rows.x.shape
-    if m == 0:
-        return ScalarFit(np.zeros(k), sigma or 1.0, Status.ALL_CENSORED)
-    if m > k > 0:
-        gram = rows.x.T.dot(rows.x)
-        factor, centre, failed = dposv(gram, rows.y.dot(rows.x))
-        if not failed and (factor.diagonal() ** 2 > 1e-10 * gram.diagonal()).all():
-            likelihood = rows.likelihood(centre, gram)
-            squares = likelihood.gram[-1, -1]
-            if sigma or squares > 1e-20 * rows.y.dot(rows.y):
-                return _climb(
-                    likelihood, centre, sigma or math.sqrt(squares / m), sigma is not None
-                )
-
-    fit = _fit_deficient(rows, sigma)
-    if fit.separated is None:
-        return fit
-    separated = np.zeros(len(y), dtype=bool)
-    separated[~exact] = fit.separated
-    return replace(fit, separated=separated)
+    rows, weights = _Rows(x, y, lower, upper), np.zeros(x.shape[1])
+    if rows.m == 0:
+        return ScalarFit(weights, sigma or 1.0, Status.ALL_CENSORED)
+    if rows.m > len(weights) > 0 and least_squares(rows.gram, weights):
+        rounding = 1e-20 * rows.squares
+        rows.centre(weights)
+        if sigma or rows.squares > rounding:
+            return rows.fit(weights, sigma or math.sqrt(rows.squares / rows.m), sigma is not None)
+    return _fit_deficient(x, y, lower, upper, sigma)
 
 
-def _split(x: Array, y: Array, exact: Mask, lower: float) -> _Rows:
-    seen, hidden = exact.nonzero()[0], (~exact).nonzero()[0]
-    limit = y[hidden]
-    side = (limit <= lower) * 2.0 - 1.0
-    return _Rows(x.take(seen, axis=0), y[seen], x.take(hidden, axis=0), limit, side)
-
-
-def _climb(likelihood: CensoredLikelihood, centre: Array, sigma: float, known: bool) -> ScalarFit:
-    start = np.zeros(len(centre) + 1)
-    start[-1] = 1 / sigma
-    theta, converged = maximise(likelihood, start, fix_sigma=known)
-    status = Status.CONVERGED if converged else Status.NOT_CONVERGED
-    return ScalarFit(centre + theta[:-1] / theta[-1], sigma if known else 1 / theta[-1], status)
-
-
-def _fit_deficient(rows: _Rows, sigma: float | None) -> ScalarFit:
+def _fit_deficient(
+    x: Array, y: Array, lower: float, upper: float, sigma: float | None
+) -> ScalarFit:
     """Fit when the exact rows alone leave some direction of (u, v) free."""
-    exact = np.column_stack([rows.x, -rows.y])
-    censored = rows.side[:, None] * np.column_stack([-rows.censored_x, rows.limit])
-    scale = np.sqrt((exact**2).sum(axis=0) + (censored**2).sum(axis=0))
+    rows, exact = _Rows(x, y, lower, upper), (y > lower) & (y < upper)
+    scale = np.sqrt((rows.columns**2).sum(axis=1))
     scale[scale == 0] = 1
-    y_size = float(scale[-1] / np.sqrt(len(rows.y)))
-    v_axis = np.eye(len(scale))[-1:]
-    equal, at_least = exact / scale, np.vstack([censored / scale, v_axis])
+    y_size = float(scale[-1] / math.sqrt(rows.m))
+    scaled, v_axis = rows.columns.T / scale, np.eye(1, len(scale), len(scale) - 1)
+    equal, at_least = scaled[: rows.m], np.concatenate([scaled[rows.m :], v_axis])
     direction, strict = recession_direction(
-        np.vstack([equal, v_axis]) if sigma else equal, at_least
+        np.concatenate([equal, v_axis]) if sigma else equal, at_least
     )
     direction = direction / scale
     if strict[-1]:
         return ScalarFit(direction[:-1] / direction[-1], VANISHING * y_size, Status.PERFECT_FIT)
 
     # What remains has a maximum, once the directions that no row sees are left at 0.
-    separated = strict[:-1]
-    kept = rows.censored_x[~separated]
-    basis = split_space(np.vstack([rows.x, kept]) / scale[:-1])[0] / scale[:-1, None]
-    rest = _Rows(
-        rows.x @ basis, rows.y, kept @ basis, rows.limit[~separated], rows.side[~separated]
-    )
-    centre = np.linalg.lstsq(rest.x, rest.y)[0]
-    likelihood = rest.likelihood(centre, rest.x.T @ rest.x)
-    fit = _climb(likelihood, centre, sigma or y_size, sigma is not None)
+    separated = np.zeros(len(y), dtype=bool)
+    separated[~exact] = strict[:-1]
+    kept = x[~separated]
+    basis = split_space(kept / scale[:-1])[0] / scale[:-1, None]
+    rest = _Rows(kept @ basis, y[~separated], lower, upper)
+    centre = packed(np.linalg.lstsq(x[exact] @ basis, y[exact])[0])
+    rest.centre(centre)
+    fit = rest.fit(centre, sigma or y_size, sigma is not None)
     weights = basis @ fit.weights
     if separated.any():
-        runaway = direction[:-1] / np.median(np.abs(rows.censored_x[separated] @ direction[:-1]))
+        runaway = direction[:-1] / np.median(np.abs(x[separated] @ direction[:-1]))
         return ScalarFit(weights, fit.sigma, Status.SEPARATED, runaway, separated)
     deficient = fit.status == Status.CONVERGED and basis.shape[1] < len(weights)
     return ScalarFit(weights, fit.sigma, Status.RANK_DEFICIENT if deficient else fit.status)

@@ -107,8 +107,8 @@ class Simulation(Study):
         truth, model = self.truth, estimate.model
         assert model is not None
         # Each metric has its own stream, so asking for one never changes another.
-        kl_seed, in_sample_seed = rng.integers(2**63, size=2)
-        x = self.sample_x(self._test_rows(), rng)
+        kl_seed, in_sample_seed = (raw >> 1 for raw in rng.bit_generator.random_raw(2).tolist())
+        x = self.sample_x(self._derive("test_rows", self._test_rows), rng)
         tv = total_variation(truth, model, x, rng)
         scores = {"tv": tv.value, "tv_se": tv.se}
         if len(truth) > 1:

@@ -1,6 +1,5 @@
 """The study of a linear or ReLU model with an invented truth."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,12 +8,14 @@ import param
 from numpy.random import Generator
 
 from samplescope.arrays import Array
+from samplescope.compiled import packed
 from samplescope.errors import SettingError
 from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.experiments.settings import Choice
 from samplescope.generative.covariance import true_covariance
 from samplescope.generative.covariates import Constant, Covariates
 from samplescope.generative.model import Layer, LayerData, Model
+from samplescope.generative.row_kernels import all_finite
 from samplescope.generative.simulation import Simulation
 
 MAX_GROWTH = 1e8
@@ -120,21 +121,21 @@ class GenerativeStudy(Simulation):
         return self._derive("truth", self._draw_truth)
 
     def sample_x(self, n: int, rng: Generator) -> Array:
+        # Reading a setting takes as long as drawing a hundred numbers.
+        law = self._derive("law", lambda: self.x_distribution)
         shape = (n, self.truth[0].weights.shape[1])
-        x = np.asarray(self.x_distribution.sample(*shape, rng), dtype=float)
-        if x.shape != shape or not _is_finite(x):
+        x = packed(law.sample(*shape, rng))
+        if x.shape != shape or not all_finite(x.ravel()):
             raise SettingError(
-                f"The law of x {self.x_distribution.key!r} must return finite numbers of shape "
+                f"The law of x {law.key!r} must return finite numbers of shape "
                 f"(n, k) = {shape}; got shape {x.shape}, with sum {x.sum():g}."
             )
         return x
 
     def observe(self, activations: Sequence[Array]) -> list[LayerData]:
-        full = self.covariance == "full"
+        full, known = self._derive("noise", lambda: (self.covariance == "full", self.known_sigma))
         return [
-            LayerData(
-                x, y, p.relu, bool(p.bias[0]), full, p.covariance if self.known_sigma else None
-            )
+            LayerData(x, y, p.relu, bool(p.bias[0]), full, p.covariance if known else None)
             for p, (x, y) in zip(self.truth, pairwise(activations), strict=True)
         ]
 
@@ -191,8 +192,3 @@ class GenerativeStudy(Simulation):
             covariance = true_covariance(d, self.kappa, self.sigma, rotate)
             layers.append(Layer(weights, bias, covariance, self.activation == "relu"))
         return layers
-
-
-def _is_finite(x: Array) -> bool:
-    # One pass through BLAS settles all but the rare case of an overflow.
-    return math.isfinite(np.vdot(x, x)) or bool(np.isfinite(x).all())

@@ -11,8 +11,8 @@ from samplescope.arrays import Array
 from samplescope.generative.joint_fit import Chart
 from samplescope.generative.joint_likelihood import JointLikelihood, block_size
 from samplescope.generative.joint_problem import Parameters, whitener
-from samplescope.generative.likelihood import row_derivatives
 from samplescope.generative.model import Layer, LayerData
+from samplescope.generative.row_derivatives import row_derivatives
 from samplescope.generative.tilting import TiltedLayer
 
 POINTS = 32

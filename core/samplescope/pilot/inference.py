@@ -9,7 +9,7 @@ from samplescope.arrays import Array
 from samplescope.experiments.seeding import Purpose, rng_at
 from samplescope.generative.joint_fit import Chart, maximise_joint
 from samplescope.generative.joint_problem import JointProblem, Parameters, whitener
-from samplescope.generative.likelihood import row_derivatives
+from samplescope.generative.row_derivatives import row_derivatives
 from samplescope.generative.status import Status
 
 BLOCK = 50_000

@@ -1,0 +1,23 @@
+"""Loops that numba turns into machine code. numba is imported when the first of them is called."""
+
+from samplescope.compiled.kernels import Kernel, kernel, load
+from samplescope.compiled.pauses import on_compiling, working_clocks
+from samplescope.compiled.routines import inline, routine
+from samplescope.compiled.signatures import Cube, Flags, Integers, Matrix, Table, Vector, packed
+
+__all__ = [
+    "Cube",
+    "Flags",
+    "Integers",
+    "Kernel",
+    "Matrix",
+    "Table",
+    "Vector",
+    "inline",
+    "kernel",
+    "load",
+    "on_compiling",
+    "packed",
+    "routine",
+    "working_clocks",
+]
