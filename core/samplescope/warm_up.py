@@ -1,12 +1,18 @@
 """Get kernels ready ahead of the first trial."""
 
 from samplescope.compiled import Kernel, load
-from samplescope.generative import exact_distances, normal, row_kernels, scalar_kernels
-
-DEFAULT_MODULES = (exact_distances, normal, row_kernels, scalar_kernels)
+from samplescope.compiled.ziggurat import agrees_with_numpy, fill_normal
+from samplescope.generative.exact_tv import mean_tv
+from samplescope.generative.normal import fill_log_cdf
+from samplescope.generative.row_kernels import all_finite, respond
+from samplescope.generative.scalar_kernel import climb
 
 
 def warm_up(everything: bool = False) -> None:
-    """Load or compile the kernels of the default study, or all of them."""
-    names = {module.__name__ for module in DEFAULT_MODULES}
-    load(each for each in Kernel.every if everything or each.function.__module__ in names)
+    """Load or compile the kernels of the default study and its prediction, or else all kernels."""
+    load(
+        Kernel.every
+        if everything
+        else [fill_normal, all_finite, respond, climb, mean_tv, fill_log_cdf]
+    )
+    agrees_with_numpy()

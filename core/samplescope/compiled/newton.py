@@ -14,6 +14,7 @@ Data = TypeVar("Data")
 MAX_STEPS = 100
 # The decrement is twice the log-likelihood still to gain, and the last full step squares it.
 FINAL_DECREMENT = 1e-5
+RIDGE = 1e-13
 
 
 @routine
@@ -39,13 +40,15 @@ def maximise(
     """
     size = len(theta)
     gradient, step, moved = np.empty(size), np.empty(size), np.empty(size)
-    factor = np.empty((size, size))
+    information, factor = np.empty((size, size)), np.empty((size, size))
     value, decrement = evaluate(data, theta, gradient), np.inf
     for _ in range(MAX_STEPS):
         # The Hessian is the costly part, so first see whether the last one can finish the job.
         if not (decrement < near and _newton_step(factor, free, gradient, step) < FINAL_DECREMENT):
-            inform(data, theta, factor)
-            cholesky(factor, free, factor, 0.0)
+            inform(data, theta, information)
+            if not cholesky(information, free, factor, 0.0):
+                _add_ridge(information, free)
+                cholesky(information, free, factor, 0.0)
         decrement = _newton_step(factor, free, gradient, step)
         if decrement < FINAL_DECREMENT:
             _move(theta, 1.0, step, theta)
@@ -75,6 +78,16 @@ def _newton_step(factor: Matrix, free: int, gradient: Vector, step: Vector) -> f
         else:
             step[i] = 0.0
     return decrement
+
+
+@routine
+def _add_ridge(information: Matrix, free: int) -> None:
+    """Where the likelihood is flat to within rounding, choose the shortest of the best steps."""
+    trace = 0.0
+    for i in range(free):
+        trace += information[i, i]
+    for i in range(free):
+        information[i, i] += RIDGE * trace
 
 
 @routine

@@ -15,6 +15,7 @@ Cube = Annotated[Array, "float64[:, :, ::1]"]
 Integers = Annotated[Indices, "intp[::1]"]
 Table = Annotated[Indices, "intp[:, ::1]"]
 Flags = Annotated[Mask, "boolean[:, ::1]"]
+Word = Annotated[int, "uint64"]
 
 _SCALARS = {float: "float64", int: "intp", bool: "boolean"}
 

@@ -1,7 +1,7 @@
 """The three verbs of a model family: `study.generate`, `estimator.fit` and `study.score`."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -17,6 +17,9 @@ ModelT = TypeVar("ModelT", covariant=True)
 
 CONVERGED = "converged"
 """The status of a fit with nothing to report. Any other status counts as a failed fit."""
+
+Shortcut = Callable[[int, Generator, Generator], dict[str, float] | None]
+"""From n and the generators of the data and the score to a converged fit's scores, or to None."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,13 @@ class Study(Settings):
     def private(self) -> bool:
         """Whether the study holds a user's own data, which no shared cache may keep."""
         return False
+
+    def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
+        """Return a quicker way to the very scores that the three verbs give, if there is one.
+
+        It is for a study with one estimator. Where it returns None, the trial runs as usual.
+        """
+        return None
 
     def check(self) -> None:
         """Raise a `SettingError` if settings that are valid alone cannot be run together."""

@@ -3,9 +3,9 @@
 import functools
 import math
 import pickle
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 
@@ -13,10 +13,11 @@ from samplescope.compiled import working_clocks
 from samplescope.errors import SampleScopeError, TrialError
 from samplescope.experiments.blas import one_blas_thread
 from samplescope.experiments.seeding import Purpose, checked_seed
-from samplescope.experiments.study import Estimate, Estimator, Study
+from samplescope.experiments.study import CONVERGED, Estimate, Estimator, Shortcut, Study
 from samplescope.experiments.trial_seeding import trial_rng
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,24 @@ class Experiment:
         """The experiment as bytes that any executor can ship, notebook classes included."""
         return bytes(cloudpickle.dumps((self.study, self.seed, self.metrics)))
 
+    @functools.cached_property
+    def _shortcut(self) -> Shortcut | None:
+        return self.study.shortcut(self.metrics)
+
     def trial(self, n: int, trial: int) -> list[Trial]:
         """Draw one data set, then fit and score it with each estimator."""
         with one_blas_thread():
-            return self._trial(n, trial)
+            return self._named(self._parts, n, trial)
 
     def rows(self, n: int, trials: Iterable[int]) -> list[Row]:
         """Return the rows of the numbered trials."""
         with one_blas_thread():
-            return [part.row for trial in trials for part in self._trial(n, trial)]
+            return [row for trial in trials for row in self._named(self._rows, n, trial)]
 
-    def _trial(self, n: int, trial: int) -> list[Trial]:
+    def _named(self, run: Callable[[int, int], T], n: int, trial: int) -> T:
+        """Run a trial, and name it if it meets a bug."""
         try:
-            data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
-            return [self._fit(each, data, n, trial) for each in self._estimators]
+            return run(n, trial)
         except SampleScopeError:
             raise
         except Exception as error:
@@ -69,6 +74,18 @@ class Experiment:
                 f"{type(error).__name__}: {error}"
             ) from error
 
+    def _rows(self, n: int, trial: int) -> list[Row]:
+        if self._shortcut:
+            data_rng = trial_rng(self.seed, Purpose.DATA, n, trial)
+            scores = self._shortcut(n, data_rng, trial_rng(self.seed, Purpose.SCORE, n, trial))
+            if scores is not None:
+                return [self._row(self._estimators[0], CONVERGED, scores, n, trial)]
+        return [part.row for part in self._parts(n, trial)]
+
+    def _parts(self, n: int, trial: int) -> list[Trial]:
+        data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
+        return [self._fit(each, data, n, trial) for each in self._estimators]
+
     def _fit(self, estimator: Estimator, data: Any, n: int, trial: int) -> Trial:
         estimate = estimator.fit(data, trial_rng(self.seed, Purpose.FIT, n, trial))
         if estimate.model is None:
@@ -76,10 +93,15 @@ class Experiment:
         else:
             rng = trial_rng(self.seed, Purpose.SCORE, n, trial)
             scores = self.study.score(estimate, data, rng, self.metrics)
+        return Trial(data, estimate, self._row(estimator, estimate.status, scores, n, trial))
+
+    def _row(
+        self, estimator: Estimator, status: str, scores: dict[str, float], n: int, trial: int
+    ) -> Row:
         if any(math.isnan(scores[name]) for name in self.study.core_metrics):
             raise ValueError(f"the estimate of {estimator.key!r} cannot be scored: it gives NaN")
-        row = {"n": n, "trial": trial, "estimator": estimator.key, "status": str(estimate.status)}
-        return Trial(data, estimate, row | {name: float(value) for name, value in scores.items()})
+        row = {"n": n, "trial": trial, "estimator": estimator.key, "status": str(status)}
+        return row | {name: float(value) for name, value in scores.items()}
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import param
 from numpy.random import Generator
 
 from samplescope.arrays import Array
+from samplescope.compiled.ziggurat import standard_normal
 from samplescope.experiments.settings import Option
 
 
@@ -26,7 +27,7 @@ class Normal(Covariates):
     """Independent standard normal coordinates."""
 
     def sample(self, n: int, k: int, rng: Generator) -> Array:
-        return rng.standard_normal((n, k))
+        return standard_normal(rng, n, k)
 
 
 class Laplace(Covariates):
@@ -40,7 +41,7 @@ class Mixture(Covariates):
     """Normal, but each coordinate is shifted by 100 once in a hundred times."""
 
     def sample(self, n: int, k: int, rng: Generator) -> Array:
-        return rng.standard_normal((n, k)) + 100.0 * (rng.random((n, k)) < 0.01)
+        return standard_normal(rng, n, k) + 100.0 * (rng.random((n, k)) < 0.01)
 
 
 class Constant(Covariates):
@@ -78,7 +79,7 @@ class Correlated(Covariates):
     )
 
     def sample(self, n: int, k: int, rng: Generator) -> Array:
-        x = rng.standard_normal((n, k))
+        x = standard_normal(rng, n, k)
         along = x.mean(axis=1, keepdims=True)
         squeezed: Array = along + (x - along) / np.sqrt(self.condition)
         return squeezed
@@ -96,4 +97,4 @@ class Sparse(Covariates):
     )
 
     def sample(self, n: int, k: int, rng: Generator) -> Array:
-        return np.where(rng.random((n, k)) < self.density, rng.standard_normal((n, k)), 0.0)
+        return np.where(rng.random((n, k)) < self.density, standard_normal(rng, n, k), 0.0)

@@ -1,6 +1,5 @@
 """TV and KL between two models, averaged over given inputs."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,9 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.generative.density import log_densities
-from samplescope.generative.exact_distances import scalar_kl, scalar_tv
+from samplescope.generative.exact_distances import scalar_kl
+from samplescope.generative.exact_tv import mean_tv
 from samplescope.generative.model import Model
-from samplescope.generative.row_kernels import mean_and_error
 from samplescope.generative.tilting import TiltedLayer
 
 
@@ -24,7 +23,9 @@ class Distance:
     @classmethod
     def of(cls, terms: Array, most: float = np.inf) -> "Distance":
         """Average independent terms."""
-        mean, se = mean_and_error(np.array(terms, float))
+        mean = float(terms.mean())
+        centred = terms - mean
+        se = float(np.sqrt(centred @ centred / (len(terms) * max(len(terms) - 1, 1))))
         return cls(min(mean, most), se)
 
 
@@ -37,9 +38,8 @@ def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> 
     """Return the TV between the joint laws of all layers' outputs, averaged over the rows of x."""
     if is_scalar(truth):
         p, q = truth[0], estimate[0]
-        sigma_p, sigma_q = math.sqrt(p.covariance.item()), math.sqrt(q.covariance.item())
-        terms = scalar_tv(p.mean(x).ravel(), sigma_p, q.mean(x).ravel(), sigma_q, p.lower, p.upper)
-        return Distance.of(terms)
+        x = q.inputs(p.inputs(x))
+        return Distance(*mean_tv(x, *p.single, *q.single, p.lower, p.upper, np.empty(0)))
     p_weight, q_weight, _ = _draw_from_both(truth, estimate, x, rng)
     return Distance.of(np.abs(p_weight - q_weight) / 2, most=1.0)
 

@@ -1,5 +1,6 @@
 """A conditional distribution of y given x, true or fitted."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,8 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.compiled import packed
-from samplescope.generative.row_kernels import add_noise, fill_mean
+from samplescope.compiled.ziggurat import standard_normal
+from samplescope.generative.row_kernels import respond
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Layer:
     @cached_property
     def sigma(self) -> Array:
         """The standard deviation of each coordinate of the noise."""
-        return np.sqrt(self.covariance.diagonal(), dtype=float)
+        return np.sqrt(np.diag(self.covariance))
 
     @cached_property
     def is_diagonal(self) -> bool:
@@ -48,17 +50,27 @@ class Layer:
         """The lower-triangular L with LLᵀ = Σ."""
         return np.linalg.cholesky(self.covariance)
 
+    @cached_property
+    def single(self) -> tuple[Array, float, float]:
+        """The weights, bias and σ of a layer with one output, as kernels take them."""
+        (weights,) = packed(self.weights)
+        return weights, float(self.bias.item()), math.sqrt(self.covariance.item())
+
+    def inputs(self, x: Array) -> Array:
+        """Return x as kernels take it."""
+        if x.shape[1:] != self.weights.shape[1:]:
+            raise ValueError(f"Weights of the shape {self.weights.shape} do not fit x, {x.shape}.")
+        return packed(x)
+
     def mean(self, x: Array) -> Array:
         """Return Wx + b, the mean before φ, for each row of x."""
-        if self.weights.shape == (1, *x.shape[1:]) and self.bias.shape == (1,) and x.ndim == 2:
-            mean = np.empty((len(x), 1))
-            fill_mean(packed(x), packed(self.weights), packed(self.bias), mean)
-            return mean
-        return packed(x.dot(self.weights.T) + self.bias)
+        mean: Array = x.dot(self.weights.T)
+        mean += self.bias
+        return mean
 
     def noise(self, n: int, rng: Generator) -> Array:
         """Draw n rows of η."""
-        white = rng.standard_normal((n, self.outputs))
+        white = standard_normal(rng, n, self.outputs)
         return white * self.sigma if self.is_diagonal else white @ self.cholesky.T
 
     def activate(self, z: Array) -> Array:
@@ -69,10 +81,10 @@ class Layer:
 
     def sample(self, x: Array, rng: Generator) -> Array:
         """Draw one y for each row of x."""
-        y = self.mean(x)
-        if not self.is_diagonal:
-            return self.activate(y + self.noise(len(x), rng))
-        add_noise(y, self.sigma, rng.standard_normal(y.shape), self.lower, self.upper)
+        if self.outputs > 1:
+            return self.activate(self.mean(x) + self.noise(len(x), rng))
+        y = standard_normal(rng, len(x), 1)
+        respond(self.inputs(x), *self.single, self.lower, self.upper, y)
         return y
 
 

@@ -1,6 +1,6 @@
 """Each row's part in the likelihood of one censored output."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,31 +8,40 @@ from samplescope.arrays import Array
 from samplescope.generative.normal import log_cdf_and_slope, log_pdf
 
 
-@dataclass(frozen=True, eq=False)
 class RowDerivatives:
-    """Each row's log-likelihood, and its first and second derivatives in its mean and in log σ."""
+    """Each row's log-likelihood and its derivatives, named for what they are taken in."""
 
-    value: Array
-    mean: Array
-    log_sigma: Array
-    mean_mean: Array
-    mean_log_sigma: Array
-    log_sigma_log_sigma: Array
+    def __init__(self, y: Array, mean: Array, sigma: float, lower: float, upper: float) -> None:
+        self._exact, self._sigma = (y > lower) & (y < upper), sigma
+        self._stretch = (1 - 2.0 * (y >= upper)) / sigma
+        self._z = (y - mean) * self._stretch
+        self._log_cdf, hazard = log_cdf_and_slope(self._z)
+        self._slope: Array = np.where(self._exact, -self._z, hazard)
 
+    @cached_property
+    def _curvature(self) -> Array:
+        return np.where(self._exact, 1, self._slope * (self._slope + self._z))
 
-def row_derivatives(
-    y: Array, mean: Array, sigma: float, lower: float, upper: float
-) -> RowDerivatives:
-    """Differentiate each row's log-likelihood."""
-    exact, side = (y > lower) & (y < upper), np.where(y >= upper, -1, 1)
-    z = side * (y - mean) / sigma
-    log_cdf, hazard = log_cdf_and_slope(z)
-    slope, curvature = np.where(exact, -z, hazard), np.where(exact, 1, hazard * (hazard + z))
-    return RowDerivatives(
-        np.where(exact, log_pdf(z) - np.log(sigma), log_cdf),
-        -side * slope / sigma,
-        -slope * z - exact,
-        -curvature / sigma**2,
-        side * (slope - curvature * z) / sigma,
-        (slope - curvature * z) * z,
-    )
+    @property
+    def value(self) -> Array:
+        return np.where(self._exact, log_pdf(self._z) - np.log(self._sigma), self._log_cdf)
+
+    @property
+    def mean(self) -> Array:
+        return -self._stretch * self._slope
+
+    @property
+    def log_sigma(self) -> Array:
+        return -self._slope * self._z - self._exact
+
+    @property
+    def mean_mean(self) -> Array:
+        return -self._curvature / self._sigma**2
+
+    @property
+    def mean_log_sigma(self) -> Array:
+        return self._stretch * (self._slope - self._curvature * self._z)
+
+    @property
+    def log_sigma_log_sigma(self) -> Array:
+        return (self._slope - self._curvature * self._z) * self._z

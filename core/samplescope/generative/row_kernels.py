@@ -6,44 +6,54 @@ lower the clock for a while, which slows the whole trial.
 
 import math
 
-from samplescope.compiled import Matrix, Vector, kernel
+import numpy as np
+
+from samplescope.compiled import Matrix, Vector, kernel, routine
 from samplescope.compiled.linear import dot, total
 
 
 @kernel
-def all_finite(x: Vector) -> bool:
+def all_finite(x: Matrix) -> bool:
     """Return whether there is no infinity and no NaN."""
     finite = True
-    for i in range(len(x)):
-        finite &= abs(x[i]) < math.inf
+    for value in x.flat:
+        finite &= abs(value) < math.inf
     return finite
 
 
 @kernel
-def fill_mean(x: Matrix, weights: Matrix, bias: Vector, mean: Matrix) -> None:
-    """Fill in w·x + b for a layer with one output."""
+def respond(
+    x: Matrix, weights: Vector, bias: float, sigma: float, lower: float, upper: float, y: Matrix
+) -> None:
+    """Turn a column y of standard normal draws into clip(w·x + b + σy, lower, upper)."""
+    mean = linear_mean(x, weights, bias)
+    for i in range(len(mean)):
+        y[i, 0] = min(max(mean[i] + sigma * y[i, 0], lower), upper)
+
+
+@routine
+def linear_mean(x: Matrix, weights: Vector, bias: float) -> Vector:
+    """Return w·x + b for each row."""
     n, k = x.shape
-    for i in range(n):
-        found = 0.0
+    mean = np.empty(n)
+    # A row is too short to keep the processor busy, so four are summed side by side.
+    for i in range(0, n, 4):
+        b, c, d = min(i + 1, n - 1), min(i + 2, n - 1), min(i + 3, n - 1)
+        at_i = at_b = at_c = at_d = bias
         for j in range(k):
-            found += x[i, j] * weights[0, j]
-        mean[i, 0] = found + bias[0]
+            at_i += x[i, j] * weights[j]
+            at_b += x[b, j] * weights[j]
+            at_c += x[c, j] * weights[j]
+            at_d += x[d, j] * weights[j]
+        mean[i], mean[b], mean[c], mean[d] = at_i, at_b, at_c, at_d
+    return mean
 
 
-@kernel
-def add_noise(y: Matrix, sigma: Vector, white: Matrix, lower: float, upper: float) -> None:
-    """Turn means into outputs whose noise is independent."""
-    n, d = y.shape
-    for j in range(d):
-        for i in range(n):
-            y[i, j] = min(max(y[i, j] + sigma[j] * white[i, j], lower), upper)
-
-
-@kernel
+@routine
 def mean_and_error(terms: Vector) -> tuple[float, float]:
-    """Return the mean of independent terms and its standard error. The terms are left centred."""
+    """Return the mean of independent terms and its standard error."""
     n = len(terms)
-    mean = total(terms) / n
+    mean, centred = total(terms) / n, np.empty(n)
     for i in range(n):
-        terms[i] -= mean
-    return mean, math.sqrt(dot(terms, terms) / (n * max(n - 1, 1)))
+        centred[i] = terms[i] - mean
+    return mean, math.sqrt(dot(centred, centred) / (n * max(n - 1, 1)))

@@ -1,6 +1,5 @@
 """Maximum likelihood for one output that may be censored below, above or not at all."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +7,7 @@ import numpy as np
 from samplescope.arrays import Array, Mask
 from samplescope.compiled import packed
 from samplescope.generative.recession import recession_direction, split_space
-from samplescope.generative.scalar_kernels import (
-    arrange,
-    climb,
-    fill_gram,
-    least_squares,
-    subtract_fit,
-)
+from samplescope.generative.scalar_kernel import climb
 from samplescope.generative.status import Status
 
 # Finite stand-ins for a mean of ±∞ and for σ = 0. They move a TV by less than 1e-6.
@@ -43,61 +36,35 @@ class ScalarFit:
         return self.weights + FAR * self.sigma * self.runaway
 
 
-class _Rows:
-    """The data as the kernels take them. The first m rows are those observed exactly."""
-
-    def __init__(self, x: Array, y: Array, lower: float, upper: float) -> None:
-        n, k = x.shape
-        if y.shape != (n,):
-            raise ValueError(f"x has {n} rows, but y has the shape {y.shape}.")
-        self.columns, self.gram = np.empty((k + 1, n)), np.empty((k + 1, k + 1))
-        self.m = arrange(packed(x), packed(y), lower, upper, self.columns)
-        fill_gram(self.columns, self.m, self.gram, 0)
-
-    @property
-    def squares(self) -> float:
-        """The exact rows' sum of y²."""
-        return float(self.gram[-1, -1])
-
-    def centre(self, weights: Array) -> None:
-        """Replace y by its residual."""
-        # With y itself in the Gram matrix, one huge row would cancel all the residuals' digits.
-        subtract_fit(self.columns, weights)
-        fill_gram(self.columns, self.m, self.gram, len(weights))
-
-    def fit(self, weights: Array, sigma: float, known: bool) -> ScalarFit:
-        """Climb from σ and the weights that the rows are centred on."""
-        sigma, converged = climb(self.columns, self.m, self.gram, weights, sigma, known)
-        return ScalarFit(weights, sigma, Status.CONVERGED if converged else Status.NOT_CONVERGED)
-
-
 def fit_scalar(
     x: Array, y: Array, lower: float = 0.0, upper: float = np.inf, sigma: float | None = None
 ) -> ScalarFit:
     """Fit y = clip(w·x + σ η, lower, upper), with σ estimated unless it is given."""
-    rows, weights = _Rows(x, y, lower, upper), np.zeros(x.shape[1])
-    if rows.m == 0:
-        return ScalarFit(weights, sigma or 1.0, Status.ALL_CENSORED)
-    if rows.m > len(weights) > 0 and least_squares(rows.gram, weights):
-        rounding = 1e-20 * rows.squares
-        rows.centre(weights)
-        if sigma or rows.squares > rounding:
-            return rows.fit(weights, sigma or math.sqrt(rows.squares / rows.m), sigma is not None)
-    return _fit_deficient(x, y, lower, upper, sigma)
+    if y.shape != x.shape[:1]:
+        raise ValueError(f"x has {len(x)} rows, but y has the shape {y.shape}.")
+    x, y, weights = packed(x), packed(y), np.empty(x.shape[1])
+    found, converged = climb(x, y, lower, upper, weights, sigma or 0.0, bool(sigma), True)
+    if found == 0:
+        return _fit_deficient(x, y, lower, upper, sigma)
+    return ScalarFit(weights, found, Status.CONVERGED if converged else Status.NOT_CONVERGED)
 
 
 def _fit_deficient(
     x: Array, y: Array, lower: float, upper: float, sigma: float | None
 ) -> ScalarFit:
     """Fit when the exact rows alone leave some direction of (u, v) free."""
-    rows, exact = _Rows(x, y, lower, upper), (y > lower) & (y < upper)
-    scale = np.sqrt((rows.columns**2).sum(axis=1))
+    exact = (y > lower) & (y < upper)
+    if not exact.any():
+        return ScalarFit(np.zeros(x.shape[1]), sigma or 1.0, Status.ALL_CENSORED)
+    rows = np.column_stack([x, -y])
+    equal, at_least = rows[exact], (rows * np.where(y <= lower, -1.0, 1.0)[:, None])[~exact]
+    scale = np.sqrt((equal**2).sum(axis=0) + (at_least**2).sum(axis=0))
     scale[scale == 0] = 1
-    y_size = float(scale[-1] / math.sqrt(rows.m))
-    scaled, v_axis = rows.columns.T / scale, np.eye(1, len(scale), len(scale) - 1)
-    equal, at_least = scaled[: rows.m], np.concatenate([scaled[rows.m :], v_axis])
+    y_size = float(scale[-1] / np.sqrt(len(equal)))
+    v_axis = np.eye(1, len(scale), len(scale) - 1)
     direction, strict = recession_direction(
-        np.concatenate([equal, v_axis]) if sigma else equal, at_least
+        np.concatenate([equal / scale, v_axis]) if sigma else equal / scale,
+        np.concatenate([at_least / scale, v_axis]),
     )
     direction = direction / scale
     if strict[-1]:
@@ -106,15 +73,13 @@ def _fit_deficient(
     # What remains has a maximum, once the directions that no row sees are left at 0.
     separated = np.zeros(len(y), dtype=bool)
     separated[~exact] = strict[:-1]
-    kept = x[~separated]
-    basis = split_space(kept / scale[:-1])[0] / scale[:-1, None]
-    rest = _Rows(kept @ basis, y[~separated], lower, upper)
-    centre = packed(np.linalg.lstsq(x[exact] @ basis, y[exact])[0])
-    rest.centre(centre)
-    fit = rest.fit(centre, sigma or y_size, sigma is not None)
-    weights = basis @ fit.weights
+    seen = np.concatenate([x[exact], x[~exact & ~separated]])
+    basis = split_space(seen / scale[:-1])[0] / scale[:-1, None]
+    fit = packed(np.linalg.lstsq(x[exact] @ basis, y[exact])[0])
+    rest = packed(x[~separated] @ basis), y[~separated]
+    found, converged = climb(*rest, lower, upper, fit, sigma or y_size, bool(sigma), False)
     if separated.any():
         runaway = direction[:-1] / np.median(np.abs(x[separated] @ direction[:-1]))
-        return ScalarFit(weights, fit.sigma, Status.SEPARATED, runaway, separated)
-    deficient = fit.status == Status.CONVERGED and basis.shape[1] < len(weights)
-    return ScalarFit(weights, fit.sigma, Status.RANK_DEFICIENT if deficient else fit.status)
+        return ScalarFit(basis @ fit, found, Status.SEPARATED, runaway, separated)
+    status = Status.RANK_DEFICIENT if len(fit) < x.shape[1] else Status.CONVERGED
+    return ScalarFit(basis @ fit, found, status if converged else Status.NOT_CONVERGED)

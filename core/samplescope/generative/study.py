@@ -12,10 +12,14 @@ from samplescope.compiled import packed
 from samplescope.errors import SettingError
 from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.experiments.settings import Choice
+from samplescope.experiments.study import Shortcut
 from samplescope.generative.covariance import true_covariance
 from samplescope.generative.covariates import Constant, Covariates
+from samplescope.generative.distances import is_scalar
+from samplescope.generative.estimators import MaximumLikelihood
 from samplescope.generative.model import Layer, LayerData, Model
 from samplescope.generative.row_kernels import all_finite
+from samplescope.generative.scalar_trial import scalar_trial
 from samplescope.generative.simulation import Simulation
 
 MAX_GROWTH = 1e8
@@ -125,7 +129,7 @@ class GenerativeStudy(Simulation):
         law = self._derive("law", lambda: self.x_distribution)
         shape = (n, self.truth[0].weights.shape[1])
         x = packed(law.sample(*shape, rng))
-        if x.shape != shape or not all_finite(x.ravel()):
+        if x.shape != shape or not all_finite(x):
             raise SettingError(
                 f"The law of x {law.key!r} must return finite numbers of shape "
                 f"(n, k) = {shape}; got shape {x.shape}, with sum {x.sum():g}."
@@ -138,6 +142,13 @@ class GenerativeStudy(Simulation):
             LayerData(x, y, p.relu, bool(p.bias[0]), full, p.covariance if known else None)
             for p, (x, y) in zip(self.truth, pairwise(activations), strict=True)
         ]
+
+    def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
+        # A subclass, of the study or of the estimator, may have changed any step.
+        plain = type(self) is GenerativeStudy and self.estimators == [MaximumLikelihood()]
+        if not (plain and is_scalar(self.truth) and list(metrics) == ["tv"]):
+            return None
+        return scalar_trial(self.truth[0], self.forms[0], self.sample_x, self._test_rows())
 
     def check(self) -> None:
         super().check()

@@ -12,7 +12,7 @@ from samplescope.generative.joint_fit import Chart
 from samplescope.generative.joint_likelihood import JointLikelihood, block_size
 from samplescope.generative.joint_problem import Parameters, whitener
 from samplescope.generative.model import Layer, LayerData
-from samplescope.generative.row_derivatives import row_derivatives
+from samplescope.generative.row_derivatives import RowDerivatives
 from samplescope.generative.tilting import TiltedLayer
 
 POINTS = 32
@@ -58,17 +58,21 @@ def _leverage(blocks: Callable[[], Iterable[Array]], weight: Array) -> Array:
         information = information + (scores.T * weight[start : start + len(scores)]) @ scores
         start += len(scores)
     inverse = np.linalg.pinv(information / weight.sum(), rtol=1e-12, hermitian=True)
-    return np.concatenate([np.maximum(((s @ inverse) * s).sum(axis=1), 0) for s in blocks()])
+    squares = [np.einsum("in,in->n", inverse @ scores.T, scores.T) for scores in blocks()]
+    return np.maximum(np.concatenate(squares), 0)
 
 
 def _scalar_scores(layer: Layer, data: LayerData) -> Iterator[Array]:
     """Yield each output's scores in w/σ and, unless it is known, log σ."""
-    design = data.design @ whitener(data.design)
+    # NumPy is slow along a short axis, so the rows run along the last one.
+    design = whitener(data.design).T @ data.design.T
+    estimated = data.known_covariance is None
     for y, mean, sigma in zip(data.y.T, layer.mean(data.x).T, layer.sigma, strict=True):
-        slopes = row_derivatives(y, mean, sigma, layer.lower, layer.upper)
-        scores = design * (sigma * slopes.mean)[:, None]
-        estimated = data.known_covariance is None
-        yield np.column_stack([scores, slopes.log_sigma]) if estimated else scores
+        slopes = RowDerivatives(y, mean, sigma, layer.lower, layer.upper)
+        scores = np.empty((len(design) + estimated, len(y)))
+        np.multiply(design, sigma * slopes.mean, out=scores[: len(design)])
+        scores[len(design) :] = slopes.log_sigma
+        yield scores.T
 
 
 def _joint_scores(layer: Layer, data: LayerData, rng: Generator) -> Callable[[], Iterator[Array]]:

@@ -9,7 +9,7 @@ from samplescope.arrays import Array
 from samplescope.experiments.seeding import Purpose, rng_at
 from samplescope.generative.joint_fit import Chart, maximise_joint
 from samplescope.generative.joint_problem import JointProblem, Parameters, whitener
-from samplescope.generative.row_derivatives import row_derivatives
+from samplescope.generative.row_derivatives import RowDerivatives
 from samplescope.generative.status import Status
 
 BLOCK = 50_000
@@ -38,7 +38,7 @@ def scalar_maximum(
     value = 0.0
     for i in range(0, len(y), BLOCK):
         x = z[i : i + BLOCK]
-        rows = row_derivatives(y[i : i + BLOCK], x @ at.coefficients[0], sigma, lower, upper)
+        rows = RowDerivatives(y[i : i + BLOCK], x @ at.coefficients[0], sigma, lower, upper)
         value += rows.value.sum()
         information[:k, :k] -= (x.T * rows.mean_mean) @ x
         information[k] -= np.append(rows.mean_log_sigma @ x, rows.log_sigma_log_sigma.sum())
