@@ -30,7 +30,7 @@ def test_orthant_probabilities_match_high_precision_quadrature(case):
     order, repeats = np.argsort(upper), 30
     logs = log_orthant(
         np.tile(upper[order], (repeats, 1)),
-        np.tile(covariance[np.ix_(order, order)], (repeats, 1, 1)),
+        covariance[np.ix_(order, order)],
         np.random.default_rng(0).random((repeats, len(upper))),
         points=4096,
     )

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from samplescope.arrays import Array
 from samplescope.generative.joint_likelihood import JointLikelihood, block_size
 from samplescope.generative.model import Layer, Model
-from samplescope.generative.normal import log_cdf, log_pdf
+from samplescope.generative.normal import log_cdf_and_slope, log_pdf
 from samplescope.generative.orthant import log_orthant
 
 POINTS = 8
@@ -38,7 +38,7 @@ def _independent(layer: Layer, mean: Array, y: Array) -> Array:
     z = (y - mean) / layer.sigma
     terms = log_pdf(z) - np.log(layer.sigma)
     zero = y <= 0
-    terms[zero] = log_cdf(z[zero])
+    terms[zero] = log_cdf_and_slope(z[zero])[0]
     total: Array = terms.sum(axis=1)
     return total
 
@@ -67,6 +67,5 @@ def _log_silence(mean: Array, covariance: Array, shifts: Array) -> Array:
     for j in range(d if rows else 0):
         order, signs = [j, *range(j)], np.array([-1.0] + [1.0] * j)
         block = covariance[np.ix_(order, order)] * np.outer(signs, signs)
-        blocks = np.broadcast_to(block, (rows, j + 1, j + 1))
-        chance += np.exp(log_orthant(-mean[:, order] * signs, blocks, shifts[:, : j + 1], POINTS))
+        chance += np.exp(log_orthant(-mean[:, order] * signs, block, shifts[:, : j + 1], POINTS))
     return np.log1p(-np.minimum(chance, 1 - 1e-12))

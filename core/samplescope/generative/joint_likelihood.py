@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from samplescope.arrays import Array, Mask
-from samplescope.generative.normal import LOG_ROOT_TWO_PI
-from samplescope.generative.orthant import log_orthant, log_orthant_gradient
+from samplescope.arrays import Array, Indices, Mask
+from samplescope.compiled import packed
+from samplescope.compiled.stacks import factorise, through_cholesky
+from samplescope.generative.joint_kernels import condition, gather, scatter, through_conditioning
+from samplescope.generative.orthant import Orthants
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,68 +26,66 @@ def block_size(d: int, points: int) -> int:
     return max(64, 300_000 // (d * max(d, points)))
 
 
+@dataclass(frozen=True, eq=False)
+class _Group:
+    """Rows with equally many zeros."""
+
+    rows: Indices
+    order: Indices
+    """(d, rows): each row's positive outputs, and then its zeros."""
+
+    shifts: Array
+    """(zeros, rows)."""
+
+
 class JointLikelihood:
     """For each row, the density of its positive outputs times the chance that the rest are ≤ 0.
 
     The quadrature is fixed once, so values at different parameters are smooth and comparable.
-    `guide` holds rough values of −mean / σ, by which each row's zeros are put in order.
+    `guide` holds rough values of −mean / σ, by which each row's zeros are put in order. Where Σ
+    is not positive definite, the values are NaN.
     """
 
     def __init__(self, zero: Mask, guide: Array, points: int, rng: Generator) -> None:
-        self._points = points
-        codes = zero @ (1 << np.arange(zero.shape[1]))
-        _, first, self._pattern = np.unique(codes, return_index=True, return_inverse=True)
-        self._positive = ~zero[first]
+        self._shape, self._points = zero.shape, points
         order = np.argsort(np.where(zero, guide, np.inf), axis=1)
-        zeros = zero.sum(axis=1)
+        zeros = zero @ np.ones(zero.shape[1], int)
         self._groups = []
-        for size in np.unique(zeros[zeros > 0]):
+        for size in np.flatnonzero(np.bincount(zeros)):
             rows = np.flatnonzero(zeros == size)
-            self._groups.append((rows, order[rows, :size], rng.random((len(rows), size))))
+            own = np.concatenate([order[rows, size:], order[rows, :size]], axis=1)
+            self._groups.append(_Group(rows, own.T.copy(), packed(rng.random((len(rows), size)).T)))
 
     def value(self, residual: Array, covariance: Array) -> Array:
         """Return each row's log-likelihood, given y − mean and Σ."""
-        return self._evaluate(residual, covariance, derivatives=False).value
+        return self._evaluate(residual, covariance, None)
 
     def scores(self, residual: Array, covariance: Array) -> Scores:
         """Return each row's log-likelihood and derivatives, given y − mean and Σ."""
-        return self._evaluate(residual, covariance, derivatives=True)
+        n, d = self._shape
+        derivatives = np.empty((n, d)), np.empty((n, d, d))
+        return Scores(self._evaluate(residual, covariance, derivatives), *derivatives)
 
-    def _evaluate(self, residual: Array, covariance: Array, derivatives: bool) -> Scores:
-        n, d = residual.shape
-        # For each pattern: the inverse of the positives' block of Σ, padded with zeros, and the
-        # map that takes from each output what the positives predict of it.
-        both = self._positive[:, :, None] & self._positive[:, None, :]
-        padded = np.where(both, covariance, np.eye(d))
-        precision = np.linalg.inv(padded) * both
-        unexplained = np.eye(d) - covariance @ precision
-        # Going through Σ⁻¹ keeps the zeros' conditional covariance positive definite.
-        neither = ~self._positive[:, :, None] & ~self._positive[:, None, :]
-        conditional = np.linalg.inv(np.where(neither, np.linalg.inv(covariance), np.eye(d)))
-        constant = np.linalg.slogdet(padded)[1] / 2 + LOG_ROOT_TWO_PI * self._positive.sum(axis=1)
-
-        row_precision = precision[self._pattern]
-        pull = np.einsum("nij,nj->ni", row_precision, residual)
-        value = -0.5 * np.einsum("ni,ni->n", pull, residual) - constant[self._pattern]
-        upper = residual - pull @ covariance
-        d_upper, d_conditional = np.zeros((n, d)), np.zeros((n, d, d))
-        for rows, columns, shifts in self._groups:
-            vector = rows[:, None], columns
-            pairs = columns[:, :, None], columns[:, None, :]
-            block = conditional[self._pattern[rows, None, None], *pairs]
+    def _evaluate(
+        self, residual: Array, covariance: Array, derivatives: tuple[Array, Array] | None
+    ) -> Array:
+        n, d = self._shape
+        if residual.shape != (n, d) or covariance.shape != (d, d):
+            raise ValueError(f"{residual.shape} and {covariance.shape} do not go with {(n, d)}.")
+        residual, covariance, value = packed(residual), packed(covariance), np.empty(n)
+        for group in self._groups:
+            m, positives = len(group.rows), d - len(group.shifts)
+            own, factor, total = np.empty((d, m)), np.empty((d, d, m)), np.zeros(m)
+            gather(residual, covariance, group.rows, group.order, own, factor)
+            factorise(factor)
+            condition(own, factor, positives, total)
+            zeros = slice(positives, d)
+            orthants = Orthants(own[zeros], factor[zeros, zeros], group.shifts, self._points)
+            value[group.rows] = total + orthants.log_chance
             if derivatives:
-                log_chance, d_upper[vector], d_conditional[rows[:, None, None], *pairs] = (
-                    log_orthant_gradient(upper[vector], block, shifts, self._points)
-                )
-            else:
-                log_chance = log_orthant(upper[vector], block, shifts, self._points)
-            value[rows] += log_chance
-        if not derivatives:
-            return Scores(value, d_upper, d_conditional)
-
-        maps = unexplained[self._pattern]
-        push = np.einsum("ni,nij->nj", d_upper, maps)
-        outer = (pull / 2 - push)[:, :, None] * pull[:, None, :]
-        d_covariance = (outer + outer.transpose(0, 2, 1) - row_precision) / 2
-        d_covariance += maps.transpose(0, 2, 1) @ d_conditional @ maps
-        return Scores(value, pull - push, d_covariance)
+                d_own, d_factor = np.zeros((d, m)), np.zeros((d, d, m))
+                d_own[zeros], d_factor[zeros, zeros] = orthants.gradient()
+                through_conditioning(own, factor, positives, d_own, d_factor)
+                through_cholesky(factor, d_factor)
+                scatter(d_own, d_factor, group.rows, group.order, *derivatives)
+        return value

@@ -58,18 +58,15 @@ class JointProblem:
         """Evaluate the likelihood, keeping the scores of the first blocks to `keep_rows` rows."""
         value, rows, kept = 0.0, 0, []
         d_coefficients, d_covariance = np.zeros_like(at.coefficients), np.zeros_like(at.covariance)
-        try:
-            with np.errstate(all="ignore"):
-                for x, scores in self.scores(at):
-                    value += scores.value.sum()
-                    d_coefficients += scores.d_mean.T @ x
-                    d_covariance += scores.d_covariance.sum(axis=0)
-                    if rows < keep_rows:
-                        kept.append((x, scores))
-                    rows += len(x)
-        except np.linalg.LinAlgError:
-            value = -np.inf
-        finite = np.isfinite([value, d_coefficients.sum(), d_covariance.sum()]).all()
+        with np.errstate(all="ignore"):
+            for x, scores in self.scores(at):
+                value += scores.value.sum()
+                d_coefficients += scores.d_mean.T @ x
+                d_covariance += np.einsum("nij->ij", scores.d_covariance)
+                if rows < keep_rows:
+                    kept.append((x, scores))
+                rows += len(x)
+            finite = np.isfinite([value, d_coefficients.sum(), d_covariance.sum()]).all()
         gradient = Parameters(d_coefficients, d_covariance)
         return Evaluation(at, float(value) if finite else -np.inf, gradient, kept)
 

@@ -24,16 +24,22 @@ _TAIL_BELOW = (
     0.0706932689598053, 0.28910787923641607, 0.8617673568650129, 1.8395953984690165,
     2.6807526237128316, 2.4002732285644353, 1.0,
 )  # fmt: skip
+# r + Φ⁻¹(exp(−r²/2)) in terms of √r − 1, with an error below 1e-11 from the median to r = 10,000.
+_QUANTILE_ABOVE = (
+    1.7194956257409133e-09, 1.2948778799117052e-06, 0.00017752211974081776, 0.0070799180780828945,
+    0.09718559127313202, 0.5123571442595337, 1.3550606495870916, 2.563241209402307,
+    3.1873286517694916, 2.7377263174931685, 1.2702880211487075,
+)  # fmt: skip
+_QUANTILE_BELOW = (
+    9.842369074427444e-11, 1.0186205585918265e-07, 1.8063777550741305e-05, 0.0009495437760633472,
+    0.018420755999531153, 0.15328982830016877, 0.6584232215347454, 1.7956342241108516,
+    3.4378190260602906, 4.773897867277792, 4.687718110853465, 3.063512719848331, 1.0,
+)  # fmt: skip
 
 
 def log_pdf(z: Array) -> Array:
     """Return log φ(z)."""
     return -0.5 * z * z - LOG_ROOT_TWO_PI
-
-
-def log_cdf(z: Array) -> Array:
-    """Return log Φ(z), with a small absolute error."""
-    return log_cdf_and_slope(z)[0]
 
 
 def log_cdf_and_slope(z: Array) -> tuple[Array, Array]:
@@ -69,6 +75,14 @@ def cdf_log_and_slope(z: float) -> tuple[float, float, float]:
         log(rest) + (exponent if z < 0 else 0.0),
         (1.0 if z < 0 else bell) / (math.sqrt(2 * math.pi) * rest),
     )
+
+
+@inline()
+def lower_quantile(log_chance: float) -> float:
+    """Return the z ≤ 0 at which log Φ(z) has this value."""
+    r = math.sqrt(-2 * log_chance)
+    t = math.sqrt(r) - 1
+    return polynomial(_QUANTILE_ABOVE, t) / polynomial(_QUANTILE_BELOW, t) - r
 
 
 @inline()

@@ -1,0 +1,126 @@
+"""Sequential conditioning, and its derivatives, for m rows at once.
+
+With z = Le and e standard normal, z ≤ upper bounds each e in turn, given those before it. Each
+point draws e within its bounds, and is weighted by the product of their chances.
+"""
+
+import numpy as np
+
+from samplescope.compiled import Cube, Matrix, Vector, inline, kernel
+from samplescope.compiled.elementary import exp, log
+from samplescope.compiled.stacks import divide, subtract_product
+from samplescope.generative.normal import cdf_log_and_slope, lower_quantile
+
+
+@kernel
+def draw_within_bounds(
+    upper: Matrix,
+    factor: Cube,
+    lattice: Matrix,
+    shifts: Matrix,
+    bounds: Cube,
+    slopes: Cube,
+    draws: Cube,
+    log_weight: Matrix,
+) -> None:
+    """Fill in each e's bound, the slope of log Φ there, and its draw, all (s, points, m).
+
+    `log_weight`, (points, m), starts at 0.
+    """
+    size, points, m = bounds.shape
+    chance, log_chance = np.empty(m), np.empty(m)
+    for j in range(size):
+        for p in range(points):
+            bound, slope, draw = bounds[j, p], slopes[j, p], draws[j, p]
+            if j == 0 and p > 0:  # no draw comes before the first bound, so all points share it
+                for i in range(m):
+                    bound[i], slope[i] = bounds[0, 0, i], slopes[0, 0, i]
+            else:
+                for i in range(m):
+                    bound[i] = upper[j, i]
+                for k in range(j):
+                    subtract_product(bound, factor[j, k], draws[k, p])
+                divide(bound, factor[j, j])
+                for i in range(m):
+                    chance[i], log_chance[i], slope[i] = cdf_log_and_slope(bound[i])
+            for i in range(m):
+                log_weight[p, i] += log_chance[i]
+            if j < size - 1:
+                point = lattice[j, p]
+                for i in range(m):
+                    draw[i] = _quantile(_fold(point + shifts[j, i]), chance[i], log_chance[i])
+
+
+@kernel
+def average(log_weight: Matrix, log_mean: Vector) -> None:
+    """Fill in the log of each row's mean weight, and replace each log weight by its share."""
+    points, m = log_weight.shape
+    peak, total = np.empty(m), np.empty(m)
+    for i in range(m):
+        peak[i], total[i] = -np.inf, 0.0
+    for p in range(points):
+        for i in range(m):
+            peak[i] = max(peak[i], log_weight[p, i])
+    for p in range(points):
+        for i in range(m):
+            log_weight[p, i] = exp(log_weight[p, i] - peak[i])
+            total[i] += log_weight[p, i]
+    for p in range(points):
+        divide(log_weight[p], total)
+    for i in range(m):
+        log_mean[i] = peak[i] + log(total[i] / points)
+
+
+@kernel
+def differentiate(
+    factor: Cube,
+    lattice: Matrix,
+    shifts: Matrix,
+    bounds: Cube,
+    slopes: Cube,
+    draws: Cube,
+    shares: Matrix,
+    d_upper: Matrix,
+    d_factor: Cube,
+) -> None:
+    """Add up the log mean weight's derivatives, by taking the draws' steps backwards."""
+    size, points, m = bounds.shape
+    adjoint = np.empty((size, m))  # in a draw at first, and then in that coordinate's upper limit
+    for p in range(points):
+        for j in range(size - 1, -1, -1):
+            own, bound, draw = adjoint[j], bounds[j, p], draws[j, p]
+            for i in range(m):
+                own[i] = 0.0
+            if j < size - 1:
+                for k in range(j + 1, size):
+                    subtract_product(own, factor[k, j], adjoint[k])
+                point = lattice[j, p]
+                for i in range(m):
+                    own[i] *= _stretch(_fold(point + shifts[j, i]), bound[i], draw[i])
+            for i in range(m):
+                own[i] = (own[i] + shares[p, i] * slopes[j, p, i]) / factor[j, j, i]
+            for i in range(m):
+                d_upper[j, i] += own[i]
+            subtract_product(d_factor[j, j], own, bound)
+            for k in range(j):
+                subtract_product(d_factor[j, k], own, draws[k, p])
+
+
+@inline()
+def _fold(shifted: float) -> float:
+    """Fold [0, 2) into (0, 1). That makes the integrand periodic, which a lattice rule rewards."""
+    return min(max(abs(abs(2 * shifted - 2) - 1), 1e-15), 1 - 1e-15)
+
+
+@inline()
+def _quantile(uniform: float, chance: float, log_chance: float) -> float:
+    """Return Φ⁻¹(uniform × chance), even where the chance has underflowed."""
+    below = uniform * chance < 0.5
+    log_tail = log(uniform if below else 1 - uniform * chance) + (log_chance if below else 0.0)
+    return lower_quantile(log_tail) * (1.0 if below else -1.0)
+
+
+@inline()
+def _stretch(uniform: float, bound: float, draw: float) -> float:
+    """Return a draw's derivative in its bound, which only rounding could take above 1."""
+    return min(uniform * exp(min(0.5 * (draw - bound) * (draw + bound), 700.0)), 1.0)
