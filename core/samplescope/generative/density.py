@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 from scipy.linalg import solve_triangular
-from scipy.special import ndtr
 
 from samplescope.arrays import Array
 from samplescope.generative.joint_likelihood import JointLikelihood, block_size
 from samplescope.generative.model import Layer, Model
-from samplescope.generative.normal import log_cdf_and_slope, log_pdf
+from samplescope.generative.normal import chances, log_cdf_and_slope, log_pdf
 from samplescope.generative.orthant import log_orthant
+from samplescope.generative.row_sums import row_sums
 
 POINTS = 8
 RARE = 0.5
@@ -44,15 +44,17 @@ def _independent(layer: Layer, mean: Array, y: Array) -> Array:
 
 
 def _correlated(layers: Model, x: Array, y: Array, rng: Generator) -> Array:
-    guide = -layers[0].mean(x) / layers[0].sigma
-    usual = ~((y <= 0).all(axis=1) & (ndtr(-guide).sum(axis=1) < RARE))
-    likelihood = JointLikelihood(y[usual] <= 0, guide[usual], POINTS, rng)
-    shifts = rng.random((int((~usual).sum()), y.shape[1]))
+    guide = layers[0].mean(x) / -layers[0].sigma
+    is_silent = (row_sums(y > 0) == 0) & (row_sums(chances(-guide)) < RARE)
+    usual, silent = np.flatnonzero(~is_silent), np.flatnonzero(is_silent)
+    seen = y.take(usual, axis=0)
+    likelihood = JointLikelihood(seen <= 0, guide.take(usual, axis=0), POINTS, rng)
+    shifts = rng.random((len(silent), y.shape[1]))
     result = np.empty((len(layers), len(y)))
     for row, layer in zip(result, layers, strict=True):
         mean = layer.mean(x)
-        row[usual] = likelihood.value((y - mean)[usual], layer.covariance)
-        row[~usual] = _log_silence(mean[~usual], layer.covariance, shifts)
+        row[usual] = likelihood.value(seen - mean.take(usual, axis=0), layer.covariance)
+        row[silent] = _log_silence(mean.take(silent, axis=0), layer.covariance, shifts)
     return result
 
 
@@ -66,6 +68,7 @@ def _log_silence(mean: Array, covariance: Array, shifts: Array) -> Array:
     chance = np.zeros(rows)
     for j in range(d if rows else 0):
         order, signs = [j, *range(j)], np.array([-1.0] + [1.0] * j)
-        block = covariance[np.ix_(order, order)] * np.outer(signs, signs)
-        chance += np.exp(log_orthant(-mean[:, order] * signs, block, shifts[:, : j + 1], POINTS))
+        block = covariance[order][:, order] * signs * signs[:, None]
+        upper = mean.T[order] * -signs[:, None]
+        chance += np.exp(log_orthant(upper.T, block, shifts[:, : j + 1], POINTS))
     return np.log1p(-np.minimum(chance, 1 - 1e-12))

@@ -1,5 +1,7 @@
 """Maximise the joint likelihood: EM steps to get near, then BFGS from the BHHH matrix."""
 
+import functools
+
 import numpy as np
 
 from samplescope.arrays import Array
@@ -14,6 +16,8 @@ CHART_RADIUS = 0.5  # further from its base, a chart is no longer well scaled
 ROWS_PER_PARAMETER = 30
 SINGULAR = 1e-7
 
+_lower_triangle = functools.cache(np.tril_indices)
+
 
 class Chart:
     """Unconstrained coordinates (A, M) around a base: W = W₀ + L₀A and Σ = L₀MMᵀL₀ᵀ.
@@ -25,7 +29,7 @@ class Chart:
     def __init__(self, base: Parameters, fix_covariance: bool = False) -> None:
         self.base = base
         self._factor = np.linalg.cholesky(base.covariance)
-        self._lower = np.tril_indices(0 if fix_covariance else len(base.covariance))
+        self._lower = _lower_triangle(0 if fix_covariance else len(base.covariance))
         self._split = base.coefficients.size
         self.size = self._split + len(self._lower[0])
 
@@ -39,15 +43,20 @@ class Chart:
         """Express a gradient at that point in the chart's coordinates."""
         triangle = self._triangle(point)
         d_triangle = 2 * self._factor.T @ gradient.covariance @ self._factor @ triangle
-        d_triangle[np.diag_indices_from(triangle)] *= triangle.diagonal()
+        d_triangle.flat[:: len(triangle) + 1] *= triangle.diagonal()
         d_offset = self._factor.T @ gradient.coefficients
         return np.concatenate([d_offset.ravel(), d_triangle[self._lower]])
 
     def row_scores(self, x: Array, scores: Scores) -> Array:
         """Return each row's gradient at the base, (rows, size)."""
-        d_offset = (scores.d_mean @ self._factor)[:, :, None] * x[:, None, :]
-        d_triangle = 2 * self._factor.T @ scores.d_covariance @ self._factor
-        return np.hstack([d_offset.reshape(len(x), -1), d_triangle[:, *self._lower]])
+        # NumPy is slow along a short axis, so the rows run along the last one.
+        (n, k), factor, (i, j) = x.shape, self._factor, self._lower
+        found = np.empty((self.size, n))
+        d_offset = found[: self._split].reshape(len(factor), k, n)
+        np.multiply((factor.T @ scores.d_mean.T)[:, None], x.T.copy(), out=d_offset)
+        half = (scores.d_covariance.reshape(-1, len(factor)) @ factor).reshape(n, len(factor), -1)
+        found[self._split :] = (2 * factor.T @ half.T)[j, i]
+        return found.T
 
     def _triangle(self, point: Array) -> Array:
         triangle = np.zeros_like(self._factor)

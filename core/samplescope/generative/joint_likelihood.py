@@ -10,6 +10,7 @@ from samplescope.compiled import packed
 from samplescope.compiled.stacks import factorise, through_cholesky
 from samplescope.generative.joint_kernels import condition, gather, scatter, through_conditioning
 from samplescope.generative.orthant import Orthants
+from samplescope.generative.row_sums import row_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +49,14 @@ class JointLikelihood:
 
     def __init__(self, zero: Mask, guide: Array, points: int, rng: Generator) -> None:
         self._shape, self._points = zero.shape, points
+        d = zero.shape[1]
         order = np.argsort(np.where(zero, guide, np.inf), axis=1)
-        zeros = zero @ np.ones(zero.shape[1], int)
+        zeros = row_sums(zero).astype(int)
         self._groups = []
         for size in np.flatnonzero(np.bincount(zeros)):
             rows = np.flatnonzero(zeros == size)
-            own = np.concatenate([order[rows, size:], order[rows, :size]], axis=1)
-            self._groups.append(_Group(rows, own.T.copy(), packed(rng.random((len(rows), size)).T)))
+            own = order.take(rows, axis=0).T.take(np.arange(size - d, size), axis=0)
+            self._groups.append(_Group(rows, own, packed(rng.random((len(rows), size)).T)))
 
     def value(self, residual: Array, covariance: Array) -> Array:
         """Return each row's log-likelihood, given y − mean and Σ."""
@@ -79,12 +81,15 @@ class JointLikelihood:
             gather(residual, covariance, group.rows, group.order, own, factor)
             factorise(factor)
             condition(own, factor, positives, total)
-            zeros = slice(positives, d)
-            orthants = Orthants(own[zeros], factor[zeros, zeros], group.shifts, self._points)
-            value[group.rows] = total + orthants.log_chance
+            zeros, orthants = slice(positives, d), None
+            if positives < d:
+                orthants = Orthants(own[zeros], factor[zeros, zeros], group.shifts, self._points)
+                total += orthants.log_chance
+            value[group.rows] = total
             if derivatives:
                 d_own, d_factor = np.zeros((d, m)), np.zeros((d, d, m))
-                d_own[zeros], d_factor[zeros, zeros] = orthants.gradient()
+                if orthants:
+                    d_own[zeros], d_factor[zeros, zeros] = orthants.gradient()
                 through_conditioning(own, factor, positives, d_own, d_factor)
                 through_cholesky(factor, d_factor)
                 scatter(d_own, d_factor, group.rows, group.order, *derivatives)

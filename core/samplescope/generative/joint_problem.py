@@ -1,5 +1,6 @@
 """A multivariate censored regression as a whole: its likelihood, gradient and EM step."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.generative.joint_likelihood import JointLikelihood, Scores, block_size
+from samplescope.generative.row_sums import row_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class JointProblem:
         rng: Generator,
         lower: Array | float = 0.0,
     ) -> None:
-        self.n, self._lower = len(y), lower
+        self.n, self._design, self._y, self._lower = len(y), design, y, lower
         self._blocks = []
         sigma = np.sqrt(np.diag(start.covariance))
         size = block_size(y.shape[1], points)
@@ -57,23 +59,23 @@ class JointProblem:
     def evaluate(self, at: Parameters, keep_rows: int = 0) -> Evaluation:
         """Evaluate the likelihood, keeping the scores of the first blocks to `keep_rows` rows."""
         value, rows, kept = 0.0, 0, []
-        d_coefficients, d_covariance = np.zeros_like(at.coefficients), np.zeros_like(at.covariance)
+        d_coefficients, d_covariance = np.zeros(at.coefficients.shape), np.zeros(at.covariance.size)
         with np.errstate(all="ignore"):
             for x, scores in self.scores(at):
                 value += scores.value.sum()
                 d_coefficients += scores.d_mean.T @ x
-                d_covariance += np.einsum("nij->ij", scores.d_covariance)
+                d_covariance += np.einsum("ni->i", scores.d_covariance.reshape(len(x), -1))
                 if rows < keep_rows:
                     kept.append((x, scores))
                 rows += len(x)
-            finite = np.isfinite([value, d_coefficients.sum(), d_covariance.sum()]).all()
-        gradient = Parameters(d_coefficients, d_covariance)
+            finite = math.isfinite(value + d_coefficients.sum() + d_covariance.sum())
+        gradient = Parameters(d_coefficients, d_covariance.reshape(at.covariance.shape))
         return Evaluation(at, float(value) if finite else -np.inf, gradient, kept)
 
     def uncensored_fit(self) -> Parameters | None:
         """Return least squares on the rows with no zero, if there are enough of them."""
-        x = np.vstack([x[(y > self._lower).all(axis=1)] for x, y, _ in self._blocks])
-        y = np.vstack([y[(y > self._lower).all(axis=1)] for _, y, _ in self._blocks])
+        rows = np.flatnonzero(row_sums(self._y <= self._lower) == 0)
+        x, y = self._design.take(rows, axis=0), self._y.take(rows, axis=0)
         if len(y) < 2 * (x.shape[1] + y.shape[1]):
             return None
         coefficients = np.linalg.lstsq(x, y)[0]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from samplescope.compiled import Matrix, Vector, routine
 from samplescope.compiled.linear import add_multiple, add_products, dot, total
-from samplescope.generative.normal import LOG_ROOT_TWO_PI, cdf_log_and_slope
+from samplescope.generative.normal import LOG_ROOT_TWO_PI, log_cdf_loops
 
 BLOCK = 512  # rows at a time, so that they stay in the processor's cache
 
@@ -49,8 +49,8 @@ def evaluate(likelihood: CensoredLikelihood, theta: Vector, gradient: Vector) ->
             z[i] = 0.0
         for j in range(size):
             add_multiple(z, theta[j], columns[j, start:])
+        log_cdf_loops(z, log_cdf, slope)
         for i in range(count):
-            _, log_cdf[i], slope[i] = cdf_log_and_slope(z[i])
             curvature[i] = slope[i] * (slope[i] + z[i])
         value += total(log_cdf)
         for j in range(size):

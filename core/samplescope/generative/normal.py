@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from samplescope.arrays import Array
-from samplescope.compiled import Vector, inline, kernel, packed
+from samplescope.compiled import Vector, inline, kernel, packed, routine
 from samplescope.compiled.elementary import exp, log, polynomial
 
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
@@ -49,11 +49,36 @@ def log_cdf_and_slope(z: Array) -> tuple[Array, Array]:
     return log_cdf, slope
 
 
+def chances(z: Array) -> Array:
+    """Return Φ(z)."""
+    found = np.empty(z.shape)
+    fill_cdf(packed(z).ravel(), found.ravel())
+    return found
+
+
+@kernel
+def fill_cdf(z: Vector, found: Vector) -> None:
+    """Fill in Φ(z)."""
+    for i in range(len(z)):
+        found[i] = cdf(z[i])
+
+
 @kernel
 def fill_log_cdf(z: Vector, log_cdf: Vector, slope: Vector) -> None:
     """Fill in log Φ(z) and its derivative."""
+    log_cdf_loops(z, log_cdf, slope)
+
+
+@routine
+def log_cdf_loops(z: Vector, log_cdf: Vector, slope: Vector) -> None:
+    """Do the work of `fill_log_cdf` for another kernel."""
+    # Each long formula has a loop of its own, so that the processor overlaps several numbers.
     for i in range(len(z)):
-        _, log_cdf[i], slope[i] = cdf_log_and_slope(z[i])
+        slope[i] = exp(-0.5 * z[i] * z[i])
+    for i in range(len(z)):
+        log_cdf[i], slope[i] = cdf_rest_and_slope(z[i], slope[i])
+    for i in range(len(z)):
+        log_cdf[i] = log(log_cdf[i]) + cdf_exponent(z[i])
 
 
 @inline()
@@ -64,17 +89,17 @@ def cdf(z: float) -> float:
 
 
 @inline()
-def cdf_log_and_slope(z: float) -> tuple[float, float, float]:
-    """Return Φ(z), log Φ(z) and φ(z) / Φ(z)."""
-    exponent = -0.5 * z * z
-    bell, scaled = exp(exponent), _scaled_tail(z)
-    # Φ and φ both underflow near z = −38, so below 0 their common exponential is kept apart.
+def cdf_exponent(z: float) -> float:
+    """Return the exponent in Φ(z) = rest × exp(exponent), which keeps the rest from underflow."""
+    return -0.5 * z * z if z < 0 else 0.0
+
+
+@inline()
+def cdf_rest_and_slope(z: float, bell: float) -> tuple[float, float]:
+    """Return that rest and φ(z) / Φ(z), given the bell exp(−z²/2)."""
+    scaled = _scaled_tail(z)
     rest = scaled if z < 0 else 1 - bell * scaled
-    return (
-        bell * rest if z < 0 else rest,
-        log(rest) + (exponent if z < 0 else 0.0),
-        (1.0 if z < 0 else bell) / (math.sqrt(2 * math.pi) * rest),
-    )
+    return rest, (1.0 if z < 0 else bell) / (math.sqrt(2 * math.pi) * rest)
 
 
 @inline()

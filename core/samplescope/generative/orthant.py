@@ -23,13 +23,13 @@ class Orthants:
         if factor.shape != (size, size, m) or shifts.shape != upper.shape:
             raise ValueError(f"{factor.shape} and {shifts.shape} do not go with {upper.shape}.")
         points = points if size > 1 else 1  # one coordinate needs no draw, and is exact
-        self._rule = packed(factor), _lattice(points, max(size - 1, 0)), packed(shifts)
-        bounds, slopes, draws = np.empty((3, size, points, m))
-        weights = np.zeros((points, m))
-        self._steps = bounds, slopes, draws, weights
-        draw_within_bounds(packed(upper), *self._rule, *self._steps)
+        self._rule = packed(factor), _lattice(points, size - 1), packed(shifts)
+        each = size, points, m
+        weights, exponents = np.empty(each[1:]), np.empty(each[1:])
+        self._steps = np.empty(each), np.empty(each), np.empty(each), weights
+        draw_within_bounds(packed(upper), *self._rule, *self._steps, exponents)
         self.log_chance: Array = np.empty(m)
-        average(weights, self.log_chance)
+        average(weights, exponents, self.log_chance)
 
     def gradient(self) -> tuple[Array, Array]:
         """Return the derivatives of `log_chance` in `upper` and in L.

@@ -4,12 +4,14 @@ With z = Le and e standard normal, z ≤ upper bounds each e in turn, given thos
 point draws e within its bounds, and is weighted by the product of their chances.
 """
 
+import math
+
 import numpy as np
 
 from samplescope.compiled import Cube, Matrix, Vector, inline, kernel
 from samplescope.compiled.elementary import exp, log
 from samplescope.compiled.stacks import divide, subtract_product
-from samplescope.generative.normal import cdf_log_and_slope, lower_quantile
+from samplescope.generative.normal import cdf_exponent, cdf_rest_and_slope, lower_quantile
 
 
 @kernel
@@ -21,14 +23,19 @@ def draw_within_bounds(
     bounds: Cube,
     slopes: Cube,
     draws: Cube,
-    log_weight: Matrix,
+    weights: Matrix,
+    exponents: Matrix,
 ) -> None:
     """Fill in each e's bound, the slope of log Φ there, and its draw, all (s, points, m).
 
-    `log_weight`, (points, m), starts at 0.
+    A point's weight could underflow, so it comes as `weights` × exp(`exponents`), (points, m).
     """
     size, points, m = bounds.shape
-    chance, log_chance = np.empty(m), np.empty(m)
+    bell, rest = np.empty(m), np.empty(m)
+    for p in range(points):
+        for i in range(m):
+            weights[p, i], exponents[p, i] = 1.0, 0.0
+    # Each long formula has a loop of its own, so that the processor overlaps several rows.
     for j in range(size):
         for p in range(points):
             bound, slope, draw = bounds[j, p], slopes[j, p], draws[j, p]
@@ -42,31 +49,36 @@ def draw_within_bounds(
                     subtract_product(bound, factor[j, k], draws[k, p])
                 divide(bound, factor[j, j])
                 for i in range(m):
-                    chance[i], log_chance[i], slope[i] = cdf_log_and_slope(bound[i])
+                    bell[i] = exp(-0.5 * bound[i] * bound[i])
+                for i in range(m):
+                    rest[i], slope[i] = cdf_rest_and_slope(bound[i], bell[i])
             for i in range(m):
-                log_weight[p, i] += log_chance[i]
+                weights[p, i] *= rest[i]
+                exponents[p, i] += cdf_exponent(bound[i])
             if j < size - 1:
                 point = lattice[j, p]
                 for i in range(m):
-                    draw[i] = _quantile(_fold(point + shifts[j, i]), chance[i], log_chance[i])
+                    draw[i] = _log_tail(_fold(point + shifts[j, i]), bound[i], bell[i], rest[i])
+                for i in range(m):
+                    draw[i] = math.copysign(lower_quantile(-abs(draw[i])), draw[i])
 
 
 @kernel
-def average(log_weight: Matrix, log_mean: Vector) -> None:
-    """Fill in the log of each row's mean weight, and replace each log weight by its share."""
-    points, m = log_weight.shape
+def average(weights: Matrix, exponents: Matrix, log_mean: Vector) -> None:
+    """Fill in the log of each row's mean weight, and replace each weight by its share."""
+    points, m = weights.shape
     peak, total = np.empty(m), np.empty(m)
     for i in range(m):
         peak[i], total[i] = -np.inf, 0.0
     for p in range(points):
         for i in range(m):
-            peak[i] = max(peak[i], log_weight[p, i])
+            peak[i] = max(peak[i], exponents[p, i])
     for p in range(points):
         for i in range(m):
-            log_weight[p, i] = exp(log_weight[p, i] - peak[i])
-            total[i] += log_weight[p, i]
+            weights[p, i] *= exp(exponents[p, i] - peak[i])
+            total[i] += weights[p, i]
     for p in range(points):
-        divide(log_weight[p], total)
+        divide(weights[p], total)
     for i in range(m):
         log_mean[i] = peak[i] + log(total[i] / points)
 
@@ -113,11 +125,11 @@ def _fold(shifted: float) -> float:
 
 
 @inline()
-def _quantile(uniform: float, chance: float, log_chance: float) -> float:
-    """Return Φ⁻¹(uniform × chance), even where the chance has underflowed."""
-    below = uniform * chance < 0.5
-    log_tail = log(uniform if below else 1 - uniform * chance) + (log_chance if below else 0.0)
-    return lower_quantile(log_tail) * (1.0 if below else -1.0)
+def _log_tail(uniform: float, bound: float, bell: float, rest: float) -> float:
+    """Return log p for p = uniform × Φ(bound) below ½, and otherwise −log(1 − p)."""
+    p = uniform * rest * (bell if bound < 0 else 1.0)
+    logarithm = log(uniform * rest if p < 0.5 else 1 - p)
+    return logarithm + cdf_exponent(bound) if p < 0.5 else -logarithm
 
 
 @inline()

@@ -7,11 +7,13 @@ proportion to its chance. Such a draw has density p(y) S / μ, where S counts th
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from samplescope.arrays import Array
 from samplescope.generative.density import RARE
 from samplescope.generative.model import Layer
+from samplescope.generative.normal import chances
+from samplescope.generative.row_sums import row_sums
 
 NEVER = 1e-20
 
@@ -23,9 +25,9 @@ class TiltedLayer:
         self._layer = layer
         self._mean = layer.mean(x)
         # One output with a mean above 0 already makes positives common.
-        self._rows = np.flatnonzero((self._mean < 0).all(axis=1) & layer.relu)
-        self._chances = ndtr(self._mean[self._rows] / layer.sigma)
-        expected = self._chances.sum(axis=1)
+        self._rows = np.flatnonzero((row_sums(self._mean >= 0) == 0) & layer.relu)
+        self._chances = chances(self._mean.take(self._rows, axis=0) / layer.sigma)
+        expected = row_sums(self._chances)
         self._expected = np.maximum(expected, NEVER)
         self._share = strength * np.maximum(RARE - expected, 0) * (expected > NEVER)
 
@@ -45,6 +47,6 @@ class TiltedLayer:
     def tilt(self, y: Array) -> Array:
         """Return the density of `sample` at y, over the layer's own density."""
         ratio = np.ones(len(y))
-        positives = (y[self._rows] > 0).sum(axis=1)
+        positives = row_sums(y.take(self._rows, axis=0) > 0)
         ratio[self._rows] += self._share * (positives / self._expected - 1)
         return ratio
