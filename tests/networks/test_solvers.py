@@ -71,7 +71,7 @@ def test_the_wasserstein_risk_is_its_dual_form_and_below_the_ridge_bound(kind, r
     attack = adversary.attack(mapping)
     best = optimize.minimize_scalar(dual, bounds=(0, 50), options={"xatol": 1e-11})
     assert attack.risk == pytest.approx(best.fun, abs=1e-6)
-    assert np.vdot(mapping, attack.gram @ mapping) / 2 == pytest.approx(attack.risk)
+    assert np.vdot(mapping, attack.gram() @ mapping) / 2 == pytest.approx(attack.risk)
     ridge = adversary.epsilon * len(mapping) * (mapping**2).sum()
     assert attack.risk <= np.vdot(mapping, adversary.gram @ mapping) / 2 + ridge
 
@@ -84,7 +84,7 @@ def test_the_greedy_adversary_comes_close_to_the_exact_one(name, radius):
         mapping = random_map(exact.encoding, target, target)
         attack = greedy.attack(mapping)
         assert attack.risk <= exact.attack(mapping).risk + 1e-12
-        assert np.vdot(mapping, attack.gram @ mapping) / 2 == pytest.approx(attack.risk)
+        assert np.vdot(mapping, attack.gram() @ mapping) / 2 == pytest.approx(attack.risk)
     optima = [robust.robust_regressions(each, 0.02).objectives for each in (exact, greedy)]
     assert_allclose(*optima, atol=3e-4)
 

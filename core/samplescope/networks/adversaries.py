@@ -3,14 +3,18 @@
 import heapq
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.optimize import brentq
 
 from samplescope.arrays import Array, Indices
+from samplescope.compiled import packed
 from samplescope.networks.encoding import Encoding
 from samplescope.networks.moves import AllMoves, GreedyMoves
+from samplescope.networks.tilt import tilt
 
 MAX_ENUMERATED = 100_000
 
@@ -20,7 +24,9 @@ class Attack:
     """The worst distribution, and what it does to the data's rows."""
 
     risk: float
-    gram: Array
+    gram: Callable[[], Array]
+    """Computes its Gram matrix, which the last round has no use for."""
+
     rows: Indices
     mass: Array
     """For KL, each row's new weight; for Wasserstein, how much of the row is moved."""
@@ -46,22 +52,29 @@ class Adversary(ABC):
 class KullbackLeibler(Adversary):
     """May reweight the rows, by at most ε in KL divergence."""
 
-    def attack(self, residual_map: Array) -> Attack:
-        losses = ((self.encoded @ residual_map) ** 2).sum(axis=1) / 2
-        shortfall = losses - losses.max()
+    @cached_property
+    def _columns(self) -> Array:
+        return packed(self.encoded.T)
 
-        def tilted(log_sharpness: float) -> tuple[Array, float]:
-            exponent = math.exp(log_sharpness) * shortfall
-            weights = self.shares * np.exp(exponent)
-            total = weights.sum()
-            return weights / total, weights @ exponent / total - math.log(total) - self.epsilon
+    def attack(self, residual_map: Array) -> Attack:
+        losses = ((residual_map.T @ self._columns) ** 2).sum(axis=0) / 2
+        shortfall, weights = losses - losses.max(), np.empty(len(losses))
+
+        def excess(log_sharpness: float) -> float:
+            """Set the weights, and return how far outside the ball they are."""
+            return tilt(self.shares, shortfall, math.exp(log_sharpness), weights) - self.epsilon
 
         # If even the sharpest tilt stays in the ball, all weight goes to the worst rows.
-        weights, excess = tilted(30)
-        if excess > 0:
-            weights = tilted(brentq(lambda at: tilted(at)[1], -30, 30, xtol=1e-10))[0]
-        gram = (self.encoded.T * weights) @ self.encoded
-        return Attack(float(weights @ losses), gram, np.arange(len(weights)), weights)
+        if excess(30) > 0:
+            excess(brentq(excess, -30, 30, xtol=1e-10))
+        return Attack(
+            float(weights @ losses), partial(self._gram, weights), np.arange(len(weights)), weights
+        )
+
+    def _gram(self, weights: Array) -> Array:
+        # BLAS does half the work for a product of a matrix with its own transpose.
+        scaled = self._columns * np.sqrt(weights)
+        return scaled @ scaled.T
 
 
 class Wasserstein(Adversary):
@@ -93,7 +106,7 @@ class Wasserstein(Adversary):
         before, after = self.encoded[rows], self.encoding.encode(moved_to)
         gram = self.gram + (after.T * mass) @ after - (before.T * mass) @ before
         risk = self.shares @ (residuals**2).sum(axis=1) / 2 + mass @ moves.gains[places, options]
-        return Attack(float(risk), gram, rows, mass, moved_to)
+        return Attack(float(risk), lambda: gram, rows, mass, moved_to)
 
 
 def _knapsack(

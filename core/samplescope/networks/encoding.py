@@ -57,10 +57,15 @@ class Encoding:
 
     def block_sums(self, matrix: Array) -> Array:
         """Sum a (width, width) matrix over each pair of variables."""
-        return np.asarray(
-            np.add.reduceat(np.add.reduceat(matrix, self.starts), self.starts, axis=1)
-        )
+        sums = np.bincount(self._pairs.ravel(), matrix.ravel())
+        return np.asarray(sums, float).reshape(self.nodes, self.nodes)
 
     def spread(self, blocks: Array) -> Array:
         """Repeat each entry of a (nodes, nodes) matrix over its pair of variables."""
-        return blocks.repeat(self.widths, axis=0).repeat(self.widths, axis=1)
+        return blocks.take(self._pairs)
+
+    @cached_property
+    def _pairs(self) -> Indices:
+        """For each two columns, the place of their variables in a flat (nodes, nodes) matrix."""
+        node = np.arange(self.nodes).repeat(self.widths)
+        return node[:, None] * self.nodes + node

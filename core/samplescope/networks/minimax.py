@@ -11,20 +11,24 @@ import numpy as np
 from scipy.linalg.lapack import dgesv, dpotrf, dpotri
 
 from samplescope.arrays import Array
+from samplescope.compiled import packed
+from samplescope.networks.barrier import smooth_maximum, smooth_penalty
 from samplescope.networks.encoding import Encoding
 from samplescope.networks.lasso import dual_value
+from samplescope.networks.woodbury import curve_maximum, curve_penalty, fill_step, fill_system
 
 MAX_STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class _Point:
-    weights: Array
+    weights: Array  # a row for each of the target's columns
+    mu: float
     value: float
+    gradient: Array
     losses: Array
     slopes: Array  # each distribution's gradient
     mixture: Array  # the dual weight of each distribution
-    norms: Array
     cones: Array  # the barrier's smooth upper bound on each norm
 
 
@@ -35,17 +39,17 @@ class Minimax:
         self.own = encoding.columns(target)
         self.rest = np.delete(np.arange(encoding.widths.sum()), self.own)
         self._widths = np.delete(encoding.widths, target)
-        self._starts = self._widths.cumsum() - self._widths
+        self._edges = np.append(0, self._widths.cumsum())
         self._penalty = penalty
         self._xx = np.empty((0, len(self.rest), len(self.rest)))
-        self._xy = np.empty((0, len(self.rest), encoding.widths[target]))
+        self._xy = np.empty((0, encoding.widths[target], len(self.rest)))
         self._yy = np.empty(0)
 
     def add(self, gram: Array) -> None:
         """Include one more distribution in the maximum."""
-        rows = gram[self.rest]
-        self._xx = np.concatenate([self._xx, rows[None, :, self.rest]])
-        self._xy = np.concatenate([self._xy, rows[None, :, self.own]])
+        columns = gram.take(self.rest, axis=1)
+        self._xx = packed(np.concatenate([self._xx, columns[None, self.rest]]))
+        self._xy = packed(np.concatenate([self._xy, columns[None, self.own]]))
         self._yy = np.append(self._yy, np.trace(gram[self.own, self.own]))
 
     def smoothing_gap(self, mu: float) -> float:
@@ -54,7 +58,7 @@ class Minimax:
 
     def norms(self, weights: Array) -> Array:
         """Return each block's Frobenius norm."""
-        return np.sqrt(np.add.reduceat((weights * weights).sum(axis=1), self._starts))
+        return np.sqrt(np.add.reduceat((weights * weights).sum(axis=1), self._edges[:-1]))
 
     def clear_norms(self, weights: Array, mu: float) -> Array:
         """Return the norms, with 0 for blocks that only the barrier holds away from it."""
@@ -66,13 +70,14 @@ class Minimax:
         self, weights: Array, mu: float, old_mu: float, accuracy: float
     ) -> tuple[Array, float, float]:
         """Return the minimiser at μ, its worst loss, and a lower bound on the true minimum."""
-        here = self._at(weights, mu)
+        if weights.shape != self._xy.shape[:0:-1]:
+            raise ValueError(f"Weights of the shape {weights.shape} do not fit this target.")
+        here = self._at(packed(weights.T), mu)
         # The first step keeps the old curvature, which makes it follow the path's tangent.
-        curved, curved_mu = (self._at(weights, old_mu), old_mu) if old_mu != mu else (here, mu)
+        curved = self._at(here.weights, old_mu) if old_mu != mu else here
         for _ in range(MAX_STEPS):
-            gradient = self._gradient(here)
-            step = -self._solve(curved, curved_mu, gradient)
-            decrement = -float(np.vdot(gradient, step))
+            step = self._step(curved, here.gradient)
+            decrement = -float(np.vdot(here.gradient, step))
             if decrement < accuracy * mu and curved is here:
                 break
             size = 1.0
@@ -81,69 +86,53 @@ class Minimax:
             ).value > here.value - 1e-4 * size * decrement + 1e-14:
                 size /= 3
                 if size < 1e-9:
-                    return here.weights, float(here.losses.max()), self._lower_bound(here)
+                    return self._outcome(here)
             here = curved = there
-            curved_mu = mu
-        return here.weights, float(here.losses.max()), self._lower_bound(here)
+        return self._outcome(here)
 
     def _cone_mu(self, mu: float) -> float:
         return mu / len(self._widths)
 
     def _at(self, weights: Array, mu: float) -> _Point:
-        slopes = (self._xx.reshape(-1, len(weights)) @ weights).reshape(self._xy.shape) - self._xy
-        losses = (self._yy + (slopes - self._xy).reshape(len(slopes), -1) @ weights.ravel()) / 2
-        below = (losses.max() - losses) / mu
-        level = 1.0  # (t − the worst loss) / μ, at which the dual weights sum to 1
-        while (total := (mixture := 1 / (level + below)).sum()) > 1 + 1e-12:
-            level += total * (total - 1) / (mixture @ mixture)
-        value = losses.max() + mu * (level + np.log(mixture).sum())
-        norms = cones = self.norms(weights)
+        losses, mixture = np.empty(len(self._yy)), np.empty(len(self._yy))
+        slopes, gradient = np.empty(self._xy.shape), np.zeros(weights.shape)
+        cones = np.empty(len(self._widths))
+        value = smooth_maximum(
+            self._xx, self._xy, self._yy, weights, mu, losses, slopes, mixture, gradient
+        )
         if self._penalty:
-            cone_mu = self._cone_mu(mu)
-            cones = (cone_mu + np.hypot(cone_mu, self._penalty * norms)) / self._penalty
-            value += self._penalty * cones.sum() - cone_mu * np.log(cones).sum()
-        return _Point(weights, float(value), losses, slopes, mixture / total, norms, cones)
+            value += smooth_penalty(
+                weights, self._edges, self._penalty, self._cone_mu(mu), cones, gradient
+            )
+        return _Point(weights, mu, value, gradient, losses, slopes, mixture, cones)
 
-    def _gradient(self, at: _Point) -> Array:
-        gradient = _mix(at.mixture, at.slopes)
+    def _step(self, at: _Point, gradient: Array) -> Array:
+        """Return Newton's step for a gradient, with the curvature at a point."""
+        m, t, w = at.slopes.shape
+        base, radial, terms = np.zeros((w, w)), np.zeros((t, w)), np.empty((m + 1, t, w))
+        terms[m] = gradient
+        curve_maximum(self._xx, at.slopes, at.mixture, at.mu, base, terms)
         if self._penalty:
-            gradient += (self._penalty / at.cones).repeat(self._widths)[:, None] * at.weights
-        return gradient
+            cone_mu = self._cone_mu(at.mu)
+            curve_penalty(at.weights, self._edges, self._penalty, cone_mu, at.cones, base, radial)
+        inverse, size = _inverse(base), len(self._widths) + m
+        solved, system, step = np.zeros(terms.shape), np.zeros((size + 1, size)), np.zeros((t, w))
+        fill_system(inverse, radial, self._edges, terms, solved, system)
+        amounts = dgesv(system[:-1], system[-1])[2]
+        fill_step(inverse, radial, self._edges, solved, amounts, step)
+        return step
 
-    def _solve(self, at: _Point, mu: float, gradient: Array) -> Array:
-        """Apply the inverse Hessian, by the Woodbury identity."""
-        base, penalty, blocks = _mix(at.mixture, self._xx), self._penalty, len(self._widths)
-        # Each norm is flat along its own block, which takes a term of rank one away.
-        radial = np.zeros_like(at.weights)
-        if penalty:
-            base.flat[:: len(base) + 1] += (penalty / at.cones).repeat(self._widths)
-            bend = penalty / at.cones / np.sqrt(np.hypot(self._cone_mu(mu), penalty * at.norms))
-            radial = bend.repeat(self._widths)[:, None] * at.weights
-        inverse = _inverse(base)
-        stiffness = at.mixture**2
-        kinks = at.slopes - _mix(stiffness / stiffness.sum(), at.slopes)
-        kinks *= (at.mixture / np.sqrt(mu))[:, None, None]
-
-        solved = inverse @ np.concatenate([kinks, gradient[None]])
-        with_radial = np.add.reduceat((solved * radial).sum(axis=2), self._starts, axis=1)
-        with_kinks = solved.reshape(len(solved), -1) @ kinks.reshape(len(kinks), -1).T
-        pairs = np.add.reduceat(inverse * (radial @ radial.T), self._starts)
-        system = np.eye(blocks + len(kinks))
-        system[:blocks, :blocks] = np.add.reduceat(pairs, self._starts, axis=1) - np.eye(blocks)
-        system[blocks:, :blocks], system[:blocks, blocks:] = with_radial[:-1], with_radial[:-1].T
-        system[blocks:, blocks:] += with_kinks[:-1]
-        amounts = dgesv(system, np.concatenate([with_radial[-1], with_kinks[-1]]))[2]
-        along = inverse @ (amounts[:blocks].repeat(self._widths)[:, None] * radial)
-        return np.asarray(solved[-1] - along - _mix(amounts[blocks:], solved[:-1]))
+    def _outcome(self, at: _Point) -> tuple[Array, float, float]:
+        return at.weights.T, float(at.losses.max()), self._lower_bound(at)
 
     def _lower_bound(self, at: _Point) -> float:
         """Bound the fit to the mixture from below. The adversary could play that mixture."""
         xy, yy = _mix(at.mixture, self._xy), at.mixture @ self._yy
         if not self._penalty:
-            best = np.linalg.lstsq(_mix(at.mixture, self._xx), xy, rcond=1e-13)[0]
-            return float(yy - np.vdot(best, xy)) / 2
+            best = np.linalg.lstsq(_mix(at.mixture, self._xx), xy.T, rcond=1e-13)[0]
+            return float(yy - np.vdot(best, xy.T)) / 2
         squares, agreement = 2 * at.mixture @ at.losses, yy - np.vdot(at.weights, xy)
-        strongest = self.norms(_mix(at.mixture, at.slopes)).max()
+        strongest = self.norms(_mix(at.mixture, at.slopes).T).max()
         return float(dual_value(squares, agreement, strongest, self._penalty))
 
 
@@ -152,9 +141,9 @@ def _mix(weights: Array, matrices: Array) -> Array:
 
 
 def _inverse(matrix: Array) -> Array:
+    """Overwrite a symmetric matrix's upper triangle with its inverse's."""
     # Columns that are copies of each other leave a flat direction, where the gradient is 0 too.
     matrix.flat[:: len(matrix) + 1] += 1e-10
-    upper = dpotri(dpotrf(matrix)[0])[0]
-    inverse: Array = upper + upper.T
-    inverse.flat[:: len(matrix) + 1] /= 2
-    return inverse
+    # LAPACK stores columns where NumPy stores rows, so the transpose needs no copy.
+    factor = dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[0]
+    return packed(dpotri(factor, lower=True, overwrite_c=True)[0].T)

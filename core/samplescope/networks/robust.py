@@ -60,7 +60,7 @@ def _solve(
             break
         surprise = attack.risk - modelled
         if surprise > TOLERANCE / 10:
-            problem.add(attack.gram)
+            problem.add(attack.gram())
         # Smoothing finer than the model's own error would only slow Newton down.
         old_mu = mu or min((upper - lower) / 20, 1e-4)
         wanted = max(surprise / 2, TOLERANCE / 4) / problem.smoothing_gap(1)
