@@ -17,7 +17,7 @@ def all_finite(x: Matrix) -> bool:
     """Return whether there is no infinity and no NaN."""
     finite = True
     for value in x.flat:
-        finite &= abs(value) < math.inf
+        finite &= math.isfinite(value)
     return finite
 
 

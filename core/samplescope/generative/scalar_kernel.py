@@ -55,7 +55,7 @@ def climb(
     converged = maximise(evaluate, inform, longest_step, likelihood, theta, free, 1e-3 * m)
     for j in range(k):
         weights[j] += theta[j] / theta[k]
-    return sigma if known else 1 / theta[k], converged
+    return sigma if known else float(1 / theta[k]), converged
 
 
 @routine

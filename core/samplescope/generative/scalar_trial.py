@@ -37,8 +37,9 @@ def scalar_trial(
             return None
         score_rng.bit_generator.random_raw(2)  # the other metrics' seeds
         fresh = sample_x(test_rows, score_rng)
-        fitted = (fit[1:], fit[0]) if intercept else (fit, 0.0)
-        tv, se = mean_tv(fresh, weights, bias, sigma, *fitted, fit_sigma, lower, upper, terms)
+        fitted: tuple[Array, float, float]
+        fitted = (fit[1:], fit.item(0), fit_sigma) if intercept else (fit, 0.0, fit_sigma)
+        tv, se = mean_tv(fresh, weights, bias, sigma, *fitted, lower, upper, terms)
         return {"tv": tv, "tv_se": se}
 
     return run

@@ -59,7 +59,7 @@ def _leverage(blocks: Callable[[], Iterable[Array]], weight: Array) -> Array:
         start += len(scores)
     inverse = np.linalg.pinv(information / weight.sum(), rtol=1e-12, hermitian=True)
     squares = [np.einsum("in,in->n", inverse @ scores.T, scores.T) for scores in blocks()]
-    return np.maximum(np.concatenate(squares), 0)
+    return np.asarray(np.maximum(np.concatenate(squares), 0))
 
 
 def _scalar_scores(layer: Layer, data: LayerData) -> Iterator[Array]:

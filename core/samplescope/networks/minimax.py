@@ -41,8 +41,8 @@ class Minimax:
         self._widths = np.delete(encoding.widths, target)
         self._edges = np.append(0, self._widths.cumsum())
         self._penalty = penalty
-        self._xx = np.empty((0, len(self.rest), len(self.rest)))
-        self._xy = np.empty((0, encoding.widths[target], len(self.rest)))
+        self._xx: Array = np.empty((0, len(self.rest), len(self.rest)))
+        self._xy: Array = np.empty((0, encoding.widths[target], len(self.rest)))
         self._yy = np.empty(0)
 
     def add(self, gram: Array) -> None:
