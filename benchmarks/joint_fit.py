@@ -8,6 +8,7 @@ import numpy as np
 
 import samplescope as ss
 from benchmarks.report import duration, seconds, table, verdict
+from samplescope.warm_up import warm_up
 
 
 def fit_call(d: int, kappa: float, n: int, seed: int) -> partial:
@@ -22,6 +23,7 @@ def median_time(d: int, kappa: float, n: int, data_sets: int) -> float:
 
 
 def run() -> str:
+    warm_up(everything=True)
     rows = []
     for d, target in [(3, 0.025), (5, 0.08), (10, None)]:
         times = [median_time(d, kappa, 1000, 7) for kappa in (10, 100, 1000)]

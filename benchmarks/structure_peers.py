@@ -19,6 +19,7 @@ from benchmarks.report import duration, table, verdict
 from samplescope.experiments.blas import one_blas_thread
 from samplescope.networks.counts import Counts
 from samplescope.networks.scores import f1
+from samplescope.warm_up import warm_up
 
 DATA_SETS = 3
 TARGETS = {"lasso": 0.1, "kl": 0.5, "wasserstein": 2.0, "hc": 0.2, "mmpc": None}
@@ -89,6 +90,7 @@ def _local_bic(rows: pd.DataFrame) -> float:
 
 
 def run() -> str:
+    warm_up(everything=True)
     study = ss.NetworkStudy(network="alarm")
     truth = study.truth
     data = [

@@ -14,6 +14,7 @@ from benchmarks.scalar_fit import draw
 from samplescope.generative.scalar_fit import fit_scalar
 
 ROUNDS = 5
+TARGET = 30
 SKIPPED = "skipped: not installed"
 
 
@@ -51,7 +52,7 @@ def lifelines(x: np.ndarray, y: np.ndarray, _: int) -> tuple[np.ndarray, float]:
 
 def run() -> str:
     rows = []
-    for n, k, repeats, target in [(1000, 5, 200, 10), (100_000, 20, 2, 15)]:
+    for n, k, repeats in [(1000, 5, 200), (100_000, 20, 2)]:
         x, y = draw(n, k)
         fit = fit_scalar(x, y)
         for name, peer, tolerance in [
@@ -71,6 +72,6 @@ def run() -> str:
             np.testing.assert_allclose(answers[0], [*fit.weights, fit.sigma], atol=tolerance)
             times = np.median(ours), np.median(theirs)
             ratio = times[1] / times[0]
-            met = verdict(ratio >= target, f"{target}×") if peer is survreg else ""
+            met = verdict(ratio >= TARGET, f"{TARGET}×") if peer is survreg else ""
             rows.append([f"{n:,}", k, name, *map(duration, times), f"{ratio:.1f}×", met])
     return table(["n", "k", "Peer", "SampleScope", "The peer", "Ratio", "Target"], rows)

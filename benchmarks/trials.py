@@ -10,8 +10,10 @@ import samplescope as ss
 from benchmarks.report import duration, seconds, table, verdict
 from samplescope.experiments.executors import local_executor
 from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.warm_up import warm_up
 
-BATCH = 20
+CURVE = [10, 22, 46, 100, 215, 464, 1000, 2154, 4642, 10_000]
+TRIALS = 200
 GROWTH = [
     *(
         (name, ss.GenerativeStudy(estimators=[name]), 10_000)
@@ -25,14 +27,15 @@ GROWTH = [
 ]
 
 
-def whole_trial() -> list[float]:
+def beside_the_draws(n: int) -> list[float]:
+    """Return the seconds of a point of the curve, and of NumPy drawing as many normal numbers."""
     experiment, rng = Experiment(ss.GenerativeStudy(), 0), np.random.default_rng(0)
-    times = seconds(
-        partial(run_batch, experiment, 10_000, range(BATCH)),
-        lambda: [rng.standard_normal((10_000, 6)).shape for _ in range(BATCH)],
-        budget=5,
+    return seconds(
+        partial(run_batch, experiment, n, range(TRIALS)),
+        lambda: [rng.standard_normal(6 * n + 5000).size for _ in range(TRIALS)],
+        budget=1,
+        least=5,
     )
-    return [each / BATCH for each in times]
 
 
 def growth(study: ss.GenerativeStudy | ss.NetworkStudy, n: int) -> list[float]:
@@ -48,9 +51,9 @@ def with_workers(count: int) -> tuple[float, float, object]:
     """Return the seconds of a sweep and of plain Python loops on warm workers, and the rows."""
     executor = local_executor(count)
     sweep = partial(ss.sweep, ss.GenerativeStudy(), [1000, 10_000], executor=executor)
-    sweep(trials=300)
+    sweep(trials=1500)  # long enough for every worker to start and load its kernels
     start = time.perf_counter()
-    rows = sweep(trials=1500).rows
+    rows = sweep(trials=4000).rows
     middle = time.perf_counter()
     for job in [executor.submit(spin) for _ in range(4)]:
         job.result()
@@ -60,7 +63,9 @@ def with_workers(count: int) -> tuple[float, float, object]:
 def run() -> str:
     # On a worker, where trials really run: its memory allocator is set up for them.
     on_worker = local_executor(1).submit
-    trial, draw = on_worker(whole_trial).result()
+    on_worker(warm_up, everything=True).result()
+    curve = np.array([on_worker(beside_the_draws, n).result() for n in CURVE])
+    near_the_answer = on_worker(beside_the_draws, 350).result()
     grown = []
     for name, study, n in GROWTH:
         small, large = on_worker(growth, study, n).result()
@@ -72,13 +77,14 @@ def run() -> str:
     one, two = (np.median([run[:2] for run in runs[i::2]], axis=0) for i in (0, 1))
     gains = one / two
     compared = [
-        (
-            "A trial at n = 10,000, k = 5",
-            "`standard_normal((10000, 6))`",
-            trial,
-            draw,
-            verdict(trial / draw <= 3, "at most 3×"),
+        *(
+            (name, "NumPy's draws", ours, draws, verdict(ours / draws <= 2, "at most 2×"))
+            for name, (ours, draws) in [
+                ("The default curve", curve.sum(axis=0)),
+                (f"Its {TRIALS} trials at n = 10,000", curve[-1]),
+            ]
         ),
+        (f"{TRIALS} trials at n = 350", "NumPy's draws", *near_the_answer, ""),
         (
             "A sweep on one worker",
             "On two",
