@@ -13,7 +13,7 @@ from benchmarks.report import ROOT, duration, table, verdict
 from samplescope.experiments.trials import Experiment, run_batch
 
 COMMIT = "e1272d4"
-ROUNDS = 9
+ROUNDS = 12
 
 
 @cache

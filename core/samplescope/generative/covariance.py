@@ -1,9 +1,12 @@
 """Covariance matrices: the truth's, and constraints on fitted ones."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array
+from samplescope.compiled.stacks import factorise
 
 
 def true_covariance(d: int, kappa: float, sigma: float, rotate: Generator | None) -> Array:
@@ -21,10 +24,13 @@ def condition_number(covariance: Array) -> float:
     return float(variances[-1] / variances[0]) if variances[0] > 0 else np.inf
 
 
-def least_correlation_eigenvalue(covariance: Array) -> float:
-    """Return how far Σ is from singular, whatever the outputs' units."""
-    sigma = np.sqrt(np.abs(np.diag(covariance)))
-    return float(np.linalg.eigvalsh(covariance / np.outer(sigma, sigma))[0])
+def is_singular(covariance: Array, tolerance: float) -> bool:
+    """Return whether the outputs' correlation matrix has an eigenvalue below the tolerance."""
+    # Then lowering its diagonal by that much leaves it with no Cholesky factor.
+    lowered = np.array(covariance, float, order="C")
+    lowered.flat[:: len(lowered) + 1] *= 1 - tolerance
+    factorise(lowered.reshape(*lowered.shape, 1))
+    return math.isnan(lowered[-1, -1])
 
 
 def bound_condition(scatter: Array, max_kappa: float, diagonal: bool) -> Array:

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from samplescope.arrays import Array
-from samplescope.generative.covariance import least_correlation_eigenvalue
+from samplescope.generative.covariance import is_singular
 from samplescope.generative.joint_likelihood import Scores
 from samplescope.generative.joint_problem import Evaluation, JointProblem, Parameters
 from samplescope.generative.status import Status
@@ -96,7 +96,7 @@ def maximise_joint(
         else:
             break
         here, point = there, point + move
-        if least_correlation_eigenvalue(here.at.covariance) < SINGULAR:
+        if is_singular(here.at.covariance, SINGULAR):
             return here.at, Status.SINGULAR
         if np.abs(point).max() > CHART_RADIUS:
             chart = None
@@ -110,7 +110,7 @@ def _get_near(problem: JointProblem, here: Evaluation, keep: int) -> Evaluation:
     """Try the fit to the uncensored rows, which knows Σ's thin directions, then EM steps."""
 
     def better(at: Parameters | None) -> Evaluation:
-        if at is None or least_correlation_eigenvalue(at.covariance) < SINGULAR:
+        if at is None or is_singular(at.covariance, SINGULAR):
             return here
         return max(here, problem.evaluate(at, keep), key=lambda each: each.value)
 

@@ -8,11 +8,7 @@ from numpy.random import Generator
 from samplescope.arrays import Array, Mask
 from samplescope.experiments.study import Estimate
 from samplescope.generative.bounded_fit import maximise_bounded
-from samplescope.generative.covariance import (
-    bound_condition,
-    condition_number,
-    least_correlation_eigenvalue,
-)
+from samplescope.generative.covariance import bound_condition, condition_number, is_singular
 from samplescope.generative.joint_fit import maximise_joint
 from samplescope.generative.joint_problem import JointProblem, Parameters, whitener
 from samplescope.generative.model import Layer, LayerData
@@ -131,6 +127,6 @@ def _refit(
 def _gaussian(scatter: Array, max_kappa: float | None, diagonal: bool) -> tuple[Array, Status]:
     if max_kappa:
         return bound_condition(scatter, max_kappa, diagonal), Status.CONVERGED
-    if least_correlation_eigenvalue(scatter) < 1e-10:
+    if is_singular(scatter, 1e-10):
         return scatter + 1e-10 * np.diag(np.diag(scatter)), Status.SINGULAR
     return scatter, Status.CONVERGED

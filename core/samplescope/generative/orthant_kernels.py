@@ -98,6 +98,7 @@ def differentiate(
     """Add up the log mean weight's derivatives, by taking the draws' steps backwards."""
     size, points, m = bounds.shape
     adjoint = np.empty((size, m))  # in a draw at first, and then in that coordinate's upper limit
+    ratio = np.empty(m)
     for p in range(points):
         for j in range(size - 1, -1, -1):
             own, bound, draw = adjoint[j], bounds[j, p], draws[j, p]
@@ -106,9 +107,14 @@ def differentiate(
             if j < size - 1:
                 for k in range(j + 1, size):
                     subtract_product(own, factor[k, j], adjoint[k])
+                # A draw's derivative in its bound is uniform × φ(bound) / φ(draw), at most 1.
+                for i in range(m):
+                    ratio[i] = min(0.5 * (draw[i] - bound[i]) * (draw[i] + bound[i]), 700.0)
+                for i in range(m):
+                    ratio[i] = exp(ratio[i])
                 point = lattice[j, p]
                 for i in range(m):
-                    own[i] *= _stretch(_fold(point + shifts[j, i]), bound[i], draw[i])
+                    own[i] *= min(_fold(point + shifts[j, i]) * ratio[i], 1.0)
             for i in range(m):
                 own[i] = (own[i] + shares[p, i] * slopes[j, p, i]) / factor[j, j, i]
             for i in range(m):
@@ -130,9 +136,3 @@ def _log_tail(uniform: float, bound: float, bell: float, rest: float) -> float:
     p = uniform * rest * (bell if bound < 0 else 1.0)
     logarithm = log(uniform * rest if p < 0.5 else 1 - p)
     return logarithm + cdf_exponent(bound) if p < 0.5 else -logarithm
-
-
-@inline()
-def _stretch(uniform: float, bound: float, draw: float) -> float:
-    """Return a draw's derivative in its bound, which only rounding could take above 1."""
-    return min(uniform * exp(min(0.5 * (draw - bound) * (draw + bound), 700.0)), 1.0)

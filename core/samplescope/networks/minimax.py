@@ -8,7 +8,7 @@ step costs one inverse of a width × width matrix, whatever the number of the ta
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dgesv, dpotrf, dpotri
+from scipy.linalg.lapack import dgesv, dpotrf, dtrtri
 
 from samplescope.arrays import Array
 from samplescope.compiled import packed
@@ -141,9 +141,10 @@ def _mix(weights: Array, matrices: Array) -> Array:
 
 
 def _inverse(matrix: Array) -> Array:
-    """Overwrite a symmetric matrix's upper triangle with its inverse's."""
+    """Invert a symmetric matrix, given as its upper triangle above zeros. That is overwritten."""
     # Columns that are copies of each other leave a flat direction, where the gradient is 0 too.
     matrix.flat[:: len(matrix) + 1] += 1e-10
     # LAPACK stores columns where NumPy stores rows, so the transpose needs no copy.
     factor = dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[0]
-    return packed(dpotri(factor, lower=True, overwrite_c=True)[0].T)
+    root = dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return packed(root.T @ root)

@@ -59,13 +59,10 @@ def fill_system(
     """Add up the small system, with its right-hand side as a last row.
 
     `terms` are the kinks and then the gradient, and `solved` becomes the base's inverse times
-    them. The inverse comes as its upper triangle, and is completed.
+    them.
     """
     (count, t, w), blocks = terms.shape, len(edges) - 1
     by_column = np.zeros((blocks, w))
-    for i in range(w):
-        for j in range(i):
-            inverse[i, j] = inverse[j, i]
     for b in range(blocks):
         for i in range(edges[b], edges[b + 1]):
             for c in range(t):
