@@ -57,7 +57,8 @@ class KullbackLeibler(Adversary):
         return packed(self.encoded.T)
 
     def attack(self, residual_map: Array) -> Attack:
-        losses = ((residual_map.T @ self._columns) ** 2).sum(axis=0) / 2
+        residuals = residual_map.T @ self._columns
+        losses = np.einsum("cn,cn->n", residuals, residuals) / 2
         shortfall, weights = losses - losses.max(), np.empty(len(losses))
 
         def excess(log_sharpness: float) -> float:

@@ -8,6 +8,7 @@ step costs one inverse of a width × width matrix, whatever the number of the ta
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 from scipy.linalg.lapack import dgesv, dpotrf, dtrtri
 
 from samplescope.arrays import Array
@@ -141,10 +142,10 @@ def _mix(weights: Array, matrices: Array) -> Array:
 
 
 def _inverse(matrix: Array) -> Array:
-    """Invert a symmetric matrix, given as its upper triangle above zeros. That is overwritten."""
+    """Invert a symmetric matrix, which is overwritten."""
     # Columns that are copies of each other leave a flat direction, where the gradient is 0 too.
     matrix.flat[:: len(matrix) + 1] += 1e-10
     # LAPACK stores columns where NumPy stores rows, so the transpose needs no copy.
-    factor = dpotrf(matrix.T, lower=True, clean=False, overwrite_a=True)[0]
+    factor = dpotrf(matrix.T, lower=True, overwrite_a=True)[0]
     root = dtrtri(factor, lower=True, overwrite_c=True)[0]
-    return packed(root.T @ root)
+    return packed(dgemm(1.0, root, root, trans_a=True).T)

@@ -17,11 +17,10 @@ from samplescope.compiled.linear import add_multiple, add_products, dot
 def curve_maximum(
     xx: Cube, slopes: Cube, mixture: Vector, mu: float, base: Matrix, kinks: Cube
 ) -> None:
-    """Add the smoothed maximum's curvature to the base's upper triangle, and fill in its kinks."""
+    """Add the smoothed maximum's curvature to the base, and fill in its kinks."""
     m, t, w = slopes.shape
     for a in range(m):
-        for i in range(w):
-            add_multiple(base[i, i:], mixture[a], xx[a, i, i:])
+        add_multiple(base.reshape(w * w), mixture[a], xx[a].reshape(w * w))
     stiffness = dot(mixture, mixture)
     for c in range(t):
         for i in range(w):
@@ -66,8 +65,9 @@ def fill_system(
     for b in range(blocks):
         for i in range(edges[b], edges[b + 1]):
             for c in range(t):
+                own = radial[c, i]
                 for j in range(w):
-                    by_column[b, j] += radial[c, i] * inverse[i, j] * radial[c, j]
+                    by_column[b, j] += own * inverse[i, j] * radial[c, j]
     for b in range(blocks):
         system[b, b] = -1.0
         for i in range(edges[b], edges[b + 1]):
