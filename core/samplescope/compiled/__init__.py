@@ -3,11 +3,10 @@
 from samplescope.compiled.kernels import Kernel, kernel, load
 from samplescope.compiled.pauses import on_compiling, working_clocks
 from samplescope.compiled.routines import inline, routine
-from samplescope.compiled.signatures import Cube, Flags, Integers, Matrix, Table, Vector, packed
+from samplescope.compiled.signatures import Cube, Integers, Matrix, Table, Vector, packed
 
 __all__ = [
     "Cube",
-    "Flags",
     "Integers",
     "Kernel",
     "Matrix",

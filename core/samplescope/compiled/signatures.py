@@ -7,14 +7,13 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samplescope.arrays import Array, Indices, Mask
+from samplescope.arrays import Array, Indices
 
 Vector = Annotated[Array, "float64[::1]"]
 Matrix = Annotated[Array, "float64[:, ::1]"]
 Cube = Annotated[Array, "float64[:, :, ::1]"]
 Integers = Annotated[Indices, "intp[::1]"]
 Table = Annotated[Indices, "intp[:, ::1]"]
-Flags = Annotated[Mask, "boolean[:, ::1]"]
 Word = Annotated[int, "uint64"]
 
 _SCALARS = {float: "float64", int: "intp", bool: "boolean"}

@@ -30,7 +30,7 @@ def climb(
     """Move the weights to the maximum likelihood. Return σ there, and whether it was reached.
 
     The climb starts from the given weights and σ, or else from least squares on the exact rows.
-    If those leave a weight open, or leave no residual, σ comes back as 0.
+    If those leave a weight open, or leave no residual, σ comes back as 0. A known σ stays as it is.
     """
     n, k = x.shape
     columns, gram, theta = np.empty((k + 1, n)), np.empty((k + 1, k + 1)), np.empty(k + 1)
