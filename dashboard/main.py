@@ -2,4 +2,4 @@
 
 from samplescope_dashboard.app import create_app
 
-create_app().servable(title="SampleScope")
+create_app().servable(title="SampleScope", location=False)

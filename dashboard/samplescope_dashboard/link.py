@@ -1,13 +1,13 @@
 """The query of a page's address: its settings going in, and the same settings coming out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import parse_qsl, urlencode
 
 from samplescope.errors import SettingError
 from samplescope.experiments.settings import Settings, all_options
 from samplescope.experiments.study import Study
 from samplescope.experiments.text import apply_text, to_text
-from samplescope.experiments.validation import unknown_setting
+from samplescope.experiments.validation import brief, unknown_setting
 from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui.forms import watch
@@ -30,6 +30,14 @@ class Link:
     def take(self, key: str) -> str | None:
         """Return a key's text, which `bind` will then not see."""
         return self._unread.pop(key, None)
+
+    def choose(self, key: str, allowed: Sequence[str]) -> str:
+        """Take a key's value, or the first allowed one if it has no other of them."""
+        value = self.take(key) or allowed[0]
+        if value in allowed:
+            return value
+        self.problems.append(f"{key} must be one of {', '.join(allowed)}; got {brief(value)}.")
+        return allowed[0]
 
     def take_rest(self) -> dict[str, str]:
         """Return all the keys not yet read."""
@@ -85,9 +93,13 @@ class Link:
         texts = [self.take(f"pin{i}") for i in range(1, MAX_PINS + 1)]
         pins = [self._pin(study.replace(), text) for text in texts if text is not None]
         hidden = self.hidden(study, view)
+        trial_first = self.choose("picture", ["curve", "trial"]) == "trial"
         self.bind(study, view)
         explorer = kind(screen, study, view, filter(None, pins), hidden)
         explorer.on_pins = self.changed
+        if trial_first:
+            explorer.layout.lead_with_side()
+            self.write(lambda: {"picture": "trial"})
         self.write(
             lambda: {
                 f"pin{i}": urlencode(to_text(pin)) or "default"

@@ -7,8 +7,6 @@ from typing import Any
 
 import pandas as pd
 import panel as pn
-from bokeh.models import UIElement
-from panel.io.notebook import patch_inline_stylesheets
 
 from samplescope.errors import SettingError
 from samplescope.experiments.study import Study
@@ -18,7 +16,7 @@ from samplescope.pilot.study import PilotStudy
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.generative import GenerativeExplorer
 from samplescope_dashboard.explorer.networks import NetworkExplorer
-from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data.planning import PilotExplorer
 
@@ -36,16 +34,9 @@ class NotebookExplorer(pn.viewable.Viewer):
         super().__init__()  # type: ignore[no-untyped-call]
         self._explorer = explorer
         self.study, self.view = explorer.study, explorer.view
-        self._layout = explorer.screen.root = stack(
-            explorer.screen.notice.view, explorer.layout, explorer.screen.browser
-        )
-        explorer.screen.browser.param.watch(lambda _: self._start(), "rendered")
-
-    def _start(self) -> None:
-        for ref in self._layout._models:
-            displayed: Any = pn.state._views[ref][0]
-            displayed._hooks.append(_inline_styles)
-        self._explorer.start()
+        screen = explorer.screen
+        self._surface = screen.show(Box(screen.notice, screen.delay, explorer.layout))
+        explorer.start()
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -53,13 +44,7 @@ class NotebookExplorer(pn.viewable.Viewer):
         return self._explorer.rows
 
     def __panel__(self) -> Any:
-        return self._layout
-
-
-def _inline_styles(_: Any, root: Any) -> None:
-    # Panel inlines them before its design adds more, which would be fetched from the internet.
-    for model in root.select({"type": UIElement}):
-        patch_inline_stylesheets(model)
+        return self._surface
 
 
 def notebook_explorer(study: Study, view: Mapping[str, Any]) -> NotebookExplorer:

@@ -1,27 +1,36 @@
 """Serve the dashboard from an installed package."""
 
 import errno
-import ipaddress
+import re
 import socket
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 import panel as pn
-import psutil
 
 from samplescope.errors import FileError, SampleScopeError
+from samplescope.experiments.validation import brief
 from samplescope.plugins import load_plugin
 from samplescope_dashboard.app import create_app
-from samplescope_dashboard.compute.pool import shared_pool
+from samplescope_dashboard.hosting import prepare_server
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
+from samplescope_dashboard.origins import EVERY_ADDRESS, Refusal, is_own, own_addresses, own_hosts
+from samplescope_dashboard.ui.compat import route_by_host
 
 
 def serve(
-    address: str, port: int, show: bool, lessons: Path | None, plugins: Sequence[Path]
+    address: str,
+    port: int,
+    show: bool,
+    lessons: Path | None,
+    plugins: Sequence[Path],
+    origins: Sequence[str] = (),
 ) -> None:
-    """Serve at /dashboard until interrupted."""
+    """Serve at /dashboard until interrupted, at this machine's own origins and any others."""
+    others = [_origin(text) for text in origins]
     problems = _problems(load_plugin, plugins)
     for problem in problems + _problems(read_lesson, list(lesson_files(lessons).values())):
         click.echo(problem, err=True)
@@ -29,13 +38,17 @@ def serve(
     def page() -> Any:
         return create_app(lessons, problems)
 
+    port = port or _free_port()
+    hosts = [*own_hosts(address), *(origin.partition(":")[0] for origin in others)]
     try:
         server: Any = pn.serve(
             {"dashboard": page},
             address=address,
             port=port,
+            websocket_origin=[f"{host}:{port}" for host in hosts if ":" not in host] + others,
             show=show,
             title="SampleScope",
+            location=False,
             start=False,
             verbose=False,
         )
@@ -44,11 +57,28 @@ def serve(
         raise SampleScopeError(
             f"Cannot listen on {address}:{port}: {error.strerror}. Choose another {remedy}."
         ) from None
-    shared_pool()  # the workers start while the first browser loads
-    for host in _own_addresses() if address == "0.0.0.0" else [address]:
+    route_by_host(server, partial(is_own, hosts=hosts), Refusal)
+    prepare_server()
+    for host in own_addresses() if address == EVERY_ADDRESS else [address]:
         click.echo(f"SampleScope is at http://{host}:{server.port}/dashboard")
     server.start()
     server.run_until_shutdown()
+
+
+def _origin(text: str) -> str:
+    """Return the host, with any port, of a name or of a pasted address."""
+    origin = text.lower().rpartition("://")[2].partition("/")[0]
+    if not re.fullmatch(r"[\w.-]+(:\d+)?", origin):
+        raise SampleScopeError(
+            "--origin must be a name and perhaps a port, such as lab.example.edu:5006; "
+            f"got {brief(text)}."
+        )
+    return origin
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _problems(read: Any, paths: Sequence[Path]) -> list[str]:
@@ -59,10 +89,3 @@ def _problems(read: Any, paths: Sequence[Path]) -> list[str]:
         except FileError as error:
             problems.append(str(error))
     return problems
-
-
-def _own_addresses() -> list[str]:
-    """Return the addresses at which others can reach this machine, or else its own."""
-    every = [each for card in psutil.net_if_addrs().values() for each in card]
-    hosts = [each.address for each in every if each.family == socket.AF_INET]
-    return [host for host in hosts if not ipaddress.ip_address(host).is_loopback] or ["127.0.0.1"]

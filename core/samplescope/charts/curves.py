@@ -1,6 +1,6 @@
 """Simulated curves: a metric's summary at each value of some setting."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,10 +34,14 @@ class Curve:
     def __getitem__(self, statistic: str) -> Array:
         return np.array([getattr(summary, statistic) for summary in self.summaries], dtype=float)
 
-    def table(self, x_name: str) -> pd.DataFrame:
-        """Return a row for each point."""
-        rows = zip(self.x, self.summaries, strict=True)
-        return pd.DataFrame([{"curve": self.label, x_name: x} | vars(s) for x, s in rows])
+
+def curves_table(curves: Iterable[Curve], x_name: str) -> pd.DataFrame:
+    """Return a row for each point of each curve."""
+    return pd.DataFrame(
+        {"curve": curve.label, x_name: x} | vars(summary)
+        for curve in curves
+        for x, summary in zip(curve.x, curve.summaries, strict=True)
+    )
 
 
 def mean_marks(curve: Curve, x_name: str, color: str, marker: Marker = "circle") -> list[Mark]:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
-import pandas as pd
 
-from samplescope.charts.curves import Curve, mean_marks
+from samplescope.charts.curves import Curve, curves_table, mean_marks
 from samplescope.charts.results import setting_axis
-from samplescope.charts.spec import MARKERS, SERIES, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.charts.spec import MARKERS, SERIES, Area, Axis, Chart, Dots, Line, Mark, axis_over
 from samplescope.experiments.study import Study
 from samplescope.experiments.trials import Row
 
@@ -43,7 +42,7 @@ class Plot:
     median: bool = False
     log: bool = True
     floor: float = 0.0
-    """Where a linear axis starts."""
+    """Where a linear axis starts, unless something lies lower."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +83,13 @@ class Figure:
                 marks += self._marks(curves[-1], plot, turn, dashed=j > 0)
         x = setting_axis(self.series[0].study, self.x, list(self.xs))
         heights = [curve["median" if plot.median else "mean"] for curve in curves]
-        y = axis_over(plot.y_label, heights, plot.log, pad=0.1)
-        y = y if plot.log else Axis(y.label, min(plot.floor, y.high / 1.01), y.high)
-        return Chart(x, y, marks, self.title, pd.concat(curve.table(self.x) for curve in curves))
+        # An interval from a few trials can reach nearly to 0, which a log axis cannot follow.
+        least = np.concatenate(heights)
+        least = least[least > 0].min(initial=np.inf) / 3 if plot.log else 0
+        heights += [np.maximum(mark.y, least) for mark in marks if isinstance(mark, Area)]
+        y = axis_over(plot.y_label, heights, plot.log)
+        y = y if plot.log else Axis(y.label, min(plot.floor, max(y.low, 0)), y.high)
+        return Chart(x, y, marks, self.title, curves_table(curves, self.x))
 
     def _marks(self, curve: Curve, plot: Plot, turn: int, dashed: bool) -> list[Mark]:
         color, marker = SERIES[turn], MARKERS[turn % len(MARKERS)]

@@ -108,7 +108,7 @@ def _x_axis(grid: PlanGrid, x: str) -> Axis:
     points = grid.setup.points
     values = sorted({p.at[x] if x in p.at else getattr(p.study, x) for p in points})
     axis = axis_over(setting_label(grid.setup.study, x), [values], values[0] > 0, 0.06)
-    if x not in grid.setup.varied or len(values) > MAX_TICKS:
+    if x not in grid.setup.varied or not 1 < len(values) <= MAX_TICKS:
         return axis
     return Axis(axis.label, axis.low, axis.high, axis.log, {v: f"{v:,.10g}" for v in values})
 

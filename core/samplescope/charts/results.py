@@ -76,6 +76,6 @@ def setting_axis(study: Study, name: str, values: "pd.Series[float] | list[float
     label = setting_label(study, name)
     log = bool(min(values) > 0 and (name == "n" or max(values) >= 10 * min(values)))
     axis = axis_over(label, [values], log)
-    if log or len(set(values)) > 12:
+    if log or not 1 < len(set(values)) <= 12:
         return axis
     return Axis(label, axis.low, axis.high, ticks={float(v): f"{v:g}" for v in values})

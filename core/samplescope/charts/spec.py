@@ -1,5 +1,6 @@
 """What a chart is made of. The page, HoloViews and Matplotlib each draw this one description."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -21,6 +22,8 @@ SERIES = (BLUE, PURPLE, VERMILION, SKY, GREEN, ORANGE, GREY)
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 Marker = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "x", "star"]
 MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "inverted_triangle", "star")
+
+_LOG_LEADS = ((1,), (1, 2, 5), (1, 1.5, 2, 3, 4, 5, 6, 8))
 
 
 @dataclass(frozen=True)
@@ -148,14 +151,25 @@ def axis_over(
 
 
 def log_ticks(axis: Axis) -> dict[float, str]:
-    """Return round ticks for a log axis, written out in full wherever that is short."""
+    """Return at least three round ticks for a log axis, written in full wherever that is short."""
     decades = np.log10(axis.high / axis.low)
-    leads = (1, 2, 5) if decades < 3 else (1,)
     first, last = int(np.floor(np.log10(axis.low))), int(np.ceil(np.log10(axis.high)))
     powers = range(first, last + 1, 1 + int(decades // 8))
-    values = [float(f"{lead}e{power}") for power in powers for lead in leads]
-    return {
-        value: f"{value:,.10g}" if 1e-4 <= value <= 1e6 else f"{value:.0e}"
-        for value in values
-        if axis.low <= value <= axis.high
-    }
+    for leads in _LOG_LEADS[0 if decades >= 3 else 1 :]:
+        values = [float(f"{lead}e{power}") for power in powers for lead in leads]
+        if len(values := [value for value in values if axis.low <= value <= axis.high]) >= 3:
+            break
+    else:  # so short a log axis is nearly a linear one
+        values = _even_ticks(axis.low, axis.high)
+    return {v: f"{v:,.10g}" if 1e-4 <= v <= 1e6 else _scientific(v) for v in values}
+
+
+def _even_ticks(low: float, high: float) -> list[float]:
+    most = (high - low) / 3
+    power = 10.0 ** np.floor(np.log10(most))
+    step = max(lead * power for lead in (1, 2, 5) if lead * power <= most * (1 + 1e-9))
+    return [float(f"{i * step:.12g}") for i in range(math.ceil(low / step), int(high / step) + 1)]
+
+
+def _scientific(value: float) -> str:
+    return np.format_float_scientific(value, precision=10, trim="-")

@@ -10,6 +10,13 @@ from samplescope.cli import options
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=5006)
 @click.option("--address", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
+@click.option(
+    "--origin",
+    "origins",
+    multiple=True,
+    metavar="NAME[:PORT]",
+    help="Another name at which browsers reach the server, such as a proxy's. May be repeated.",
+)
 @click.option("--show", is_flag=True, help="Open the page in a browser.")
 @click.option(
     "--lessons",
@@ -18,9 +25,14 @@ from samplescope.cli import options
 )
 @options.plugin
 def serve(
-    port: int, address: str, show: bool, lessons: Path | None, plugins: tuple[Path, ...]
+    port: int,
+    address: str,
+    origins: tuple[str, ...],
+    show: bool,
+    lessons: Path | None,
+    plugins: tuple[Path, ...],
 ) -> None:
     """Serve the dashboard."""
     from samplescope_dashboard.server import serve
 
-    serve(address, port, show, lessons, plugins)
+    serve(address, port, show, lessons, plugins, origins)

@@ -2,40 +2,66 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError
+from dataclasses import dataclass
+from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
-from samplescope.experiments.trials import Batch, run_batch
-from samplescope_dashboard.compute.ledger import OVERHEAD_ROWS, Ledger
+from samplescope.experiments.trials import Batch, Experiment, run_batch
+from samplescope_dashboard.compute.ledger import OVERHEAD_ROWS, Ledger, Place
 
-BATCH_SECONDS = 0.05
-FIRST_TRIALS = 2
+PIECE_SECONDS = 0.03  # a newcomer's first curve waits for one such piece to end
+
+
+class Urgency(IntEnum):
+    """What a page needs first. Anyone's more urgent job goes before anyone's less urgent one."""
+
+    SKETCH = auto()
+    PICTURE = auto()
+    DETAIL = auto()
+
+
+Accepts = Callable[[float | None], bool]
+"""Says whether a worker takes work of so many seconds; None is a cost not yet known."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One call for a worker to make, and the trials that it was given."""
+
+    call: Callable[[], Any]
+    trials: Sequence[tuple[Place, list[int]]] = ()
+    untimed: bool = False
+    """Whether nothing says how long it will take."""
 
 
 class Job(ABC):
     """A request, done in pieces. Cancelling its future abandons it."""
 
-    def __init__(self, background: bool = False) -> None:
+    is_errand = False
+
+    def __init__(self, urgency: Urgency, ledgers: Iterable[Ledger] = ()) -> None:
         self.future: Future[Any] = Future()
-        self.background = background
+        self.urgency = urgency
+        self.ledgers = frozenset(ledgers)
+        self.served = 0.0
+        """The worker seconds that it has had."""
+
         self.losses = 0
+        self.interruptions = 0
 
     @abstractmethod
-    def next_cost(self) -> float | None:
-        """Return the seconds of the smallest piece that could start now; None if none can."""
+    def ready(self, accepts: Accepts) -> bool:
+        """Whether there is an acceptable piece that nobody has started."""
 
     @abstractmethod
-    def rank(self) -> float:
-        """Return the job's place among its visitor's jobs, lowest first."""
+    def claim(self, accepts: Accepts) -> Piece:
+        """Take the next piece of a job that is ready."""
 
     @abstractmethod
-    def claim(self) -> Callable[[], Any]:
-        """Take the next piece, for a worker to call."""
-
-    @abstractmethod
-    def release(self, piece: Any, result: Any) -> None:
+    def release(self, piece: Piece, result: Any) -> None:
         """Hand a piece back with its result, or with None if it did not finish."""
 
     @abstractmethod
@@ -43,12 +69,16 @@ class Job(ABC):
         """Complete the future if everything asked for is there."""
 
     @abstractmethod
-    def overran(self, seconds: float) -> None:
+    def overran(self, piece: Piece, seconds: float) -> None:
         """Learn that a piece takes at least this long."""
 
-    def serves(self, other: "Job") -> bool:
-        """Whether this job's pieces count towards another."""
-        return other is self
+    def affects(self, other: "Job") -> bool:
+        """Whether another job needs a fresh look, once a piece of this one has ended."""
+        return other.future.cancelled() or not self.ledgers.isdisjoint(other.ledgers)
+
+    def needs(self, piece: Piece) -> bool:
+        """Whether another job's piece counts towards this one."""
+        return False
 
     def end(self, result: Any = None, error: BaseException | None = None) -> None:
         """Complete the future, unless it has just been cancelled."""
@@ -57,97 +87,118 @@ class Job(ABC):
 
 
 class Trials(Job):
-    """The first `count` trials at one n. Visitors who want the same trials share them."""
+    """So many trials at each of some places. Visitors who want the same trials share them."""
 
-    def __init__(self, ledger: Ledger, n: int, count: int, background: bool = False) -> None:
-        super().__init__(background)
-        self.ledger, self.n, self.count = ledger, n, count
-        self.cell = ledger.cells[n]
+    def __init__(self, wanted: Mapping[Place, int], urgency: Urgency = Urgency.DETAIL) -> None:
+        super().__init__(urgency, (place.ledger for place in wanted))
+        self._wanted = dict(wanted)
 
-    def next_cost(self) -> float | None:
-        if not self.cell.missing(self.count, 1):
-            return None
-        if (cost := self.ledger.cost(self.n)) is not None:
-            return cost
-        # Until one trial has been timed, nothing says which lane the others belong in.
-        return None if any(cell.running for cell in list(self.ledger.cells.values())) else 0.0
+    def ready(self, accepts: Accepts) -> bool:
+        return any(self._is_open(place, accepts) for place in self._wanted)
 
-    def rank(self) -> float:
-        # A sketch of the whole curve comes first. Then small n leads, but never by far.
-        started = self.cell.started
-        return (self.n + OVERHEAD_ROWS) * (1 if started < FIRST_TRIALS else 4 * started)
+    def claim(self, accepts: Accepts) -> Piece:
+        places = [place for place in self._wanted if self._is_open(place, accepts)]
+        # Small n leads, but never by far, so that the whole curve sharpens together.
+        places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.cell.started))
+        claimed, left = [], PIECE_SECONDS
+        for place in places:
+            cost = place.cost or 0
+            if claimed and cost > left:
+                break
+            affordable = max(int(left / cost), 1) if cost else 2
+            trials = place.cell.missing(self._wanted[place], affordable)
+            place.cell.running.update(trials)
+            claimed.append((place, trials))
+            left -= cost * len(trials)
+        work = [(place.ledger.experiment, place.n, trials) for place, trials in claimed]
+        untimed = any(place.cost is None for place, _ in claimed)
+        return Piece(partial(_run_while_quick, work), claimed, untimed)
 
-    def claim(self) -> Callable[[], Batch]:
-        cost = self.ledger.cost(self.n)
-        affordable = max(int(BATCH_SECONDS / cost), 1) if cost else 1
-        ramp = self.count if self.background else max(FIRST_TRIALS, 3 * self.cell.started)
-        trials = self.cell.missing(self.count, min(affordable, ramp))
-        self.cell.running.update(trials)
-        return partial(run_batch, self.ledger.experiment, self.n, trials)
-
-    def release(self, piece: "partial[Batch]", result: Batch | None) -> None:
-        self.cell.running.difference_update(piece.args[2])
-        if result is not None:
-            self.cell.add(result.rows)
-            self.ledger.seconds_per_trial[self.n] = result.seconds / len(result.rows)
+    def release(self, piece: Piece, result: list[Batch] | None) -> None:
+        for place, trials in piece.trials:
+            place.cell.running.difference_update(trials)
+        for (place, _), batch in zip(piece.trials, result or [], strict=False):
+            place.ledger.record(place.n, batch)
 
     def settle(self) -> None:
-        if len(self.cell.rows) >= self.count:
-            self.end(self.cell.rows[: self.count])
+        if all(len(place.cell.rows) >= count for place, count in self._wanted.items()):
+            self.end()
 
-    def overran(self, seconds: float) -> None:
-        self.ledger.seconds_per_trial[self.n] = seconds
+    def overran(self, piece: Piece, seconds: float) -> None:
+        for place, _ in piece.trials:
+            place.ledger.seconds_per_trial[place.n] = seconds
 
-    def serves(self, other: Job) -> bool:
-        return isinstance(other, Trials) and other.cell is self.cell
+    def needs(self, piece: Piece) -> bool:
+        return any(place in self._wanted for place, _ in piece.trials)
+
+    def _is_open(self, place: Place, accepts: Accepts) -> bool:
+        return bool(place.cell.missing(self._wanted[place], 1)) and accepts(place.cost)
 
 
-class Call(Job):
-    """One call of a function, which waits only for a first sketch of the curve."""
+def _run_while_quick(work: Sequence[tuple[Experiment, int, list[int]]]) -> list[Batch]:
+    """Run batches in order, and leave the rest undone once they prove slower than was thought."""
+    batches, seconds = [], 0.0
+    for experiment, n, trials in work:
+        batches.append(run_batch(experiment, n, trials))
+        if (seconds := seconds + batches[-1].seconds) > 2 * PIECE_SECONDS:
+            break
+    return batches
 
-    def __init__(self, function: Callable[[], Any], seconds: float = 0.0) -> None:
-        super().__init__()
-        self._function, self._seconds = function, seconds
+
+class Errand(Job):
+    """One call of a function, for a visitor who is waiting for that alone."""
+
+    is_errand = True
+
+    def __init__(self, function: Callable[[], Any]) -> None:
+        super().__init__(Urgency.PICTURE)
+        self._function = function
         self._running = False
 
-    def next_cost(self) -> float | None:
-        return None if self._running else self._seconds
+    def ready(self, accepts: Accepts) -> bool:
+        return not self._running
 
-    def rank(self) -> float:
-        return 8 * OVERHEAD_ROWS
-
-    def claim(self) -> Callable[[], Any]:
+    def claim(self, accepts: Accepts) -> Piece:
         self._running = True
-        return self._function
+        return Piece(self._function)
 
-    def release(self, piece: Any, result: Any) -> None:
+    def release(self, piece: Piece, result: Any) -> None:
         self._running = False
         if result is not None:
             self.end(result)
 
-    def overran(self, seconds: float) -> None:
-        self._seconds = seconds
-
     def settle(self) -> None:
         pass
 
+    def overran(self, piece: Piece, seconds: float) -> None:
+        pass
 
-class Memo(Call):
-    """A call whose result is kept in a ledger, and which costs about as much as a trial at n."""
 
-    def __init__(self, ledger: Ledger, key: Hashable, function: Callable[[], Any], n: int) -> None:
-        super().__init__(function)
-        self._ledger, self._key, self._n = ledger, key, n
+class Memo(Job):
+    """A call that costs about as much as a trial at a place, and whose result is kept there."""
 
-    def next_cost(self) -> float | None:
-        cost = None if self._running else self._ledger.cost(self._n)
-        return None if cost is None else max(cost, self._seconds)
+    def __init__(self, place: Place, key: Hashable, function: Callable[[], Any]) -> None:
+        super().__init__(Urgency.PICTURE, [place.ledger])
+        self._place, self._key, self._function = place, key, function
+        self._seconds = 0.0
 
-    def release(self, piece: Any, result: Any) -> None:
+    def ready(self, accepts: Accepts) -> bool:
+        ledger, cost = self._place.ledger, self._place.cost
+        unclaimed = self._key not in ledger.memos and self._key not in ledger.running
+        return unclaimed and cost is not None and accepts(max(cost, self._seconds))
+
+    def claim(self, accepts: Accepts) -> Piece:
+        self._place.ledger.running.add(self._key)
+        return Piece(self._function)
+
+    def release(self, piece: Piece, result: Any) -> None:
+        self._place.ledger.running.discard(self._key)
         if result is not None:
-            self._ledger.remember(self._key, result)
-        super().release(piece, result)
+            self._place.ledger.remember(self._key, result)
 
     def settle(self) -> None:
-        if self._key in self._ledger.memos:
-            self.end(self._ledger.memos[self._key])
+        if self._key in (memos := self._place.ledger.memos):
+            self.end(memos[self._key])
+
+    def overran(self, piece: Piece, seconds: float) -> None:
+        self._seconds = seconds

@@ -3,11 +3,13 @@
 import math
 from collections import OrderedDict, defaultdict
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
-from samplescope.experiments.trials import Experiment, Row
+from samplescope.experiments.trials import Batch, Experiment, Row
 
-OVERHEAD_ROWS = 2000  # a trial's fixed cost is about that of this many samples
+OVERHEAD_ROWS = 1000  # a trial's fixed cost is about that of this many samples
 MAX_ROWS = 200_000  # about 90 MB
 MEMO_ROWS = 200  # a memo or an empty ledger is charged as this many rows
 MAX_MEMOS = 32
@@ -53,17 +55,27 @@ class Ledger:
         self.cells: defaultdict[int, Cell] = defaultdict(Cell)
         self.seconds_per_trial: dict[int, float] = {}
         self.memos: dict[Hashable, Any] = {}
+        self.running: set[Hashable] = set()
+        """The keys of the memos that are being computed."""
+
+        self._rows = 0
 
     @property
     def size(self) -> int:
         """The memory held, in rows."""
-        rows = sum(len(cell.rows) for cell in list(self.cells.values()))
-        return rows + MEMO_ROWS * (1 + len(self.memos))
+        return self._rows + MEMO_ROWS * (1 + len(self.memos))
+
+    def record(self, n: int, batch: Batch) -> None:
+        """Keep some trials, and how long they took."""
+        self.cells[n].add(batch.rows)
+        self._rows += len(batch.rows)
+        self.seconds_per_trial[n] = batch.seconds / len(batch.rows)
 
     def cost(self, n: int) -> float | None:
         """Estimate the seconds that a trial takes at n, once any trial has been timed."""
-        timed = dict(self.seconds_per_trial)
-        if not timed:
+        if n in self.seconds_per_trial:
+            return self.seconds_per_trial[n]
+        if not (timed := dict(self.seconds_per_trial)):
             return None
         near = min(timed, key=lambda size: abs(math.log(size / n)))
         return timed[near] * (n + OVERHEAD_ROWS) / (near + OVERHEAD_ROWS)
@@ -75,29 +87,53 @@ class Ledger:
             del self.memos[next(iter(self.memos))]
 
 
+@dataclass(frozen=True)
+class Place:
+    """One point of a curve: an experiment at one n."""
+
+    ledger: Ledger
+    n: int
+
+    @property
+    def cell(self) -> Cell:
+        """The trials there."""
+        return self.ledger.cells[self.n]
+
+    @property
+    def cost(self) -> float | None:
+        """The seconds that a trial there is expected to take, if anything is known."""
+        return self.ledger.cost(self.n)
+
+    def rows(self, trials: int) -> list[Row]:
+        """Return as many of the first `trials` rows as there are."""
+        return self.cell.rows[:trials]
+
+
 class Cache:
     """Ledgers by their settings. The least recently used go first."""
 
     def __init__(self, max_rows: int = MAX_ROWS) -> None:
         self._max_rows = max_rows
         self._ledgers: OrderedDict[Hashable, Ledger] = OrderedDict()
+        # A ledger that a page still shows costs nothing more to share.
+        self._in_use: WeakValueDictionary[Hashable, Ledger] = WeakValueDictionary()
 
     @property
     def size(self) -> int:
         """The memory held, in rows."""
-        return sum(ledger.size for ledger in list(self._ledgers.values()))
+        return sum(ledger.size for ledger in self._ledgers.values())
 
     def ledger(self, experiment: Experiment) -> Ledger:
         """Return the ledger that all equal experiments share."""
         key = experiment.study.identity(), experiment.seed, experiment.metrics
         if key not in self._ledgers:
             self.trim()
-            self._ledgers[key] = Ledger(experiment)
+            self._ledgers[key] = self._in_use.setdefault(key, Ledger(experiment))
         self._ledgers.move_to_end(key)
         return self._ledgers[key]
 
     def trim(self) -> None:
-        """Drop ledgers until the cache fits. A run that holds one keeps it until it ends."""
+        """Drop ledgers until the cache fits. A page that shows one keeps it."""
         excess = self.size - self._max_rows
         while excess > 0:
             excess -= self._ledgers.popitem(last=False)[1].size

@@ -1,31 +1,45 @@
-"""Share the workers among visitors.
-
-Whoever has had the least worker time lately goes next. Trials too long to wait behind run in a
-second lane of low-priority processes, so they take only the time that quick ones leave.
-"""
+"""The worker processes that all visitors share, and one visitor's access to them."""
 
 import asyncio
 import atexit
-import functools
-import math
+import contextlib
+import os
 import threading
 import time
+from enum import Enum, auto
+from functools import cache, partial
 from typing import Any
 
 import loky
 
 from samplescope.experiments.trials import Experiment
+from samplescope.warm_up import warm_up
 from samplescope_dashboard.compute.jobs import Job
+from samplescope_dashboard.compute.lanes import ErrandLane, Lane, LongLane, Queue, QuickLane, Turn
 from samplescope_dashboard.compute.ledger import Cache, Ledger
-from samplescope_dashboard.compute.worker import OverrunError, Worker, WorkerLostError
+from samplescope_dashboard.compute.worker import Worker, WorkerLostError
 
 MAX_WORKERS = 8
-SLOW_SECONDS = 0.25
-QUICK_LIMIT = 5.0  # what takes this long was misjudged, or never ends
-USAGE_HALF_LIFE = 5.0
-BACKGROUND_WEIGHT = 8.0  # a visitor's background jobs get an eighth of what the others get
+QUICK_LIMIT = 1.5  # a quick piece that takes this long was misjudged, or never ends
+GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left to finish
+NOTICE_SECONDS = 2.0
 MAX_LOSSES = 3
 PRIVATE_ROWS = 30_000
+
+
+class Delay(Enum):
+    """Why a visitor's work is not moving."""
+
+    PREPARING = auto()
+    CROWDED = auto()
+
+
+class _OverrunError(Exception):
+    """A piece is too long for the quick lane."""
+
+
+class _InterruptedError(Exception):
+    """A piece must make way, or is no longer wanted."""
 
 
 class Client:
@@ -33,20 +47,18 @@ class Client:
 
     def __init__(self, pool: "Pool") -> None:
         self.pool = pool
-        self.jobs: list[Job] = []
-        self.background_lead = 0.0
+        self._queue = Queue()
         self._own_cache = Cache(PRIVATE_ROWS)
-        self._usage, self._charged_at = 0.0, time.monotonic()
 
     def ledger(self, experiment: Experiment) -> Ledger:
         """Return what is known of an experiment."""
-        with self.pool.changed:
+        with self.pool.lock:
             cache = self._own_cache if experiment.study.private else self.pool.cache
             return cache.ledger(experiment)
 
     def submit(self, job: Job) -> "asyncio.Future[Any]":
         """Queue a job. Cancelling the returned future abandons it."""
-        self.pool.add(self, job)
+        self.pool.add(self._queue, job)
         if not job.future.done():
             return asyncio.wrap_future(job.future)
         # A cached answer must not have to wait for a turn of the event loop.
@@ -54,120 +66,163 @@ class Client:
         future.set_result(job.future.result())
         return future
 
-    def usage(self, now: float) -> float:
-        """Return the worker seconds that the visitor has had lately."""
-        return float(self._usage * 0.5 ** ((now - self._charged_at) / USAGE_HALF_LIFE))
-
-    def charge(self, job: Job, seconds: float) -> None:
-        """Count worker time against the visitor."""
-        now = time.monotonic()
-        self._usage, self._charged_at = self.usage(now) + seconds, now
-        lead = self.background_lead + seconds * (BACKGROUND_WEIGHT if job.background else -1)
-        self.background_lead = min(max(lead, -0.2), 1.0)
-
-    def next_job(self, slow: bool) -> Job | None:
-        """Return the visitor's most urgent job for a lane."""
-        background_first = self.background_lead < 0
-        for job in sorted(self.jobs, key=lambda j: (j.background != background_first, j.rank())):
-            cost = None if job.future.done() else job.next_cost()
-            if cost is not None and (cost > SLOW_SECONDS) == slow:
-                return job
-        return None
+    def delay(self) -> Delay | None:
+        """Return why some of the visitor's work is held up, if it is."""
+        return self.pool.delay(self._queue)
 
 
 class Pool:
     """Workers, each fed by a thread so that none waits for a busy event loop."""
 
-    def __init__(self, workers: int, cache: Cache | None = None) -> None:
+    def __init__(self, cores: int, cache: Cache | None = None) -> None:
         self.cache = cache or Cache()
-        self.changed = threading.Condition()
-        self.size = workers
-        self.workers: list[Worker] = []
-        self._clients: set[Client] = set()
+        self.lock = threading.RLock()
+        self.cores = cores
+        # The other lanes keep a worker beyond what one visitor may hold, for the next to come.
+        self.quick = QuickLane(cores, most=cores, niceness=5)
+        self.long = LongLane(cores + 1, most=cores, niceness=15)
+        self.errands = ErrandLane(3, most=2, niceness=5)
+        lanes = self.quick, self.long, self.errands
+        self._lanes = {lane: threading.Condition(self.lock) for lane in lanes}
+        self._queues: set[Queue] = set()
+        self._idle: set[Worker] = set()
+        self._kept_ready = set(self.quick.workers)
+        self._warming = threading.Lock()
         self._closed = False
-        self._feeders = []
-        for slow in [False] * workers + [True] * workers:
-            self.workers.append(worker := Worker(niceness=15 if slow else 3))
-            self._feeders.append(
-                threading.Thread(target=self._feed, args=(worker, slow), daemon=True)
-            )
-            self._feeders[-1].start()
+        self._feeders = [
+            threading.Thread(target=self._feed, args=(lane, worker), daemon=True)
+            for lane in self._lanes
+            for worker in lane.workers
+        ]
+        for feeder in self._feeders:
+            feeder.start()
         # Otherwise the feeders replace the workers that Python ends, and it waits for those.
         atexit.register(self.close)
 
-    def add(self, client: Client, job: Job) -> None:
+    @property
+    def visitors(self) -> int:
+        """How many visitors have work under way."""
+        return len(self._queues)
+
+    def prepare_for_a_room(self) -> None:
+        """Keep a worker of every lane ready, and compile all that may be needed later."""
+        with self.lock:
+            self._kept_ready |= {self.errands.workers[0], self.long.workers[0]}
+            self._wake(*self._lanes)
+
+    def add(self, queue: Queue, job: Job) -> None:
         """Queue a visitor's job, unless the cache already answers it."""
-        with self.changed:
+        with self.lock:
             job.settle()
             if not job.future.done():
-                client.jobs.append(job)
-                self._clients.add(client)
-                self.changed.notify_all()
+                queue.jobs.append(job)
+                self._queues.add(queue)
+                self._reconsider(queue)
+
+    def delay(self, queue: Queue) -> Delay | None:
+        """Return why some of a visitor's work is held up, if it is."""
+        with self.lock:
+            for lane in self._lanes:
+                own = [turn.worker for turn in lane.turns if turn.queue is queue]
+                if any(worker.preparing_seconds > NOTICE_SECONDS for worker in own):
+                    return Delay.PREPARING
+                if lane.wait(queue) > NOTICE_SECONDS:
+                    return Delay.CROWDED if lane.turns else Delay.PREPARING
+        return None
 
     def close(self) -> None:
         """End the workers."""
-        with self.changed:
+        with self.lock:
             self._closed = True
-            self.changed.notify_all()
+            self._wake(*self._lanes)
         for feeder in self._feeders:
             feeder.join()
 
-    def _feed(self, worker: Worker, slow: bool) -> None:
+    def _feed(self, lane: Lane, worker: Worker) -> None:
         while not self._closed:
-            if not slow:
-                worker.start()
-            with self.changed:
-                if (turn := self._next_turn(slow)) is None:
-                    self.changed.wait(timeout=0 if self._closed else 5)
+            if worker in self._kept_ready and not worker.alive:
+                self._prepare(worker)
+            with self.lock:
+                if (turn := self._next_turn(lane, worker)) is None:
+                    self._idle.add(worker)
+                    self._lanes[lane].wait(timeout=0 if self._closed else 5)
+                    self._idle.discard(worker)
                     continue
-                client, job = turn
-                piece = job.claim()
-            self._run(worker, slow, client, job, piece)
+            self._run(lane, turn)
         worker.kill()
 
-    def _next_turn(self, slow: bool) -> tuple[Client, Job] | None:
-        now = time.monotonic()
-        for client in sorted(self._clients, key=lambda client: client.usage(now)):
-            for job in client.jobs:
-                if not job.future.done():
-                    job.settle()
-            client.jobs = [job for job in client.jobs if not job.future.done()]
-            if not client.jobs:
-                self._clients.discard(client)
-            elif chosen := client.next_job(slow):
-                return client, chosen
-        return None
+    def _prepare(self, worker: Worker) -> None:
+        def check() -> None:
+            if self._closed:
+                raise _InterruptedError
 
-    def _run(self, worker: Worker, slow: bool, client: Client, job: Job, piece: Any) -> None:
-        result, seconds = None, 0.0
+        with contextlib.suppress(Exception):  # the first real call reports a failed start
+            worker.call(os.getpid, check)
+            with self._warming:  # one compiles, and the others find its work in the cache
+                worker.call(warm_up, check)
+            if worker in self.long.workers:
+                worker.call(partial(warm_up, everything=True), check)
+
+    def _next_turn(self, lane: Lane, worker: Worker) -> Turn | None:
+        if not worker.alive and any(each.alive and each in self._idle for each in lane.workers):
+            return None  # a process that is running already will take it
+        if turn := lane.begin(worker):
+            self._wake(lane)
+        return turn
+
+    def _wake(self, *lanes: Lane) -> None:
+        for lane in lanes:
+            self._lanes[lane].notify_all()
+
+    def _reconsider(self, queue: Queue) -> None:
+        """Settle what can be of a visitor's jobs, and put the rest in line."""
+        queue.tidy()
+        self._wake(*(lane for lane in self._lanes if lane.consider(queue)))
+        if not queue.jobs:
+            self._queues.discard(queue)
+
+    def _run(self, lane: Lane, turn: Turn) -> None:
+        job, result = turn.job, None
         try:
-            limit = math.inf if slow else QUICK_LIMIT
-            result, seconds = worker.call(piece, lambda: self._wanted(job), limit)
-        except OverrunError:  # it starts again in the slow lane
-            seconds = QUICK_LIMIT
-            job.overran(seconds)
+            result = turn.worker.call(turn.piece.call, lambda: self._check(lane, turn))
+        except _OverrunError:  # it starts again in the long lane
+            job.overran(turn.piece, QUICK_LIMIT)
+        except _InterruptedError:
+            job.interruptions += 1
         except WorkerLostError as error:
             job.losses += 1
             if job.losses == MAX_LOSSES:
                 job.end(error=error)
         except Exception as error:
             job.end(error=error)
-        with self.changed:
-            job.release(piece, result)
-            job.settle()
-            client.charge(job, seconds)
-            if job.future.done():
-                self.cache.trim()
-            self.changed.notify_all()
+        with self.lock:
+            job.release(turn.piece, result)
+            lane.end(turn, turn.worker.seconds)
+            for queue in list(self._queues):
+                if queue is turn.queue or any(map(job.affects, queue.jobs)):
+                    self._reconsider(queue)
 
-    def _wanted(self, job: Job) -> bool:
-        """Whether a job, or another that has taken over its work, is still waiting."""
-        with self.changed:
-            waiting = [j for client in self._clients for j in client.jobs if not j.future.done()]
-            return not self._closed and any(job.serves(other) for other in waiting)
+    def _check(self, lane: Lane, turn: Turn) -> None:
+        """Raise if a turn under way has to end. Compiling is left to finish, as it is kept."""
+        with self.lock:
+            now = time.monotonic()
+            if turn.worker.preparing or self._wanted(turn):
+                turn.wanted_at = now
+            if self._closed or now - turn.wanted_at > GRACE_SECONDS:
+                raise _InterruptedError
+            if lane is self.quick:
+                if turn.worker.seconds > QUICK_LIMIT:
+                    raise _OverrunError
+            elif lane.must_yield(turn):
+                raise _InterruptedError
+
+    def _wanted(self, turn: Turn) -> bool:
+        """Whether a turn's job, or another that has taken over its work, is still waiting."""
+        waiting = (job for queue in self._queues for job in queue.jobs if not job.future.done())
+        return any(job is turn.job or job.needs(turn.piece) for job in waiting)
 
 
-@functools.cache
+@cache
 def shared_pool() -> Pool:
     """Return the pool of this process, starting it on first use."""
-    return Pool(min(loky.cpu_count(), MAX_WORKERS))
+    return Pool(min(max(loky.cpu_count(), 2), MAX_WORKERS))

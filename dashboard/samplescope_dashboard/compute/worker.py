@@ -12,17 +12,16 @@ from typing import Any
 import cloudpickle
 from loky.backend.context import get_context
 
+from samplescope.compiled import on_compiling
 from samplescope.experiments.executors import WORKER_ENVIRONMENT, serve_parent
 
-GRACE_SECONDS = 0.7  # about what a new process costs, so shorter calls are left to finish
+POLL_SECONDS = 0.1
+# What a worker says besides its answers. It is away while it imports or compiles.
+_AWAY, _BACK = b"away", b"back"
 
 
 class WorkerLostError(RuntimeError):
     """The process ended before it answered."""
-
-
-class OverrunError(RuntimeError):
-    """A call went on beyond its time limit, and its process was ended."""
 
 
 class Worker:
@@ -32,51 +31,49 @@ class Worker:
         self._niceness = niceness
         self._process: Any = None
         self._connection: Any = None
+        self._called = self._clock = 0.0
+        self.preparing = False
+        """Whether it is starting or compiling, which no visitor is charged for."""
 
     @property
     def pid(self) -> int | None:
         """The id of the current process."""
         return self._process.pid if self._process else None
 
-    def start(self) -> None:
-        """Make sure that a process is running and has finished its imports."""
-        if self._process is not None and self._process.is_alive():
-            return
-        self.kill()
-        context = get_context("loky")
-        self._connection, far_end = context.Pipe()
-        self._process = context.Process(
-            target=_serve, args=(far_end, self._niceness), daemon=True, env=WORKER_ENVIRONMENT
-        )
-        self._process.start()
-        far_end.close()
-        with contextlib.suppress(EOFError, OSError):  # the first call reports a failed start
-            self._connection.recv_bytes()
+    @property
+    def alive(self) -> bool:
+        """Whether there is a process."""
+        return self._process is not None and self._process.is_alive()
 
-    def call(
-        self, work: Callable[[], Any], wanted: Callable[[], bool], limit: float
-    ) -> tuple[Any, float]:
-        """Return the result and the seconds it took; kill a call that is unwanted or too long."""
+    @property
+    def seconds(self) -> float:
+        """How long the latest call has been at work, leaving out any preparing."""
+        return 0.0 if self.preparing else time.monotonic() - self._clock
+
+    @property
+    def preparing_seconds(self) -> float:
+        """While it is preparing, how long the latest call has been kept waiting."""
+        return time.monotonic() - self._called if self.preparing else 0.0
+
+    def call(self, work: Callable[[], Any], check: Callable[[], None]) -> Any:
+        """Return the result of `work`. Meanwhile `check` is called, and may raise to kill it."""
         message = cloudpickle.dumps(work)
-        self.start()
-        start = last_wanted = time.monotonic()
+        self._called = self._clock = time.monotonic()
         try:
+            if not self.alive:
+                self._start()
+                self._receive(check)
             self._connection.send_bytes(message)
-            while not self._connection.poll(0.1):
-                if time.monotonic() - start > limit:
-                    self.kill()
-                    raise OverrunError
-                if wanted():
-                    last_wanted = time.monotonic()
-                elif time.monotonic() - last_wanted > GRACE_SECONDS:
-                    raise EOFError
-            result, error = pickle.loads(self._connection.recv_bytes())
+            result, error = self._receive(check)
         except (EOFError, OSError):
             self.kill()
             raise WorkerLostError("a worker process ended in the middle of a trial") from None
+        except BaseException:
+            self.kill()
+            raise
         if error is not None:
             raise error
-        return result, time.monotonic() - start
+        return result
 
     def kill(self) -> None:
         """End the process, if there is one."""
@@ -84,7 +81,27 @@ class Worker:
             self._process.terminate()
             self._process.join()
             self._connection.close()
-            self._process = None
+            self._process, self.preparing = None, False
+
+    def _start(self) -> None:
+        self.kill()
+        self.preparing = True
+        context = get_context("loky")
+        self._connection, far_end = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(far_end, self._niceness), daemon=True, env=WORKER_ENVIRONMENT
+        )
+        self._process.start()
+        far_end.close()
+
+    def _receive(self, check: Callable[[], None]) -> Any:
+        while True:
+            while not self._connection.poll(POLL_SECONDS):
+                check()
+            message = self._connection.recv_bytes()
+            if message not in (_AWAY, _BACK):
+                return pickle.loads(message)
+            self._clock, self.preparing = time.monotonic(), message == _AWAY
 
 
 def _serve(connection: Connection, niceness: int) -> None:
@@ -92,7 +109,9 @@ def _serve(connection: Connection, niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
     with contextlib.suppress(EOFError, OSError):
-        connection.send_bytes(b"ready")
+        on_compiling(lambda begins: connection.send_bytes(_AWAY if begins else _BACK))
+        connection.send_bytes(_BACK)
+        connection.send_bytes(pickle.dumps("ready"))
         while True:
             connection.send_bytes(_answer(connection.recv_bytes()))
 

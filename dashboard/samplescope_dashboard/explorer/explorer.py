@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import pandas as pd
 
@@ -14,21 +14,21 @@ from samplescope.charts.spec import Axis, Chart, Mark
 from samplescope.experiments.study import Study
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.live import Draw, Live
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame, main_chart
 from samplescope_dashboard.explorer.python import explorer_python
 from samplescope_dashboard.explorer.scene import Scene, differences
-from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import MAX_TRIALS, View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Button
 from samplescope_dashboard.ui.chart_view import ChartView
-from samplescope_dashboard.ui.forms import Remedy, form, watch
-from samplescope_dashboard.ui.layout import Fold, stack, workbench
+from samplescope_dashboard.ui.forms import Gesture, Remedy, form, watch
+from samplescope_dashboard.ui.layout import Fold, Workbench
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
-GHOST_TRIALS = 20  # a curve that a drag merely passed through does not become the ghost
 
 
 class Explorer(Live):
@@ -68,15 +68,18 @@ class Explorer(Live):
         """Python that makes `study`, where its settings alone do not."""
 
         self.frame: Frame | None = None
+        self._gesture = Gesture()
+        self._frame_is_current = False
+        self._rested: Frame | None = None
         self._ghost: Frame | None = None
 
-        self._headline = html.Markup(headline.message("How many samples does it take?"))
+        self._headline = Markup(headline.message("How many samples does it take?"))
         self.chart = ChartView(screen, "main", 420, self._blank())
-        self._facts = html.Markup()
+        self._facts = Markup()
         self.trial = self.trial_panel()
         self.layout = self._lay_out()
-        watch(study, self.refresh)
-        watch(self.view, self.refresh)
+        watch(study, self._settings_changed)
+        watch(self.view, self._settings_changed)
 
     @abstractmethod
     def trial_panel(self) -> TrialPanel:
@@ -121,11 +124,19 @@ class Explorer(Live):
         self.on_pins()
         self.refresh()
 
+    def _settings_changed(self) -> None:
+        # A value that a slider only passed through must not become the "before" curve.
+        if self._gesture.step() and self._frame_is_current:
+            self._rested = self.frame
+        self._frame_is_current = False
+        self.refresh()
+
     def frames(self, orders: Orders) -> Iterator[Draw]:
         scene = Scene(self.screen.client, self.study, self.view, self.pins, self.axes)
         if self.stopped and self.frame is not None and _same_settings(self.frame.scene, scene):
             scene = self.frame.scene  # which holds the unfinished answer
-        self._remember_ghost(scene)
+        if self._rested is not None and not _same_curve(self._rested.scene, scene):
+            self._ghost = self._rested
         if not scene.live_plan.finished and not self.stopped:
             search = asyncio.create_task(scene.live_plan.run(self.screen.client))
             orders.follow("Narrowing the answer", search)
@@ -133,11 +144,15 @@ class Explorer(Live):
             frame = Frame.of(scene)
             places = [place for track in frame.tracks for place in track.places.values()]
             orders.want([*places, scene.here], scene.view.trials)
-            yield partial(self._draw, frame, orders)
+            marks, facts = self.annotate(frame, orders)
+            yield partial(self._draw, frame, marks, facts, orders)
 
-    def _draw(self, frame: Frame, orders: Orders) -> None:
+    def _draw(self, frame: Frame, marks: list[Mark], facts: list[str], orders: Orders) -> None:
         self.frame, scene = frame, frame.scene
-        marks, facts = self.annotate(frame, orders)
+        self._frame_is_current = (scene.study.values(), scene.view.values()) == (
+            self.study.values(),
+            self.view.values(),
+        )
         if reason := scene.study.inactive().get(scene.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
@@ -162,15 +177,6 @@ class Explorer(Live):
         self._headline.markup = headline.message("No answer for these settings.")
         self._facts.markup = ""
 
-    def _remember_ghost(self, scene: Scene) -> None:
-        if (last := self.frame) is None or last.scene.ledger is scene.ledger:
-            return
-        settled = last.curves[0]["trials"].max(initial=0) >= min(
-            GHOST_TRIALS, last.scene.view.trials
-        )
-        if settled or self._ghost is None:
-            self._ghost = last
-
     def _ghost_curve(self, scene: Scene) -> Curve | None:
         if self._ghost is None:
             return None
@@ -191,7 +197,7 @@ class Explorer(Live):
         y = Axis(metric.label, 0.002, 1.4, log=not metric.higher_is_better)
         return Chart(Axis("", min(self.axes["n"]), max(self.axes["n"]), log=True), y)
 
-    def _lay_out(self) -> Any:
+    def _lay_out(self) -> Workbench:
         owners = [self.view, self.study]
         shown = [
             name
@@ -208,16 +214,21 @@ class Explorer(Live):
         ]
         if len(shown) <= 6:
             plain, rest = plain + rest, []
-        self.controls = stack(form(owners, plain, self.remedies, self.hidden))
+        controls = partial(
+            form, owners, remedies=self.remedies, hidden=self.hidden, gesture=self._gesture
+        )
+        self.controls = Box(controls(plain))
         if not self.hidden:  # it may speak of a control that is not there
-            self.controls.insert(0, html.Markup(html.tag("p", self.introduction, "prose")))
+            self.controls.insert(0, Markup(html.tag("p", self.introduction, "prose")))
         if rest:
-            self.controls.append(
-                Fold("More settings", lambda: form(owners, rest, self.remedies, self.hidden)).view
-            )
-        main = stack(self.notice.view, self._headline, self.chart.view)
-        self.notes = stack(self.progress, self._facts)
-        return workbench(self.controls, main, self.notes, self.trial.view, self.trial_beside)
+            self.controls.append(Fold("More settings", partial(controls, rest)))
+        main = Box(self.notice, self._headline, self.chart)
+        notes = Box(self.progress, self._facts)
+        return Workbench(self.controls, main, notes, self.trial.view, self.trial_beside)
+
+
+def _same_curve(one: Scene, other: Scene) -> bool:
+    return one.ledger is other.ledger and (other.view.axis == "n" or one.view.n == other.view.n)
 
 
 def _same_settings(one: Scene, other: Scene) -> bool:

@@ -16,12 +16,12 @@ from samplescope.generative.distances import is_scalar
 from samplescope.generative.simulation import Simulation
 from samplescope.generative.status import EXPLANATIONS
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.scene import Scene
-from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui import html
@@ -105,7 +105,7 @@ class GenerativeExplorer(Explorer):
 
     def trial_panel(self) -> TrialPanel:
         return GenerativeTrialPanel(
-            self.view, trial_pictures, ChartGallery(self.screen, 220, covariance=170)
+            self.view, trial_pictures, ChartGallery(self.screen, 220, "small", covariance=170)
         )
 
     def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
@@ -178,7 +178,9 @@ def _theory_marks(frame: Frame, orders: Orders, names: Sequence[str]) -> list[Ma
         assert isinstance(study, Simulation)
         c = None
         if "prediction" in names:
-            c = orders.result(("c", ledger), Memo(ledger, "c", study.prediction_constant, 20_000))
+            c = orders.result(
+                ("c", ledger), Memo(Place(ledger, 20_000), "c", study.prediction_constant)
+            )
         curves = study.curves(np.array(ns), c or math.nan, constant, scene.view.success_rate)
         by_place |= {(ledger, n): [curves[name][i] for name in names] for i, n in enumerate(ns)}
     xs = sorted(places)

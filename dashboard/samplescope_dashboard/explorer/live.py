@@ -7,10 +7,11 @@ from functools import partial
 
 import pandas as pd
 
-from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.latest import Latest
+from samplescope_dashboard.ui.screen import Screen
 
 Draw = Callable[[], None]
 
@@ -69,15 +70,22 @@ class Live(ABC):
     def toggle_stop(self) -> None:
         """Stop where the run has got to, or go on from there."""
         self.stopped = not self.stopped
+        self._runs.stop()
         self._runs.start(self._run)
 
     async def _run(self) -> None:
         with Orders(self.screen.client) as orders:
             frames = self.frames(orders)
-            async for _ in orders.moments():
+            # In a drag the settings change faster than any curve arrives. Each run that starts
+            # is therefore drawn once, and only then gives way to the newest settings.
+            with self._runs.uninterrupted():
+                next(frames)
+                if not self.stopped:
+                    await orders.sketched()
                 await self.screen.draw(partial(self._show, next(frames), orders))
-                if self.stopped:
-                    return
+            if not self.stopped:
+                async for _ in orders.moments():
+                    await self.screen.draw(partial(self._show, next(frames), orders))
 
     def _show(self, draw: Draw, orders: Orders) -> None:
         draw()

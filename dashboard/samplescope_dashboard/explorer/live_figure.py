@@ -7,10 +7,12 @@ import pandas as pd
 from samplescope.charts.figure import Figure
 from samplescope.charts.spec import Chart
 from samplescope.experiments.trials import Experiment, Row
+from samplescope_dashboard.compute.ledger import Place
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live import Live
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.python import figures_python
-from samplescope_dashboard.explorer.tracks import Orders, Place, Track
+from samplescope_dashboard.explorer.tracks import Track
 
 
 class LiveFigure:

@@ -15,8 +15,8 @@ from samplescope.experiments.study import Study
 from samplescope.experiments.trials import Experiment
 from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.live_plan import LivePlan
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.python import grid_python
-from samplescope_dashboard.explorer.tracks import Orders
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """The library's search for n, run on the shared workers."""
 
-import asyncio
-
 from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, Planner
 from samplescope.experiments.plans import Plan
 from samplescope.experiments.target import Target
 from samplescope.experiments.trials import Row
 from samplescope_dashboard.compute.jobs import Trials
-from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.view import MAX_N
 
@@ -30,17 +28,12 @@ class LivePlan:
         ledger, (target, precision, max_trials) = self._ledger, self._key
         planner = Planner(ledger.experiment.study, target, precision, self.max_n, max_trials)
         while wanted := planner.search.wanted():
-            jobs = [Trials(ledger, n, trials, background=True) for n, trials in wanted.items()]
-            futures = [client.submit(job) for job in jobs]
-            try:
-                rows = await asyncio.gather(*futures)
-            finally:
-                for future in futures:
-                    future.cancel()
-            planner.record(dict(zip(wanted, rows, strict=True)))
+            places = {Place(ledger, n): count for n, count in wanted.items()}
+            await client.submit(Trials(places))
+            planner.record({place.n: place.rows(count) for place, count in places.items()})
             self.plan = planner.plan()
         self._trials = planner.search.trials
-        with client.pool.changed:
+        with client.pool.lock:
             ledger.remember(self._key, (self.plan, self._trials))
         self.finished = True
 

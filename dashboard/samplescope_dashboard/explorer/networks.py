@@ -21,16 +21,17 @@ from samplescope.networks.study import NetworkStudy
 from samplescope.networks.theory import Conditions, conditions
 from samplescope.pilot.report import html_table
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.scene import Scene
-from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import View, n_parameter, trials_parameter
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy, form
+from samplescope_dashboard.ui.parts import Markup
 from samplescope_dashboard.ui.screen import Screen
 
 
@@ -87,8 +88,8 @@ class NetworkTrialPanel(TrialPanel):
     """The graph, the weights behind it, and what the adversary does."""
 
     def __init__(self, screen: Screen, view: View) -> None:
-        super().__init__(view, network_trial, ChartGallery(screen, 420, least_width=25))
-        self._cut, self._attacks = form([view], ["cut"]), html.Markup()
+        super().__init__(view, network_trial, ChartGallery(screen, 420, "large"))
+        self._cut, self._attacks = form([view], ["cut"]), Markup()
         self.view.insert(2, self._cut)
         self.view.append(self._attacks)
 
@@ -184,7 +185,9 @@ class NetworkExplorer(Explorer):
                 "The oracle picks each threshold by looking at the truth. No real user can."
             )
         check = partial(conditions, study.truth, study.encoding)
-        if found := orders.result("conditions", Memo(scene.ledger, "conditions", check, 10_000)):
+        if found := orders.result(
+            "conditions", Memo(Place(scene.ledger, 10_000), "conditions", check)
+        ):
             facts.append(_conditions(found))
         return marks, facts
 

@@ -3,15 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
 
 import numpy as np
-import pandas as pd
 
-from samplescope.charts.curves import Curve, mean_marks, spread_mark
+from samplescope.charts.curves import Curve, curves_table, mean_marks, spread_mark
 from samplescope.charts.results import setting_axis
 from samplescope.charts.spec import (
-    BLUE,
     GREY,
     MARKERS,
     SERIES,
@@ -27,6 +24,8 @@ from samplescope.experiments.plans import rounded
 from samplescope.experiments.summary import quantile
 from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.tracks import Track
+
+STEADY_TRIALS = 10
 
 
 @dataclass(frozen=True)
@@ -51,18 +50,22 @@ def main_chart(frame: Frame, ghost: Curve | None, extra: Sequence[Mark]) -> Char
     x = setting_axis(scene.study, scene.view.axis, scene.xs())
     y = _y_axis(frame)
     marks: list[Mark] = []
-    for curve, color, marker in zip(frame.curves, cycle(SERIES), cycle(MARKERS)):
-        marks += mean_marks(curve, scene.view.axis, color, marker)
+    styles = scene.styles()
+    for curve, style in zip(frame.curves, styles, strict=True):
+        marks += mean_marks(curve, scene.view.axis, _color(style), MARKERS[style % len(MARKERS)])
     if not scene.study.metrics[scene.view.metric].is_event:
-        marks.append(spread_mark(main, BLUE))
+        marks.append(spread_mark(main, _color(styles[0])))
     if scene.view.metric == scene.target.metric:
-        marks += _target_marks(frame, x, y)
+        marks += _target_marks(frame, x, y, _color(styles[0]))
     marks += extra
     if ghost is not None:
         marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
     marks += [*_marker(scene, x, y), *_failures(main, y)]
-    tables = [curve.table(scene.view.axis) for curve in frame.curves if curve.x]
-    return Chart(x, y, marks, table=pd.concat(tables) if tables else pd.DataFrame())
+    return Chart(x, y, marks, table=curves_table(frame.curves, scene.view.axis))
+
+
+def _color(style: int) -> str:
+    return SERIES[style % len(SERIES)]
 
 
 def _y_axis(frame: Frame) -> Axis:
@@ -70,16 +73,19 @@ def _y_axis(frame: Frame) -> Axis:
     metric = scene.study.metrics[scene.view.metric]
     if metric.higher_is_better:
         return Axis(metric.label, -0.04, 1.06)
-    means = np.concatenate([curve["mean"] for curve in frame.curves])
-    means = means[np.isfinite(means) & (means > 0)]
-    # The range moves by whole decades, and only when it must, so curves can be compared by eye.
-    least = min(means.min(initial=1), scene.view.epsilon) / 1.2
-    low = 0.002 * 10.0 ** min(0, max(math.floor(math.log10(least / 0.002)), -6))
-    most = min(means.max(initial=1), 1e6)
+    main = frame.curves[0]
+    # The band's edges are too noisy to steer the axis until there are some trials.
+    band = [main[edge][main["trials"] >= STEADY_TRIALS] for edge in ("q10", "q90")]
+    heights = np.concatenate([*band, *(curve["mean"] for curve in frame.curves)])
+    heights = heights[np.isfinite(heights) & (heights > 0)]
+    # The range moves in large steps, and only when it must, so curves can be compared by eye.
+    least = min(heights.min(initial=1), scene.view.epsilon) / 1.2
+    low = 0.002 * 10.0 ** min(0, max(math.floor(2 * math.log10(least / 0.002)) / 2, -6))
+    most = min(heights.max(initial=1), 1e6)
     return Axis(metric.label, low, 1.4 * 10.0 ** math.ceil(math.log10(most)), log=True)
 
 
-def _target_marks(frame: Frame, x: Axis, y: Axis) -> list[Mark]:
+def _target_marks(frame: Frame, x: Axis, y: Axis, color: str) -> list[Mark]:
     scene = frame.scene
     target, plan = scene.target, scene.live_plan.plan
     is_event = scene.study.metrics[target.metric].is_event
@@ -102,12 +108,12 @@ def _target_marks(frame: Frame, x: Axis, y: Axis) -> list[Mark]:
             points[answer.n] = level
         label = f"{target.success_rate * 100:g}% of trials do at least this well"
         xs = sorted(points)
-        marks.append(Line(xs, [points[at] for at in xs], BLUE, label, dash="dotted"))
+        marks.append(Line(xs, [points[at] for at in xs], color, label, dash="dotted"))
     if answer and answer.n and answer.interval:
         n, text = answer.n, f"n ≈ {rounded(answer.n):,}"
         right = n < x.at(0.8)
         marks += [
-            Line([n, n], [y.low, level], BLUE, alpha=0.6, width=1),
+            Line([n, n], [y.low, level], color, alpha=0.6, width=1),
             Line(answer.interval, [level, level], VERMILION, width=4),
             Dots(
                 [n],

@@ -1,19 +1,20 @@
 """A snapshot of the settings on a page, and the curves that they call for."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from samplescope.errors import SettingError
-from samplescope.experiments.settings import Option
+from samplescope.experiments.settings import Choice, Option
 from samplescope.experiments.study import Study
 from samplescope.experiments.text import as_text
 from samplescope.experiments.trials import Experiment
-from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live_plan import LivePlan
-from samplescope_dashboard.explorer.tracks import Place, Track
+from samplescope_dashboard.explorer.tracks import Track
 from samplescope_dashboard.explorer.view import View
 
 SIZES = [round(10 ** (step / 3)) for step in range(16)]
@@ -75,6 +76,15 @@ class Scene:
             )
             for i, (study, label) in enumerate(zip(studies, labels, strict=True))
         ]
+
+    def styles(self) -> list[int]:
+        """Number each track's colour and marker. A method keeps its own, whatever else is shown."""
+        methods = self.study.declared()["estimators"]
+        assert isinstance(methods, Choice)
+        chosen = [each.key for each in self.study.estimators]
+        own = list(map([*methods.names(), *chosen].index, chosen))
+        free = (style for style in itertools.count() if style not in own)
+        return [*own, *itertools.islice(free, len(self.pinned))]
 
     def _place(self, index: int, study: Study, x: float) -> Place | None:
         along_n = self.view.axis == "n"

@@ -7,14 +7,14 @@ from typing import Any
 
 from samplescope.experiments.trials import Experiment
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Ledger
+from samplescope_dashboard.compute.ledger import Ledger, Place
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.scene import Scene
-from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.parts import Box, Markup
 
 
 class TrialPanel(ABC):
@@ -27,8 +27,8 @@ class TrialPanel(ABC):
         self._shown: tuple[Any, Any] | None = None
         resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
         self._title = Bar(resample, markup=html.tag("h2", "One trial"))
-        self.text = html.Markup()
-        self.view = stack(self._title, self.text, gallery.view)
+        self.text = Markup()
+        self.view = Box(self._title, self.text, gallery)
 
     @abstractmethod
     def show(self, trial: Any, scene: Scene) -> None:
@@ -44,7 +44,7 @@ class TrialPanel(ABC):
         key = "trial", n, number
         self._title.markup = html.tag("h2", f"One trial at n = {n:,}")
         trial = orders.result(
-            key, Memo(ledger, key, partial(self._rerun, ledger.experiment, n, number), n)
+            key, Memo(Place(ledger, n), key, partial(self._rerun, ledger.experiment, n, number))
         )
         if trial is None:
             self.clear(meanwhile)

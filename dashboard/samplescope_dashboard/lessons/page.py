@@ -13,8 +13,9 @@ from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import HOME, PAGES
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.layout import Fold, reading_column, stack
-from samplescope_dashboard.ui.prose import prose_markup
+from samplescope_dashboard.ui.layout import Fold, Workbench, reading_column
+from samplescope_dashboard.ui.parts import Box, Markup
+from samplescope_dashboard.ui.prose import line_markup, prose_markup
 from samplescope_dashboard.ui.screen import Screen
 
 PAGE = "lessons"
@@ -43,7 +44,7 @@ def _index(link: Link, files: Mapping[str, Path]) -> Any:
             entries[name] = read_lesson(path)
         except FileError as error:
             link.problems.append(str(error))
-    listing = html.Markup()
+    listing = Markup()
 
     def show() -> None:
         items = "".join(
@@ -67,16 +68,20 @@ def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) ->
         )
     link.write(lambda: {"lesson": name})
     link.start_from(preset)
-    onward, names = html.Markup(), list(files)
+    onward, names = Markup(), list(files)
     following = next(iter(names[names.index(name) + 1 :]), None)
     text = "Next lesson →" if following else "All lessons"
     link.follow_look(lambda: setattr(onward, "markup", _anchor(link, following, text)))
-    return stack(*Prediction(lesson).parts, PAGES[page].build(screen, link), onward, gap=0.8)
+    prediction, content = Prediction(lesson), PAGES[page].build(screen, link)
+    if isinstance(content, Workbench):
+        content.add_story(prediction.question, Box(prediction.answer, onward))
+        return content
+    return Box(prediction.question, prediction.answer, content, onward)
 
 
-def _anchor(link: Link, lesson: str | None, text: str) -> str:
+def _anchor(link: Link, lesson: str | None, markdown: str) -> str:
     address = link.to(PAGE, {"lesson": lesson} if lesson else {})
-    return f'<a href="?{escape(address)}">{escape(text)}</a>'
+    return f'<a href="?{escape(address)}">{line_markup(markdown)}</a>'
 
 
 class Prediction:
@@ -84,18 +89,21 @@ class Prediction:
 
     def __init__(self, lesson: Lesson) -> None:
         self._lesson, self._chosen = lesson, ""
-        self._buttons = {text: Button(text, partial(self._choose, text)) for text in lesson.choices}
+        self._buttons = {
+            text: Button(text, partial(self._choose, text), markup=line_markup(text))
+            for text in lesson.choices
+        }
         prompt = _prose(f"**Predict.** {lesson.prompt}") if lesson.prompt else ""
         self._choices = Bar(*self._buttons.values(), markup=prompt)
         self._choices.press_only(None)
-        self._explanation = html.Markup()
+        self._explanation = Markup()
         self._explain()
-        self.parts = [
-            html.Markup(html.tag("h1", lesson.title) + _prose(lesson.question)),
+        self.question = Box(
+            Markup(f"<h1>{line_markup(lesson.title)}</h1>{_prose(lesson.question)}"),
             self._choices,
-            html.Markup(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
-            Fold("Explanation", lambda: self._explanation).view,
-        ]
+            Markup(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
+        )
+        self.answer = Fold("Explanation", lambda: self._explanation)
 
     def _choose(self, text: str) -> None:
         self._chosen = text
@@ -103,13 +111,14 @@ class Prediction:
         self._explain()
 
     def _explain(self) -> None:
-        correct, verdict = self._lesson.correct, ""
-        if self._chosen in correct:
-            verdict = f"You predicted “{self._chosen}”, and that is right."
+        chosen, verdict = line_markup(self._chosen), ""
+        correct = [line_markup(choice) for choice in self._lesson.correct]
+        if chosen in correct:
+            verdict = f"You predicted “{chosen}”, and that is right."
         elif correct:
-            guess = f"You predicted “{self._chosen}”. " if self._chosen else ""
+            guess = f"You predicted “{chosen}”. " if chosen else ""
             verdict = f"{guess}The answer is “{'” or “'.join(correct)}”."
-        text = html.tag("h3", verdict) + _prose(self._lesson.explanation)
+        text = f"<h3>{verdict}</h3>" + _prose(self._lesson.explanation)
         self._explanation.markup = f'<div class="explanation">{text}</div>'
 
 

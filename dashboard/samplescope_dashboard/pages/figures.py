@@ -12,7 +12,7 @@ from samplescope.experiments.settings import Settings
 from samplescope.figures import FIGURES
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
-from samplescope_dashboard.explorer.tracks import Orders
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
@@ -20,6 +20,7 @@ from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
 from samplescope_dashboard.ui.layout import gallery, reading_column
+from samplescope_dashboard.ui.parts import Markup
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -48,13 +49,13 @@ class FiguresPage(FigureSource):
             for name, each in FIGURES.items()
         }
         self._chooser = Bar(*self._choices.values())
-        self._charts = ChartGallery(screen, 420, least_width=24)
-        self._caption = html.Markup()
+        self._charts = ChartGallery(screen, 420, "large")
+        self._caption = Markup()
         self.layout = reading_column(
-            html.Markup(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
+            Markup(html.tag("h1", "The paper's figures") + html.paragraphs([INTRODUCTION])),
             self._chooser,
-            self.notice.view,
-            self._charts.view,
+            self.notice,
+            self._charts,
             self.progress,
             self._caption,
             gallery(form([view], ["trials"]), form([view], ["seed"])),

@@ -14,7 +14,8 @@ from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.layout import Fold, stack, workbench
+from samplescope_dashboard.ui.layout import Fold, Workbench
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 AXES = {"Inputs k": "k", "Outputs d": "d", "Condition number κ": "kappa"}
@@ -70,8 +71,8 @@ class GridsPage(GridSource):
     ) -> None:
         super().__init__(screen)
         self.study, self.view = study, view
-        self._title, self._facts = html.Markup(), html.Markup()
-        self._charts = ChartGallery(screen, 340, least_width=24)
+        self._title, self._facts = Markup(), Markup()
+        self._charts = ChartGallery(screen, 340, "large")
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
         plain = [
             n
@@ -79,13 +80,11 @@ class GridsPage(GridSource):
             if n in names
         ]
         rest = [name for name in names if name not in plain]
-        controls = stack(
-            html.Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
-        )
+        controls = Box(Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain))
         if rest:
-            controls.append(Fold("More settings", lambda: form([view, study], rest)).view)
-        main = stack(self.notice.view, self._title, self.progress, self._charts.view)
-        self.layout = workbench(controls, main, stack(self._facts), stack(), beside=False)
+            controls.append(Fold("More settings", lambda: form([view, study], rest)))
+        main = Box(self.notice, self._title, self.progress, self._charts)
+        self.layout = Workbench(controls, main, Box(self._facts), Box(), beside=False)
         watch(study, self.refresh)
         watch(view, self.refresh)
 

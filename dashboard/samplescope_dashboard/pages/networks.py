@@ -5,13 +5,13 @@ from typing import Any
 
 from samplescope.networks.bif import MAX_BYTES, read_bif
 from samplescope.networks.study import NetworkStudy
-from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.tree_scaling import TreeScaling
-from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.layout import Fold, stack
-from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.latest import Latest
+from samplescope_dashboard.ui.layout import Fold
+from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.ui.upload import Upload
 
 
@@ -22,28 +22,23 @@ def build(screen: Screen, link: Link) -> Any:
     if "network" not in explorer.hidden:
         explorer.controls.insert(0 if explorer.hidden else 1, _bif_upload(screen, study))
         explorer.trial.view.append(
-            Fold("How n grows with the number of nodes", partial(_scaling, screen)).view
+            Fold("How n grows with the number of nodes", partial(_scaling, screen))
         )
     return explorer.layout
 
 
-def _bif_upload(screen: Screen, study: NetworkStudy) -> Any:
-    notice = html.Notice()
-    reading = Latest(screen, notice.show)
-
+def _bif_upload(screen: Screen, study: NetworkStudy) -> Upload:
     async def read(data: bytes) -> None:
-        network = await screen.client.submit(Call(partial(read_bif, data), len(data) / 1e6))
+        network = await screen.client.submit(Errand(partial(read_bif, data)))
         study.replace(network=network).check()
         await screen.draw(lambda: setattr(study, "network", network))
-        await screen.draw(partial(notice.show, *network.notes))
+        await screen.draw(partial(upload.done, *network.notes))
 
     upload = Upload(
-        "Upload a BIF file",
-        lambda _, data: reading.start(partial(read, data)),
-        notice.show,
-        MAX_BYTES,
+        "Upload a BIF file", lambda _, data: reading.start(partial(read, data)), MAX_BYTES
     )
-    return stack(upload.view, notice.view)
+    reading = Latest(screen, upload.fail)
+    return upload
 
 
 def _scaling(screen: Screen) -> Any:

@@ -4,43 +4,45 @@ from functools import partial
 from typing import Any
 
 from samplescope.experiments.settings import all_options
-from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.saved_runs import Opened, open_saved
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.latest import Latest
 from samplescope_dashboard.ui.layout import reading_column
-from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.parts import Box, Markup
+from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.ui.upload import Upload
 
 INTRODUCTION = (
     "Open a sweep or a plan that was saved with --out or with path=. Nothing is "
     "simulated again. The file is held in memory for this tab alone, and is never part of a link."
 )
-SLOW = 1.0
 
 
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
     link.bind()
-    notice, facts, charts = html.Notice(), html.Markup(), ChartGallery(screen, 380, least_width=26)
-    opening = Latest(screen, notice.show)
+    facts, charts = Markup(), ChartGallery(screen, 380, "large")
 
     def show(name: str, opened: Opened) -> None:
         exported, drawn = opened
-        notice.show()
+        upload.done()
         facts.markup = html.tag("h2", name) + html.paragraphs(map(str, exported.sentences))
         charts.show(drawn)
         screen.sources = [exported]
 
     async def read(name: str, data: bytes) -> None:
-        opened = await screen.client.submit(
-            Call(partial(open_saved, name, data, all_options()), SLOW)
-        )
+        opened = await screen.client.submit(Errand(partial(open_saved, name, data, all_options())))
         await screen.draw(partial(show, name, opened))
 
+    result = Box(facts, charts)
     upload = Upload(
-        "Open a saved run", lambda name, data: opening.start(partial(read, name, data)), notice.show
+        "Open a saved run",
+        lambda name, data: opening.start(partial(read, name, data)),
+        replaces=[result],
     )
-    lead = html.Markup(html.tag("h1", "Saved runs") + html.paragraphs([INTRODUCTION], "prose"))
-    return reading_column(lead, upload.view, notice.view, facts, charts.view)
+    opening = Latest(screen, upload.fail)
+    lead = Markup(html.tag("h1", "Saved runs") + html.paragraphs([INTRODUCTION], "prose"))
+    return reading_column(lead, upload, result)

@@ -11,7 +11,7 @@ from samplescope.networks.study import NetworkStudy
 from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_view import ChartView
-from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 NODES = (8, 16, 32, 64, 128)
@@ -30,8 +30,8 @@ class TreeScaling(GridSource):
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen)
         self._chart = ChartView(screen, "scaling", 320, scaling_chart({}))
-        text = html.Markup(html.paragraphs([TEXT], "prose"))
-        self.layout = stack(text, self.notice.view, self._chart.view, self.progress)
+        text = Markup(html.paragraphs([TEXT], "prose"))
+        self.layout = Box(text, self.notice, self._chart, self.progress)
 
     def request(self) -> GridRequest:
         return GridRequest(STUDY, {"success_rate": 0.5}, {"nodes": list(NODES)}, precision=0.08)

@@ -14,17 +14,19 @@ from samplescope.experiments.settings import Choice, Settings
 from samplescope.generative.covariates import Covariates
 from samplescope.generative.study import GenerativeStudy
 from samplescope_dashboard.compute.jobs import Memo
+from samplescope_dashboard.compute.ledger import Place
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
+from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.scene import SIZES
-from samplescope_dashboard.explorer.tracks import Orders
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.layout import gallery, reading_column, stack
+from samplescope_dashboard.ui.layout import gallery, reading_column
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -102,19 +104,17 @@ class WhyPage(FigureSource):
         super().__init__(screen)
         self.view = view
         self._galleries = [ChartGallery(screen, 340) for _ in STEPS]
-        texts = [
-            html.Markup(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()
-        ]
+        texts = [Markup(html.tag("h2", k) + html.paragraphs(v, "prose")) for k, v in STEPS.items()]
         resample = Bar(Button("Resample", lambda: setattr(view, "trial", view.trial + 1)))
-        first, second, third = (each.view for each in self._galleries)
+        first, second, third = self._galleries
         self.layout = reading_column(
-            html.Markup(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
+            Markup(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
             gallery(form([view], ["k"]), form([view], ["x_distribution"])),
             self.progress,
-            self.notice.view,
-            gallery(stack(texts[0], form([view], ["n"]), resample), first, least=24),
-            stack(texts[1], second),
-            stack(texts[2], third),
+            self.notice,
+            Box(Box(texts[0], form([view], ["n"]), resample), first, css="gallery large"),
+            Box(texts[1], second),
+            Box(texts[2], third),
         )
         watch(view, self.refresh)
 
@@ -126,7 +126,7 @@ class WhyPage(FigureSource):
         ledger, key = second.places[0].ledger, ("ratio", view.n, view.trial)
         draw = partial(likelihood_ratio_chart, ledger.experiment, view.n, view.trial)
         while True:
-            first = orders.result(key, Memo(ledger, key, draw, 10 * view.n))
+            first = orders.result(key, Memo(Place(ledger, 10 * view.n), key, draw))
             charts = [
                 [first] if first else [],
                 second.charts(view.trials),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from samplescope.charts.spec import Chart
 from samplescope_dashboard.sharing import files
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
+from samplescope_dashboard.ui.latest import download
 from samplescope_dashboard.ui.screen import Screen
 
 HINT = (
@@ -26,13 +26,13 @@ NAMES = {
 }
 
 
-def export_bar(screen: Screen) -> Any:
+def export_bar(screen: Screen) -> Bar:
     """Return a button for each kind of file."""
 
     def export(name: str) -> None:
         charts = [view.chart for view in screen.charts if view.current and view.chart.marks]
         if charts:
-            screen.download(f"samplescope_{name}", _maker(name, charts, screen))
+            download(screen, f"samplescope_{name}", _maker(name, charts, screen))
             bar.markup = html.tag("p", HINT, "hint")
         else:
             bar.markup = html.tag("p", "There is no plot to export yet.", "hint notice")

@@ -1,10 +1,9 @@
-"""The buttons that every page has: share, export, glossary and present."""
+"""The buttons that every page has: share, export, glossary, present and dark."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from html import escape
 from importlib.resources import files
-from typing import Any
 from urllib.parse import urlsplit
 
 import segno
@@ -12,53 +11,59 @@ import segno
 from samplescope_dashboard.sharing.export import export_bar
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.layout import stack
-from samplescope_dashboard.ui.prose import prose
+from samplescope_dashboard.ui.page import Page
+from samplescope_dashboard.ui.parts import Box, Markup, Part
+from samplescope_dashboard.ui.prose import prose_markup
 from samplescope_dashboard.ui.screen import Screen
 
 _ON_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-_FRAME = {"border": "1px solid #858c9655", "border-radius": "6px", "padding": "0.8em 1em"}
 
 
 class Toolbar:
-    """A bar of buttons, and the panel below it that one of them has opened."""
+    """A bar of buttons, and below it whatever one of them has opened."""
 
-    def __init__(self, screen: Screen, toggle_presentation: Callable[[], None]) -> None:
-        self._screen = screen
+    def __init__(self, screen: Screen, page: Page, on_look: Callable[[], None]) -> None:
+        self._page, self._on_look = page, on_look
         self._open = ""
-        self._builders: dict[str, Callable[[], Any]] = {
-            "Share": self._share,
+        self._builders: dict[str, Callable[[], Part]] = {
+            "Share": lambda: self._sharing,
             "Export": partial(export_bar, screen),
-            "Glossary": _glossary,
+            "Glossary": lambda: Markup(_glossary(), css="glossary"),
         }
-        self._buttons = {
+        self._openers = {
             name: Button(name, partial(self._toggle, name), quiet=True, pressed=False)
             for name in self._builders
         }
-        self.present = Button("Present", toggle_presentation, quiet=True)
-        self.bar = Bar(*self._buttons.values(), self.present)
-        self.panel = stack(visible=False, styles=_FRAME)
-        screen.browser.param.watch(lambda *_: self._show_address(), ["query", "base"])
+        self._switches = {
+            "large": Button("Present", partial(self._switch, "large"), quiet=True),
+            "dark": Button("Dark", partial(self._switch, "dark"), quiet=True),
+        }
+        self._copy = Button("Copy link", self._say_copied, copies=True)
+        self._sharing = Bar(self._copy)
+        self.bar = Bar(*self._openers.values(), *self._switches.values(), css="header")
+        self.opened = Box(css="opened")
+
+    def follow_page(self) -> None:
+        """Show the page's present address and look."""
+        for name, button in self._switches.items():
+            self.bar.change(button, pressed=getattr(self._page, name))
+        if self._open == "Share":
+            self._sharing.markup = _address(self._page.address)
+            self._sharing.change(self._copy, label="Copy link")
 
     def _toggle(self, name: str) -> None:
         self._open = "" if self._open == name else name
-        for each, button in self._buttons.items():
+        for each, button in self._openers.items():
             self.bar.change(button, pressed=each == self._open)
-        content = [self._builders[name]()] if self._open else []
-        self.panel.param.update(objects=content, visible=bool(content))
-        self._show_address()
+        self.opened.children = [self._builders[name]()] if self._open else []
+        self.follow_page()
 
-    def _share(self) -> Any:
-        copy = Button("Copy link", lambda: self._sharing.change(copy, label="Copied"), copies=True)
-        self._copy = copy
-        self._sharing: Bar = Bar(copy)
-        return self._sharing
+    def _switch(self, name: str) -> None:
+        setattr(self._page, name, not getattr(self._page, name))
+        self._on_look()
 
-    def _show_address(self) -> None:
-        if self._open == "Share":
-            browser = self._screen.browser
-            self._sharing.markup = _address(f"{browser.base}?{browser.query}".removesuffix("?"))
-            self._sharing.change(self._copy, label="Copy link")
+    def _say_copied(self) -> None:
+        self._sharing.change(self._copy, label="Copied")
 
 
 def _address(address: str) -> str:
@@ -78,5 +83,6 @@ def _address(address: str) -> str:
     return f'<div class="share">{code}<div>{words}</div></div>'
 
 
-def _glossary() -> Any:
-    return prose(files(__package__).joinpath("glossary.md").read_text("utf-8"), css="glossary")
+@cache
+def _glossary() -> str:
+    return prose_markup(files(__package__).joinpath("glossary.md").read_text("utf-8"))

@@ -1,12 +1,11 @@
-"""A row of buttons as one component. A component for each would double a page's cost."""
+"""A row of buttons."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
-import param
-
-from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.parts import Markup
 
 
 @dataclass(eq=False)
@@ -21,36 +20,45 @@ class Button:
     pressed: bool | None = None
     """For a button that switches something, whether that is on."""
 
+    expanded: bool | None = None
+    """For a button that opens something, whether that is open."""
+
     disabled: bool = False
     visible: bool = True
     copies: bool = False
     """Whether it also copies the page's address, which only the click itself may do."""
 
+    markup: str = ""
+    """Trusted markup to show in place of the label."""
 
-class Bar(html.Markup):
+
+class Bar(Markup):
     """Some trusted markup, followed by buttons that wrap when there is no room."""
 
-    buttons = param.List(item_type=dict)
+    kind = "bar"
 
-    _esm = "bar.js"
-
-    def __init__(self, *buttons: Button, markup: str = "", **options: Any) -> None:
+    def __init__(
+        self, *buttons: Button, markup: str = "", css: str = "", visible: bool = True
+    ) -> None:
+        super().__init__(markup, css, visible)
         self._buttons = buttons
-        super().__init__(markup, buttons=self._states(), **options)
 
     def change(self, button: Button, **changes: Any) -> None:
         """Change how one of the buttons looks."""
         vars(button).update(changes)
-        self.buttons = self._states()
+        self.changed()
 
     def press_only(self, chosen: Button | None) -> None:
         """Of a bar of alternatives, show one as chosen."""
         for button in self._buttons:
-            button.pressed = button is chosen
-        self.buttons = self._states()
+            self.change(button, pressed=button is chosen)
 
-    def _states(self) -> list[dict[str, Any]]:
-        return [{k: v for k, v in vars(each).items() if k != "action"} for each in self._buttons]
+    def state(self) -> dict[str, Any]:
+        buttons = [
+            vars(each) | {"action": None, "markup": each.markup or escape(each.label)}
+            for each in self._buttons
+        ]
+        return super().state() | {"buttons": buttons}
 
-    def _handle_msg(self, data: int) -> None:
-        self._buttons[data].action()
+    def receive(self, message: int) -> None:
+        self._buttons[message].action()

@@ -11,14 +11,12 @@ from typing import Any
 
 import numpy as np
 from bokeh import models
-from bokeh.core.properties import value
 from bokeh.document import Document
 
 from samplescope.charts.spec import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
 
 DASHES = {"solid": [], "dashed": [8, 5], "dotted": [2, 4], "dashdot": [9, 4, 2, 4]}
 _HOVER = '<div style="white-space: pre-line; font-size: 13px">@hover</div>'
-_FONT = "Roboto, sans-serif"
 _STYLES: Mapping[type[Mark], Sequence[str]] = {
     Tiles: ("color", "alpha", "hover"),
     Area: ("color", "alpha"),
@@ -41,6 +39,8 @@ def figure_json(log_x: bool, log_y: bool) -> str:
         for kind, glyph in _glyphs().items()
     ]
     hoverable = [each for each in renderers if "hover" in each.data_source.data]
+    hover = models.HoverTool(tooltips=_HOVER, renderers=hoverable, limit=2)
+    wheel = models.WheelZoomTool(modifiers="ctrl", maintain_focus=False, zoom_on_axis=False)
     figure = models.Plot(
         sizing_mode="stretch_both",
         toolbar_location=None,
@@ -59,7 +59,11 @@ def figure_json(log_x: bool, log_y: bool) -> str:
             for i, axis in enumerate(axes)
         ],
         renderers=renderers,
-        tools=[models.HoverTool(tooltips=_HOVER, renderers=hoverable, limit=2)],
+        toolbar=models.Toolbar(
+            tools=[hover, wheel, models.BoxZoomTool(name="box"), models.PanTool(name="pan")],
+            active_scroll=wheel,
+            active_drag=None,
+        ),
     )
     document = Document()
     document.add_root(figure)
@@ -83,9 +87,8 @@ def _axis(log: bool) -> models.Axis:
         major_tick_line_color=None,
         minor_tick_line_color=None,
         major_tick_out=0,
-        axis_label_text_font=_FONT,
         axis_label_text_font_style="normal",
-        major_label_text_font=_FONT,
+        major_label_policy=models.NoOverlap(min_distance=0),
     )
 
 
@@ -97,7 +100,14 @@ def _axis_data(axis: Axis) -> dict[str, Any]:
         "end": float(axis.high),
         "ticks": ticks is not None and [[float(at), text] for at, text in ticks.items()],
         "upright": axis.upright_labels,
+        "log": axis.log,
+        "named": axis.ticks is not None and not _are_numbers(axis.ticks),
     }
+
+
+def _are_numbers(ticks: Mapping[float, str]) -> bool:
+    """Whether ticks say where they stand, rather than name rows or columns."""
+    return bool(ticks) and all(text.replace(",", "") == f"{at:.10g}" for at, text in ticks.items())
 
 
 def _glyphs() -> dict[type[Mark], models.Glyph]:
@@ -116,7 +126,6 @@ def _glyphs() -> dict[type[Mark], models.Glyph]:
             x_offset="dx",
             y_offset="dy",
             text_baseline="middle",
-            text_font=value(_FONT),
         ),
     }
 

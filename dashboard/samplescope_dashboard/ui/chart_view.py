@@ -1,50 +1,30 @@
 """A chart on the page: title, figure, legend, and its numbers and image on request."""
 
 import json
-from collections.abc import Callable
 from functools import partial
-from typing import ClassVar
-
-import param
-from panel.custom import JSComponent
+from typing import Any
 
 from samplescope.charts.spec import Chart
 from samplescope.pilot.report import html_table
 from samplescope_dashboard.sharing.files import image_bytes
-from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.canvas import chart_data, figure_json
+from samplescope_dashboard.ui.latest import download
 from samplescope_dashboard.ui.legend import legend
+from samplescope_dashboard.ui.parts import Part
 from samplescope_dashboard.ui.screen import Screen
 
 
-class ChartComponent(JSComponent):
-    """What the browser needs of a chart."""
-
-    figure = param.String(doc="The empty Bokeh figure, as JSON.")
-    content = param.String(doc="The words, axes and data to put in it, as JSON.")
-    numbers = param.String(doc="The table's markup while it is open.")
-
-    _esm = "chart.js"
-    _stylesheets: ClassVar[list[str]] = [html.STYLE]
-
-    def __init__(self, on_click: Callable[[str], None]) -> None:
-        super().__init__(margin=0, sizing_mode="stretch_width")  # type: ignore[no-untyped-call]
-        self._on_click = on_click
-
-    def _handle_msg(self, data: str) -> None:
-        self._on_click(data)
-
-
-class ChartView:
+class ChartView(Part):
     """Shows one chart after another in the same place."""
 
-    def __init__(self, screen: Screen, name: str, height: int, chart: Chart) -> None:
-        self.height = height
-        self.current = True
-        """Whether the chart is on the page and matches the settings, and so is exported."""
+    kind = "chart"
+    shown = ("name", "height", "chart", "table_open")
 
-        self._screen, self._name = screen, name
-        self.view = ChartComponent(self._click)
+    def __init__(self, screen: Screen, name: str, height: int, chart: Chart) -> None:
+        super().__init__("chart")
+        self._screen, self.name, self.height = screen, name, height
+        self.table_open = False
+        self._encoded: tuple[tuple[Chart, bool], dict[str, str]] | None = None
         self.show(chart)
         screen.charts.append(self)
 
@@ -56,22 +36,28 @@ class ChartView:
         """Replace the chart."""
         self.chart: Chart = chart
         self.current = True
-        frame = {
-            "name": self._name,
-            "height": self.height,
-            "title": chart.title,
-            "subject": chart.title or f"{chart.y.label} against {chart.x.label}",
-            "legend": legend(chart),
-        }
-        self.view.param.update(
-            figure=figure_json(chart.x.log, chart.y.log),
-            content=json.dumps(frame | chart_data(chart)),
-            numbers=html_table(chart.table) if self.view.numbers else "",
-        )
+        """Whether the chart is on the page and matches the settings, and so is exported."""
 
-    def _click(self, kind: str) -> None:
-        if kind == "table":
-            self.view.numbers = "" if self.view.numbers else html_table(self.chart.table)
-        elif kind in ("svg", "png"):
-            name = f"samplescope_{self._name.replace(' ', '_')}.{kind}"
-            self._screen.download(name, partial(image_bytes, self.chart, kind))
+    def state(self) -> dict[str, Any]:
+        key = self.chart, self.table_open
+        if self._encoded is None or self._encoded[0] != key:
+            self._encoded = key, _encode(*key)
+        return super().state() | self._encoded[1]
+
+    def receive(self, message: str) -> None:
+        if message == "table":
+            self.table_open = not self.table_open
+        elif message in ("svg", "png"):
+            name = f"samplescope_{self.name.replace(' ', '_')}.{message}"
+            download(self._screen, name, partial(image_bytes, self.chart, message))
+
+
+def _encode(chart: Chart, with_table: bool) -> dict[str, str]:
+    return {
+        "title": chart.title,
+        "subject": chart.title or f"{chart.y.label} against {chart.x.label}",
+        "legend": legend(chart),
+        "figure": figure_json(chart.x.log, chart.y.log),
+        "chart": json.dumps(chart_data(chart)),
+        "numbers": html_table(chart.table) if with_table else "",
+    }

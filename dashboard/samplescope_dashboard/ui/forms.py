@@ -1,5 +1,6 @@
 """Controls bound both ways to settings, each with its line of explanation."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
@@ -7,46 +8,65 @@ from samplescope.errors import SettingError
 from samplescope.experiments.settings import Choice, Option, Settings
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.layout import stack
-from samplescope_dashboard.ui.widgets import field_for
+from samplescope_dashboard.ui.parts import Box
+from samplescope_dashboard.ui.widgets import field_for, place
 
 Remedy = tuple[str, Mapping[str, Any]]
 """The label of a button that makes an idle setting matter, and the settings that it changes."""
 
-_INDENTED = {"border-left": "2px solid #858c9655", "padding-left": "0.8em"}
+PAUSE_SECONDS = 0.6  # longer than a held key takes to start repeating
 
 
-class Control:
+class Gesture:
+    """Tells a fresh change of the settings from one more step of a drag, or of a run of keys."""
+
+    def __init__(self) -> None:
+        self.held = False
+        """Whether a slider's handle has moved and not been let go."""
+
+        self._stepped_at = -PAUSE_SECONDS
+
+    def step(self) -> bool:
+        """Count a change, and return whether the settings had come to rest before it."""
+        before, self._stepped_at = self._stepped_at, time.monotonic()
+        return not self.held and self._stepped_at - before > PAUSE_SECONDS
+
+
+class Control(Box):
     """One setting's widget and hint, followed by the controls of any option it has chosen."""
 
     def __init__(
         self,
         settings: Settings,
         name: str,
-        remedy: Remedy | None = None,
-        hidden: Collection[str] = (),
+        remedy: Remedy | None,
+        hidden: Collection[str],
+        gesture: Gesture,
     ) -> None:
-        self._settings, self._name, self._hidden = settings, name, hidden
+        self._settings, self._name, self._hidden, self._gesture = settings, name, hidden, gesture
         self._parameter = settings.declared()[name]
         self._field = field_for(self._parameter, getattr(settings, name))
         self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
-        self._hint = Bar(self._remedy) if self._remedy else html.Markup()
-        self._hint.margin = (0, 0, 12, 0)
+        self._hint = Bar(*filter(None, [self._remedy]))
         self._syncing = False
         self._options: list[Option] = []
-        self.parts = [self._field.widget, self._hint]
-        self._nested = None
-        if isinstance(self._parameter, Choice):
-            self._nested = stack(gap=0.1, styles=_INDENTED, visible=False)
-            self.parts.append(self._nested)
-        self._field.widget.param.watch(self._on_widget, "value")
+        self._nested = Box(css="form nested")
+        widget = self._field.widget
+        super().__init__(place(widget), self._hint, self._nested, css="field")
+        widget.param.watch(self._on_widget, "value")
+        if "value_throttled" in widget.param:
+            widget.param.watch(self._on_handle, ["value", "value_throttled"], precedence=1)
         settings.param.watch(self._on_settings, list(settings.declared()))
         self._refresh()
+
+    def _on_handle(self, *_: Any) -> None:
+        if not self._syncing:
+            self._gesture.held = self._field.widget.value != self._field.widget.value_throttled
 
     def _on_widget(self, event: Any) -> None:
         if self._syncing:
             return
-        value = event.new
+        value = self._field.read(event.new)
         if isinstance(self._parameter, Choice):  # an option that stays chosen keeps its settings
             held = {option.key: option for option in self._options}
             value = [held.get(k, k) for k in value] if isinstance(value, list) else value
@@ -75,28 +95,23 @@ class Control:
         explanation = value.explanation() if isinstance(value, Option) else ""
         self._field.widget.disabled = idle is not None
         self._hint.markup = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
-        if self._remedy and isinstance(self._hint, Bar):
+        if self._remedy:
             self._hint.change(self._remedy, visible=idle is not None)
         chosen = [
             v for v in (value if isinstance(value, list) else [value]) if isinstance(v, Option)
         ]
-        if self._nested is not None and list(map(id, chosen)) != list(map(id, self._options)):
+        if list(map(id, chosen)) != list(map(id, self._options)):
             self._options = chosen
-            controls = [
-                Control(each, name)
+            self._nested.children = [
+                Control(each, name, None, (), self._gesture)
                 for each in chosen
                 for name in each.declared()
                 if f"{each.key}.{name}" not in self._hidden
             ]
-            self._nested.param.update(objects=_parts(controls), visible=bool(controls))
 
 
 def _update(settings: Settings, changes: Mapping[str, Any]) -> None:
     settings.param.update(**changes)
-
-
-def _parts(controls: Iterable[Control]) -> list[Any]:
-    return [part for control in controls for part in control.parts]
 
 
 def form(
@@ -104,11 +119,13 @@ def form(
     names: Iterable[str],
     remedies: Mapping[str, Remedy] | None = None,
     hidden: Collection[str] = (),
-) -> Any:
+    gesture: Gesture | None = None,
+) -> Box:
     """Return controls for the named settings, each bound to whichever owner declares it."""
     owner = {name: settings for settings in owners for name in settings.declared()}
-    controls = [Control(owner[name], name, (remedies or {}).get(name), hidden) for name in names]
-    return stack(*_parts(controls), gap=0.1)
+    remedies, gesture = remedies or {}, gesture or Gesture()
+    controls = (Control(owner[name], name, remedies.get(name), hidden, gesture) for name in names)
+    return Box(*controls, css="form")
 
 
 def watch(settings: Settings, callback: Callable[[], None]) -> None:

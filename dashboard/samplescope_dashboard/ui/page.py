@@ -1,34 +1,27 @@
-"""The frame around every page: a header, with a switch between light and dark."""
+"""The browser's own window: its address, theme and type size."""
 
 from typing import Any
 
-import panel_material_ui as pmui
-from panel.util.parameters import edit_readonly
-
-_THEME = {
-    "light": {"palette": {"primary": {"main": "#0b6cb0"}}},
-    "dark": {"palette": {"primary": {"main": "#56b4e9"}}},
-}
-_HEADER = {"& .header": {"backgroundColor": "#12395b", "color": "white", "backgroundImage": "none"}}
+from samplescope_dashboard.ui.parts import Box, Part
 
 
-class Page(pmui.Page):  # type: ignore[misc]
-    """A Material page that does not follow whether the server is busy.
+class Page(Box):
+    """The outermost part of a served page. It also says when the connection has dropped."""
 
-    That flag is shared by all visitors, and each change of it walks every model of every page.
-    """
+    kind = "page"
+    shown = ("children", "query", "dark", "large")
 
-    def __init__(self, body: Any, dark: bool) -> None:
-        super().__init__(
-            title="SampleScope",
-            main=[body],
-            theme_config=_THEME,
-            sx=_HEADER,
-            dark_theme=dark,
-            busy_indicator=None,
-        )
-        with edit_readonly(self):
-            self.busy = False  # drops the reference that panel-material-ui 0.16 makes
+    def __init__(self, *children: Part, dark: bool, large: bool) -> None:
+        super().__init__(*children, css="page")
+        self.dark, self.large = dark, large
+        self.query = ""
+        self.base = ""
+        """The address that the browser sees, without its query."""
 
-    def _watch_busy(self) -> None:
-        """Leave out the watcher that later versions add."""
+    @property
+    def address(self) -> str:
+        """The link that restores the page."""
+        return f"{self.base}?{self.query}".removesuffix("?")
+
+    def receive(self, message: Any) -> None:
+        self.base = str(message)

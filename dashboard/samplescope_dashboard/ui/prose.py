@@ -9,11 +9,9 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from samplescope_dashboard.ui import html
-
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
-    # Browsers typeset MathML themselves, so no script or font has to be fetched.
+    # Screen readers speak the MathML, and web/formulas.js draws it.
     try:
         display = "block" if options["display_mode"] else "inline"
         tree = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
@@ -39,6 +37,6 @@ def prose_markup(text: str) -> str:
     return str(_MARKDOWN.render(text))
 
 
-def prose(text: str, css: str = "prose") -> Any:
-    """Return a pane of Markdown."""
-    return html.Markup(f'<div class="{css}">{prose_markup(text)}</div>')
+def line_markup(text: str) -> str:
+    """Return the HTML of one line of Markdown, for a title or a button."""
+    return str(_MARKDOWN.renderInline(text))

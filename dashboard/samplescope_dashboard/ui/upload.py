@@ -1,46 +1,77 @@
 """A file input whose size limit holds on the server, and whose bytes are not kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import panel_material_ui as pmui
+from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.parts import Box, Markup, Part
 
 MAX_UPLOAD_BYTES = 100_000_000
-CHUNK_BYTES = 2_000_000
 
 
-class Upload:
-    """Calls `on_file(name, data)` for each upload, or `on_error(message)` for one too large."""
+class Upload(Box):
+    """A button that calls `on_file(name, data)`, with any news of the file right below it.
+
+    The parts that a new file `replaces` are faded until `done` or `fail`.
+    """
 
     def __init__(
         self,
         label: str,
         on_file: Callable[[str, bytes], None],
-        on_error: Callable[[str], None],
         max_bytes: int = MAX_UPLOAD_BYTES,
+        replaces: Sequence[Part] = (),
     ) -> None:
-        self._on_file, self._on_error, self._max_bytes = on_file, on_error, max_bytes
-        self._chunks: dict[int, bytes] = {}
-        self._name, self._refused = "", False
-        self.view = pmui.FileInput(
-            label=label, chunk_size=CHUNK_BYTES, variant="outlined", margin=0
-        )
-        # The widget's own limit is checked in the browser alone, and says nothing when it trips.
-        self.view._handle_msg = self._receive
+        self._on_file, self._max_bytes, self._replaces = on_file, max_bytes, replaces
+        self._received = bytearray()
+        self._status, self._notice = Markup(), html.Notice()
+        super().__init__(_FileButton(label, max_bytes, self._take), self._status, self._notice)
 
-    def _receive(self, message: dict[str, Any]) -> None:
-        if message["status"] == "upload_event" and not self._refused:
-            self._name, self._chunks[message["chunk"]] = message["name"], bytes(message["data"])
-            announced = (message["total_chunks"] - 1) * CHUNK_BYTES
-            if max(announced, sum(map(len, self._chunks.values()))) > self._max_bytes:
-                self._chunks, self._refused = {}, True
-                self._on_error(
-                    f"An upload may be at most {self._max_bytes // 10**6} MB. For a larger file, "
-                    "use the command line or Python."
-                )
-        elif message["status"] == "finished":
-            data = b"".join(self._chunks[i] for i in sorted(self._chunks))
-            refused, self._chunks, self._refused = self._refused, {}, False
-            self.view._send_msg({"status": "error", "error": "Too large"} if refused else message)
-            if not refused:
-                self._on_file(self._name, data)
+    def done(self, *notes: str) -> None:
+        """Say that the file has been read, with anything that the visitor should know."""
+        self._say("")
+        self._notice.show(*notes)
+
+    def fail(self, message: str) -> None:
+        """Say why the file could not be used."""
+        self.done(message, "Nothing on the page has changed.")
+
+    def _say(self, text: str) -> None:
+        self._status.markup = text and f'<div role="status">{html.tag("p", text, "hint")}</div>'
+        for part in self._replaces:
+            part.faded = bool(text)
+
+    def _take(self, name: str, size: int, start: int, chunk: bytes) -> None:
+        self._received[start:] = chunk
+        if max(size, len(self._received)) > self._max_bytes:
+            self._received = bytearray()
+            self.fail(
+                f"An upload may be at most {self._max_bytes // 10**6} MB. For a larger file, "
+                "use the command line or Python."
+            )
+            return
+        self._notice.show()
+        arrived = len(self._received)
+        self._say(
+            f"Receiving {name}: {arrived / size:.0%}…" if arrived < size else f"Reading {name}…"
+        )
+        if arrived >= size:
+            data, self._received = bytes(self._received), bytearray()
+            self._on_file(name, data)
+
+
+class _FileButton(Part):
+    """Sends a file in chunks, since one large message would close the connection."""
+
+    kind = "upload"
+    shown = ("label", "max_bytes")
+
+    def __init__(
+        self, label: str, max_bytes: int, on_chunk: Callable[[str, int, int, bytes], None]
+    ) -> None:
+        super().__init__()
+        self.label, self.max_bytes, self._on_chunk = label, max_bytes, on_chunk
+
+    def receive(self, message: dict[str, Any]) -> None:
+        chunk = bytes(message.get("chunk", b""))
+        self._on_chunk(message["name"], message["size"], message["start"], chunk)

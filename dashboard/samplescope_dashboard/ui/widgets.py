@@ -1,28 +1,77 @@
-"""The widget for each kind of parameter."""
+"""The Panel widget for each kind of parameter."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
-import panel_material_ui as pmui
 import param
 
 from samplescope.experiments.settings import Choice, Choices
 from samplescope.experiments.text import as_text
 from samplescope.experiments.validation import CustomParameter, Parameter
+from samplescope_dashboard.ui import compat, html, web_file
+from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
 
-_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-_FULL = {"sizing_mode": "stretch_width", "margin": 0}
+WidgetT = TypeVar("WidgetT")
+
 AUTO = "auto"
+_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+_STYLE = web_file("widgets.css")
+_SLIDER_STYLE = web_file("slider.css")
 
 
 @dataclass(frozen=True)
 class Field:
-    """A widget, and how to put a setting's value into it."""
+    """A widget, how to put a setting's value into it, and how to read the widget's own."""
 
     widget: Any
     show: Callable[[Any], None]
+    read: Callable[[Any], Any] = lambda value: value
+
+
+def widget(kind: Callable[..., WidgetT], label: str | None, **params: Any) -> WidgetT:
+    """Return a widget in the page's style."""
+    styled = {"stylesheets": [_STYLE], "sizing_mode": "stretch_width", "margin": 0} | params
+    return kind(label=label, **styled)
+
+
+def select(label: str | None, options: Mapping[str, Any], value: Any) -> compat.Select:
+    """Return a drop-down list."""
+    return widget(compat.Select, label, options=options, value=value)
+
+
+def place(control: Any) -> Part:
+    """Return the part that shows a widget. A list of tick boxes draws no label of its own."""
+    if isinstance(control, compat.CheckBoxGroup):
+        return Box(Markup(html.tag("p", control.label, "label")), Slot(control), css="field")
+    return Slot(control)
+
+
+class Checklist(Box):
+    """A drop-down list of tick boxes. Panel's MultiChoice would take a column's name for HTML."""
+
+    kind = "checklist"
+    shown = ("children", "label", "chosen")
+
+    def __init__(self, label: str) -> None:
+        self.widget = widget(compat.CheckBoxGroup, label)
+        super().__init__(Slot(self.widget), css="checklist")
+        self.label = label
+        self.chosen: Sequence[str] = ()
+        """The ticked items, in the order in which they were ticked."""
+
+        self.widget.param.watch(self._follow, "value")
+
+    def offer(self, options: Sequence[str], chosen: Sequence[str]) -> None:
+        """Replace the items."""
+        self.chosen = list(chosen)
+        self.widget.param.update(options=list(options), value=list(chosen))
+
+    def _follow(self, event: Any) -> None:
+        self.chosen = [
+            item for item in dict.fromkeys([*self.chosen, *event.new]) if item in event.new
+        ]
 
 
 def field_for(parameter: Parameter, value: Any) -> Field:
@@ -33,30 +82,22 @@ def field_for(parameter: Parameter, value: Any) -> Field:
     if isinstance(parameter, CustomParameter):
         return _named(parameter, value)
     if isinstance(parameter, param.Boolean):
-        return _plain(pmui.Switch(label=label, value=value, **_FULL))
+        return _plain(widget(compat.Checkbox, label, value=value))
     if isinstance(parameter, param.ListSelector):
         return _plain(_checkboxes(label, dict(parameter.get_range()), value))
     if isinstance(parameter, param.Selector):
         return _plain(select(label, dict(parameter.get_range()), value))
     if isinstance(parameter, param.Number):
         return _number(parameter, value)
-    return _plain(pmui.LiteralInput(label=label, value=value, **_FULL))
-
-
-def select(label: str | None, options: dict[str, Any], value: Any, **extra: Any) -> Any:
-    """Return a drop-down list."""
-    layout = _FULL | {"margin": (8, 0, 2, 0)} | extra
-    return pmui.Select(label=label, options=options, value=value, size="small", **layout)
+    return _plain(widget(compat.LiteralInput, label, value=value))
 
 
 def _checkboxes(label: str | None, options: dict[str, Any], value: list[Any]) -> Any:
-    return pmui.CheckBoxGroup(
-        label=label, options=options, value=list(value), inline=False, **_FULL
-    )
+    return widget(compat.CheckBoxGroup, label, options=options, value=list(value))
 
 
-def _plain(widget: Any) -> Field:
-    return Field(widget, lambda value: setattr(widget, "value", value))
+def _plain(control: Any) -> Field:
+    return Field(control, lambda value: setattr(control, "value", value))
 
 
 def _chooser(parameter: Choice, value: Any) -> Field:
@@ -86,32 +127,42 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     whole = isinstance(parameter, param.Integer)
     low, high = parameter.get_soft_bounds()
     if low is None or high is None or (whole and high > 1e7):
-        kind = pmui.IntInput if whole else pmui.FloatInput
-        layout = _FULL | {"margin": (8, 0, 2, 0)}
-        return _plain(kind(label=parameter.label, value=value, size="small", **layout))
+        kind = compat.IntInput if whole else compat.FloatInput
+        return _plain(widget(kind, parameter.label, value=value))
     logarithmic = low > 0 and high / low >= 100
     if whole and not logarithmic and not parameter.allow_None:
-        slider = pmui.IntSlider(label=parameter.label, start=low, end=high, value=low, **_FULL)
+        # A value from a link or from Python may lie beyond the usual ends.
+        return _slider(
+            compat.IntSlider,
+            parameter,
+            value,
+            lambda new: {"start": min(low, new), "end": max(high, new), "value": new},
+        )
+    stops = _log_stops(low, high) if logarithmic else _even_stops(low, high, parameter.step)
+    stops = [round(stop) for stop in stops] if whole else stops
 
-        def show(new: Any) -> None:
-            slider.param.update(start=min(low, new), end=max(high, new), value=new)
-    else:
-        stops = _log_stops(low, high) if logarithmic else _even_stops(low, high, parameter.step)
-        stops = sorted({round(stop) for stop in stops}) if whole else stops
+    def stepped(new: float | None) -> dict[str, Any]:
+        values = sorted({*stops, *([] if new is None else [new])})
+        labels = map(_label, [None, *values] if parameter.allow_None else values)
+        return {"stops": list(dict.fromkeys(labels)), "value": _label(new)}
 
-        def options(new: Any) -> dict[str, Any]:
-            # A value from a link or from Python need not be one of the stops.
-            values = sorted({*stops, *([] if new is None else [new])})
-            labelled = {f"{stop:,.10g}".replace("-", "−"): stop for stop in values}
-            return ({AUTO: AUTO} if parameter.allow_None else {}) | labelled
+    return replace(_slider(compat.SteppedSlider, parameter, value, stepped), read=_labelled)
 
-        slider = pmui.DiscreteSlider(label=parameter.label, options=options(value), **_FULL)
 
-        def show(new: Any) -> None:
-            slider.param.update(options=options(new), value=AUTO if new is None else new)
+def _slider(
+    kind: Any, parameter: Parameter, value: Any, showing: Callable[[Any], dict[str, Any]]
+) -> Field:
+    look = {"stylesheets": [_STYLE, _SLIDER_STYLE], "tooltips": False}
+    slider = widget(kind, parameter.label, **look, **showing(value))
+    return Field(slider, lambda new: slider.param.update(**showing(new)))
 
-    show(value)
-    return Field(slider, show)
+
+def _label(value: float | None) -> str:
+    return AUTO if value is None else f"{value:,.10g}".replace("-", "−")
+
+
+def _labelled(label: str) -> float | None:
+    return None if label == AUTO else float(label.replace(",", "").replace("−", "-"))
 
 
 def _log_stops(low: float, high: float) -> list[float]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import panel_material_ui as pmui
 import param
 
 from samplescope.experiments.settings import Settings
@@ -11,13 +10,13 @@ from samplescope.experiments.text import as_text
 from samplescope.experiments.validation import limit_from_text
 from samplescope.pilot.skeleton import SkeletonSettings
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.compat import TextInput
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.layout import stack
-from samplescope_dashboard.ui.widgets import select
+from samplescope_dashboard.ui.parts import Box, Markup, Slot
+from samplescope_dashboard.ui.widgets import Checklist, select, widget
 from samplescope_dashboard.your_data.analysis import Source
 
 KINDS = {"A response with a limit": "censored", "Links among categories": "categories"}
-_FIELD = {"sizing_mode": "stretch_width", "margin": (10, 0, 2, 0)}
 
 
 class FitSwitches(Settings):
@@ -35,29 +34,30 @@ class Choices:
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change, self._quiet = on_change, False
         self.switches, self.skeleton = FitSwitches(), SkeletonSettings()
-        self._widgets = {
+        self._lists = {key: Checklist(key.title()) for key in ("response", "covariates", "columns")}
+        self._widgets: dict[str, Any] = {
             "kind": select("Analysis", KINDS, "censored"),
-            "response": pmui.MultiChoice(label="Response", **_FIELD),
-            "covariates": pmui.MultiChoice(label="Covariates", **_FIELD),
-            "lower": pmui.TextInput(label="Lower limit", value="0", size="small", **_FIELD),
-            "upper": pmui.TextInput(label="Upper limit", size="small", **_FIELD),
-            "columns": pmui.MultiChoice(label="Columns", **_FIELD),
+            "response": self._lists["response"].widget,
+            "covariates": self._lists["covariates"].widget,
+            "lower": widget(TextInput, "Lower limit", value="0"),
+            "upper": widget(TextInput, "Upper limit"),
+            "columns": self._lists["columns"].widget,
         }
-        self._censored = stack(
+        self._censored = Box(
             self._hinted("response", "The column that piles up at a limit, or several."),
             self._hinted("covariates", "What it may depend on. Text becomes dummies."),
             self._hinted("lower", "The value that means “this or less”. Empty: none."),
             self._hinted("upper", "The value that means “this or more”. Empty: none."),
             form([self.switches], ["intercept", "robust"]),
         )
-        self._categories = stack(
-            self._hinted("columns", "Leave it empty to use them all."),
+        self._categories = Box(
+            self._hinted("columns", "With none ticked, all are used."),
             form([self.skeleton], ["method", "bins", "missing"]),
             visible=False,
         )
-        self.view = stack(self._widgets["kind"], self._censored, self._categories)
-        for widget in self._widgets.values():
-            widget.param.watch(lambda _: self._changed(), "value")
+        self.view = Box(Slot(self._widgets["kind"]), self._censored, self._categories)
+        for each in self._widgets.values():
+            each.param.watch(lambda _: self._changed(), "value")
         for settings in (self.switches, self.skeleton):
             watch(settings, self._changed)
 
@@ -95,15 +95,17 @@ class Choices:
                 problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
         self._quiet = True
         for key, value in values.items():
-            options = {"options": columns} if isinstance(value, list) else {}
-            self._widgets[key].param.update(**options, value=value)
+            if key in self._lists:
+                self._lists[key].offer(columns, value)
+            else:
+                self._widgets[key].value = value
         self._quiet = False
         self._changed()
         return problems
 
     def arguments(self) -> dict[str, Any]:
         """Return the keywords of `fit` or of `learn_skeleton`."""
-        values = {key: widget.value for key, widget in self._widgets.items()}
+        values = self._values()
         if not self.censored:
             return {"columns": values["columns"] or None} | self.skeleton.changed()
         limits = {key: limit_from_text(key, values[key]) for key in ("lower", "upper")}
@@ -118,11 +120,16 @@ class Choices:
         """Return the choices that name columns, for the link of an example."""
         keys = ["response", "covariates", "lower", "upper"] if self.censored else ["columns"]
         empty = {"lower": "none", "upper": "", "columns": ""}
-        text = {k: as_text(self._widgets[k].value) or empty.get(k, ",") for k in ["kind", *keys]}
+        text = {k: as_text(self._values()[k]) or empty.get(k, ",") for k in ["kind", *keys]}
         return {key: value for key, value in text.items() if value}
 
-    def _hinted(self, key: str, hint: str) -> Any:
-        return stack(self._widgets[key], html.Markup(html.tag("p", hint, "hint")), gap=0.1)
+    def _values(self) -> dict[str, Any]:
+        ticked = {key: list(each.chosen) for key, each in self._lists.items()}
+        return {key: each.value for key, each in self._widgets.items()} | ticked
+
+    def _hinted(self, key: str, hint: str) -> Box:
+        control = self._lists.get(key) or Slot(self._widgets[key])
+        return Box(control, Markup(html.tag("p", hint, "hint")), css="field")
 
     def _changed(self) -> None:
         if not self._quiet:

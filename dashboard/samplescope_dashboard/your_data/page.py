@@ -5,15 +5,17 @@ from typing import Any
 
 from samplescope.experiments.text import apply_text, to_text
 from samplescope.experiments.validation import brief
-from samplescope_dashboard.compute.jobs import Call
+from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.explorer.python import IMPORT
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.files import Exported, csv_bytes
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.layout import stack, workbench
-from samplescope_dashboard.ui.screen import Latest, Screen
+from samplescope_dashboard.ui.latest import Latest
+from samplescope_dashboard.ui.layout import Workbench
+from samplescope_dashboard.ui.parts import Box, Markup, Slot
+from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.ui.upload import Upload
 from samplescope_dashboard.ui.widgets import select
 from samplescope_dashboard.your_data import analysis
@@ -28,7 +30,6 @@ INTRODUCTION = (
 )
 UPLOAD = "upload"
 RESAMPLES = 50
-SLOW = 1.0  # tables of unknown cost go in the slow lane, where they hold up nobody
 
 
 class YourData:
@@ -43,10 +44,7 @@ class YourData:
         self._exported = Exported()
         screen.sources.append(self._exported)
         self._notice, self._link_notice = html.Notice(), html.Notice()
-        self._opening, self._analysing = (
-            Latest(screen, self._keep_table),
-            Latest(screen, self._fail),
-        )
+        self._analysing = Latest(screen, self._fail)
         self._choices = Choices(lambda: self._analysing.start(self._analyse))
 
         self._origin = self._read_link(link)
@@ -55,35 +53,28 @@ class YourData:
         self._decimal = select(
             "Decimal mark of the next upload", {"Detect it": "", "Point": ".", "Comma": ","}, ""
         )
-        upload = Upload("Upload a table", self._receive, self._keep_table)
-        self._credit, self._report = html.Markup(), html.Markup(html.tag("h2", "Fitting…", "soft"))
-        self._charts = ChartGallery(screen, 300, least_width=24)
+        self._credit, self._report = Markup(), Markup(html.tag("h2", "Fitting…", "soft"))
+        self._charts = ChartGallery(screen, 300, "large")
         self._downloads = Bar(
             Button("Estimates (CSV)", partial(self._download, "csv")),
             Button("Whole result (JSON)", partial(self._download, "json")),
             visible=False,
         )
-        self._next = html.Markup()
-        controls = stack(
-            html.Markup(html.tag("p", INTRODUCTION, "prose")),
-            upload.view,
-            self._decimal,
-            self._table,
+        self._next = Markup()
+        result = Box(self._link_notice, self._notice, self._report, self._downloads, self._charts)
+        plan = Box(self._next, self._planning.view)
+        self._upload = Upload("Upload a table", self._receive, replaces=[result, plan])
+        self._opening = Latest(screen, self._upload.fail)
+        controls = Box(
+            Markup(html.tag("p", INTRODUCTION, "prose")),
+            self._upload,
+            Slot(self._decimal),
+            Slot(self._table),
             self._credit,
             self._choices.view,
         )
-        result = stack(
-            self._link_notice.view,
-            self._notice.view,
-            self._report,
-            self._downloads,
-            self._charts.view,
-        )
-        self.layout = stack(
-            workbench(controls, result, stack(), stack(), beside=False),
-            self._next,
-            self._planning.view,
-        )
+        bench = Workbench(controls, result, Box(), Box(), beside=False)
+        self.layout = Box(bench, plan)
         self._opening.start(partial(self._open_example, self._origin))
 
     def _read_link(self, link: Link) -> str:
@@ -123,14 +114,14 @@ class YourData:
             self._opening.start(partial(self._open_example, self._table.value))
 
     async def _open_example(self, name: str) -> None:
-        source = await self._screen.client.submit(Call(partial(analysis.open_example, name)))
+        source = await self._screen.client.submit(Errand(partial(analysis.open_example, name)))
         await self._screen.draw(partial(self._use, name, source))
 
     def _receive(self, name: str, data: bytes) -> None:
         async def open_upload() -> None:
             decimal = self._decimal.value or None
             read = partial(analysis.open_upload, data, decimal)
-            source = await self._screen.client.submit(Call(read, len(data) / 4e6))
+            source = await self._screen.client.submit(Errand(read))
             self._uploaded = name, source
             self._reading = {"decimal": decimal} if decimal else {}
             await self._screen.draw(partial(self._use, UPLOAD, source))
@@ -139,6 +130,8 @@ class YourData:
 
     def _use(self, origin: str, source: Source) -> None:
         self._origin, self._source = origin, source
+        self._upload.done()
+        self._fade()
         self._table.param.update(options=self._tables(), value=origin)
         size = f"{len(source.table):,} rows and {len(source.table.columns)} columns."
         credit = EXAMPLES[origin].credit if origin in EXAMPLES else ""
@@ -146,27 +139,21 @@ class YourData:
         linked, self._linked = self._linked, {}
         self._link_notice.show(*self._choices.offer(source, linked))
 
-    def _keep_table(self, message: str) -> None:
-        self._link_notice.show(message, "The table below is unchanged.")
-
     async def _analyse(self) -> None:
         if self._source is None:
             return
         await self._screen.draw(self._fade)
         table, client, censored = self._source.table, self._screen.client, self._choices.censored
         arguments = self._choices.arguments()
-        quick = censored and len(arguments["response"]) == 1 and len(table) < 5000
         analyse = analysis.analyse_censored if censored else analysis.analyse_categories
-        result: Analysis = await client.submit(
-            Call(partial(analyse, table, arguments), 0 if quick else SLOW)
-        )
+        result: Analysis = await client.submit(Errand(partial(analyse, table, arguments)))
         await self._screen.draw(partial(self._show, result))
         await self._screen.draw(partial(self._plan, result, arguments))
         resampled = []
         for i in range(RESAMPLES if result.skeleton else 0):
             assert result.skeleton is not None
             resampled.append(
-                await client.submit(Call(partial(result.skeleton.resampled_edges, i), SLOW))
+                await client.submit(Errand(partial(result.skeleton.resampled_edges, i)))
             )
             if len(resampled) % 10 == 0:
                 await self._screen.draw(
@@ -176,7 +163,7 @@ class YourData:
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
         self._exported.started = False
-        self._report.styles = {"opacity": "0.2"}
+        self._report.faded = True
         self._next.markup = ""
         self._charts.fade()
         self._planning.pause()
@@ -191,7 +178,7 @@ class YourData:
         self._analysis, self._downloads.visible = result, True
         self._exported.started, self._exported.sentences = True, [result.report]
         self._notice.show()
-        self._report.param.update(markup=result.report._repr_html_(), styles={"opacity": "1"})
+        self._report.markup, self._report.faded = result.report._repr_html_(), False
         self._charts.show(
             {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
             300 if result.skeleton is None else 460,
@@ -225,7 +212,7 @@ class YourData:
     def _download(self, kind: str) -> None:
         if (result := self._analysis) is not None:
             content = csv_bytes(result.table) if kind == "csv" else result.details.encode()
-            self._screen.browser.download(f"samplescope_fit.{kind}", content)
+            self._screen.save(f"samplescope_fit.{kind}", content)
 
 
 def build(screen: Screen, link: Link) -> Any:

@@ -13,7 +13,7 @@ from samplescope_dashboard.explorer.generative import GenerativeExplorer, Genera
 from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
 from samplescope_dashboard.explorer.view import MAX_N
 from samplescope_dashboard.ui.forms import watch
-from samplescope_dashboard.ui.layout import stack
+from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -53,7 +53,7 @@ class Planning:
         self._screen, self._linked, self._on_change = screen, dict(linked), on_change
         self.explorer: Explorer | None = None
         self._n = 0
-        self.view = stack()
+        self.view = Box()
 
     def pause(self) -> None:
         """Stop and hide the explorer, whose fit is no longer the current one."""
@@ -68,7 +68,7 @@ class Planning:
         if type(self.explorer) is not kind:
             self.explorer = kind(self._screen, study, NetworkView() if learned else PilotView())
             self.explorer.on_pins = self._on_change
-            self.view.objects, self._n = [self.explorer.layout], 0
+            self.view.children, self._n = [self.explorer.layout], 0
             for settings in (study, self.explorer.view):
                 watch(settings, self._on_change)
         assert self.explorer is not None

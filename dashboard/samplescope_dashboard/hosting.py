@@ -1,0 +1,48 @@
+"""Tune a Panel server for a room, whichever command started it."""
+
+import functools
+import gc
+import sys
+from typing import Any
+
+import jinja2
+import panel as pn
+from bokeh.settings import settings
+
+from samplescope_dashboard.compute.pool import shared_pool
+from samplescope_dashboard.ui import web_file
+from samplescope_dashboard.ui.page import Page
+
+ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
+
+_TEMPLATE = jinja2.Template(web_file("index.html"))
+
+
+@functools.cache
+def prepare_server() -> None:
+    """Start the workers, and spare visitors all that the server need not do."""
+    shared_pool().prepare_for_a_room()
+    settings.perform_document_validation.set_value(False)
+    settings.perform_error_diagnostics.set_value(False)
+    pn.config.browser_info = False
+    # A worker stands idle while the thread that feeds it waits for the interpreter.
+    sys.setswitchinterval(0.001)
+    # Collecting garbage means walking every visitor's objects, while they all wait.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
+
+
+def receive_visitor(document: Any, page: Page) -> None:
+    """Give a visitor's document its HTML, and keep it until a slow connection has loaded that."""
+    document.template = _TEMPLATE
+    document.template_variables["look"] = " ".join(["dark"] * page.dark + ["large"] * page.large)
+
+    # Bokeh drops a session that has had no connection for 15 seconds.
+    async def keep() -> None:
+        session = document.session_context.session
+        session.block_expiration()
+        unblock = functools.cache(session.unblock_expiration)
+        document.on_event("document_ready", lambda _: unblock())
+        document.add_timeout_callback(unblock, 1000 * ARRIVAL_SECONDS)
+
+    document.add_next_tick_callback(keep)

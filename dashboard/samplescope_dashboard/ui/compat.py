@@ -1,0 +1,92 @@
+"""Panel's components, made lighter. All use of Panel's and Bokeh's internals is here."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import panel as pn
+import param
+from bokeh.models import CategoricalSlider
+from panel.custom import JSComponent
+from panel.widgets.slider import _SliderBase
+from tornado.httputil import HTTPServerRequest
+from tornado.routing import Matcher
+
+
+class _Light:
+    """Leaves out Panel's design and style sheets, which a notebook would fetch from a CDN."""
+
+    _debounce = 10  # milliseconds before a change is acted on; Panel's 50 are felt in a drag
+
+    def _update_design(self, *_: object) -> None:
+        self._design = None
+
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        others = {name: value for name, value in params.items() if name != "stylesheets"}
+        properties: dict[str, Any] = super()._process_param_change(others)  # type: ignore[misc]
+        return properties | {name: params[name] for name in params.keys() - others.keys()}
+
+
+class Component(_Light, JSComponent):
+    """A script that exchanges messages with Python, and places its own children."""
+
+    _render_policy = "manual"
+
+    def send(self, message: object) -> None:
+        """Send a message to the script."""
+        self._send_msg(message)
+
+
+class Checkbox(_Light, pn.widgets.Checkbox):
+    """A tick box."""
+
+
+class CheckBoxGroup(_Light, pn.widgets.CheckBoxGroup):
+    """A list of tick boxes."""
+
+
+class FloatInput(_Light, pn.widgets.FloatInput):
+    """A field for a number."""
+
+
+class IntInput(_Light, pn.widgets.IntInput):
+    """A field for a whole number."""
+
+
+class IntSlider(_Light, pn.widgets.IntSlider):
+    """A slider over a range of whole numbers."""
+
+
+class LiteralInput(_Light, pn.widgets.LiteralInput):
+    """A field for a Python literal."""
+
+
+class Select(_Light, pn.widgets.Select):
+    """A drop-down list."""
+
+
+class TextInput(_Light, pn.widgets.TextInput):
+    """A field for text."""
+
+
+class SteppedSlider(_Light, _SliderBase):
+    """A slider whose value is the label of a stop, for the server and for a screen reader alike.
+
+    Panel's DiscreteSlider is three components, and tells both only the handle's position.
+    """
+
+    stops = param.List(item_type=str)
+    value = param.String("")
+    value_throttled = param.String("", constant=True, doc="The value when the handle was let go.")
+
+    _widget_type = CategoricalSlider
+    _rename: ClassVar[Mapping[str, str | None]] = {"stops": "categories", "value_throttled": None}
+
+
+def route_by_host(server: Any, is_known: Callable[[str], bool], refusal: Any) -> None:
+    """Have a Tornado handler answer every request that is addressed to an unknown host."""
+
+    class Unknown(Matcher):
+        def match(self, request: HTTPServerRequest) -> dict[str, Any] | None:
+            return None if is_known(request.host_name) else {}
+
+    server._tornado.add_handlers(".*", [(Unknown(), refusal)])

@@ -1,0 +1,77 @@
+"""The one Panel component that draws a tree of parts, with its widgets in their slots."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import param
+from panel.custom import Children
+
+from samplescope_dashboard.ui import web_file
+from samplescope_dashboard.ui.compat import Component
+from samplescope_dashboard.ui.parts import Part, Slot
+
+# Panel takes a single module, so the scripts share one scope.
+SCRIPTS = ("formulas", "labels", "axes", "chart", "parts", "page", "surface")
+_STYLE = web_file("style.css")
+
+States = dict[str, dict[str, Any]]
+
+
+class Surface(Component):
+    """Keeps the browser's copy of the parts up to date, by sending what has changed."""
+
+    widgets = Children()
+    initial = param.String(doc="Every part's state when the page was built, as JSON.")
+
+    _esm = "\n".join(web_file(f"{name}.js") for name in SCRIPTS)
+
+    def __init__(
+        self, root: Part, on_change: Callable[[], None], on_shown: Callable[[], None]
+    ) -> None:
+        self._root, self._on_change, self._on_shown = root, on_change, on_shown
+        self._initial = self._sent = self._survey()
+        super().__init__(  # type: ignore[no-untyped-call]
+            widgets=self._widgets(),
+            initial=json.dumps(self._initial),
+            stylesheets=[_STYLE],
+            sizing_mode="stretch_width",
+            margin=0,
+        )
+        self.on_msg(lambda event: self._receive(event.data))
+
+    def flush(self) -> None:
+        """Send all changes since the last time, as one message."""
+        states = self._survey()
+        changes = {
+            part: changed
+            for part, state in states.items()
+            if (changed := _difference(state, self._sent.get(part, {})))
+        }
+        self._sent = states
+        if (widgets := self._widgets()) != self.widgets:
+            self.widgets = widgets
+        if changes:
+            self.send({"changes": json.dumps(changes)})  # Bokeh's own encoder is far slower
+
+    def _survey(self) -> States:
+        self._parts = {part.id: part for part in self._root.walk()}
+        for part in self._parts.values():
+            part.on_change = self._on_change
+        return {name: part.state() for name, part in self._parts.items()}
+
+    def _widgets(self) -> list[Any]:
+        return [part.widget for part in self._parts.values() if isinstance(part, Slot)]
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        if message.get("shown"):
+            # A notebook may show the same page again, starting from its initial state.
+            self._sent = self._initial
+            self._on_shown()
+            self._on_change()
+        elif part := self._parts.get(message["part"]):
+            part.receive(message["data"])
+
+
+def _difference(new: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in new.items() if key not in old or old[key] != value}
