@@ -14,17 +14,18 @@ dependencies:
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
   - networkx>=3.3
+  - numba>=0.63
   - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2
   - panel>=1.9
-  - panel-material-ui>=0.14
   - param>=2.4
   - psutil>=6
   - scipy>=1.15
   - segno>=1.6
   - threadpoolctl>=3.5
+  - tornado>=6.4
   - tqdm>=4.66
   - pip
   - pip:
-      - --editable .  # also brings tornado 6.6, which conda-forge lacks
+      - --editable .

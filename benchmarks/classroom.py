@@ -1,65 +1,72 @@
-"""Thirty students and one heavy visitor on one server, class after class."""
+"""A hundred students and one heavy visitor on one server, class after class."""
 
 import asyncio
 import statistics
-import time
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 import psutil
 from tornado.httpclient import AsyncHTTPClient
 
-from benchmarks.report import duration, table, verdict
-from benchmarks.visitor import PATIENCE, Visitor
+from benchmarks.report import duration, ratio_table, table
+from benchmarks.visitor import Visitor, both_servers, is_final
 
-CLASSES = 3
-STUDENTS = 30
-ARRIVAL_SECONDS = 45  # about what a room takes to scan a QR code
-MOVE_SECONDS = 10
+CLASSES = 5
+STUDENTS = 100
+ARRIVAL_SECONDS = 60
+MOVE_SECONDS = 20
 BREAK_SECONDS = 45  # Bokeh destroys a closed tab's session within this time
-HEAVY = "d=10&kappa=100&covariance=full&n=100000"
+HEAVY = "k=80&d=20&covariance=full&n=100000&axis=kappa"
 LAWS = ["normal", "laplace", "uniform"]
 
 
-async def longest_stall(address: str, stalls: list[float]) -> None:
-    """Keep asking for an address that needs no work, and note how long each answer takes."""
-    client = AsyncHTTPClient(force_instance=True)
-    while True:
-        start = time.perf_counter()
-        await client.fetch(
-            address, follow_redirects=False, raise_error=False, request_timeout=PATIENCE
-        )
-        stalls.append(time.perf_counter() - start)
-        await asyncio.sleep(0.05)
+def student(address: str, number: int, seed: int) -> tuple[Visitor, int]:
+    """Return a visitor whose settings nobody else has, and its k."""
+    k, law = 2 + number % 8, LAWS[number % len(LAWS)]
+    return Visitor(address, f"k={k}&x_distribution={law}&seed={1000 * seed + number}"), k
 
 
-async def after(seconds: float, action, *arguments) -> float:
-    await asyncio.sleep(seconds)
-    return await action(*arguments)
+async def spread(actions: Sequence[Callable[[], Awaitable[float]]], span: float) -> list[float]:
+    """Start the actions evenly over some seconds. Return the waits of those that are answered."""
+
+    async def after(index: int) -> float:
+        await asyncio.sleep(index / len(actions) * span)
+        return await actions[index]()
+
+    waits = await asyncio.gather(*map(after, range(len(actions))), return_exceptions=True)
+    return [wait for wait in waits if isinstance(wait, float)]
 
 
-async def one_class(address: str, seed: int) -> tuple[list[float], list[float], float]:
-    """Return each student's wait after opening the page and after a move, and the worst stall."""
+async def plain_class(address: str) -> list[float]:
+    visitors = [student(address, number, 0)[0] for number in range(STUDENTS)]
+    waits = await spread([each.open for each in visitors], ARRIVAL_SECONDS)
+    for each in visitors:
+        each.close()
+    return waits
+
+
+async def moves_alone(address: str) -> list[float]:
+    waits = []
+    for number in range(24):
+        visitor, k = student(address, number, 0)
+        await visitor.open()
+        await visitor.see(is_final)
+        waits.append(await visitor.move_k(k, k + 1))
+        visitor.close()
+        await asyncio.sleep(1)
+    return waits
+
+
+async def one_class(address: str, seed: int) -> tuple[list[float], list[float]]:
+    """Return the students' waits for the document, and for a curve after moving k."""
     heavy = Visitor(address, f"{HEAVY}&seed={seed}")
     await heavy.open()
-    ks = [2 + i // len(LAWS) for i in range(STUDENTS)]
-    students = [
-        Visitor(address, f"k={k}&x_distribution={LAWS[i % len(LAWS)]}&seed={seed}")
-        for i, k in enumerate(ks)
-    ]
-    stalls: list[float] = []
-    watch = asyncio.create_task(longest_stall(address, stalls))
-    opened = await asyncio.gather(
-        *(after(i / STUDENTS * ARRIVAL_SECONDS, each.open) for i, each in enumerate(students))
-    )
-    moved = await asyncio.gather(
-        *(
-            after(i / STUDENTS * MOVE_SECONDS, each.move_k, k, k + 10)
-            for i, (each, k) in enumerate(zip(students, ks, strict=True))
-        )
-    )
-    watch.cancel()
-    for each in [heavy, *students]:
+    students = [student(address, number, seed) for number in range(STUDENTS)]
+    opened = await spread([each.open for each, _ in students], ARRIVAL_SECONDS)
+    moved = await spread([partial(each.move_k, k, k + 1) for each, k in students], MOVE_SECONDS)
+    for each, _ in [(heavy, 0), *students]:
         each.close()
-    return opened, moved, max(stalls)
+    return opened, moved
 
 
 def memory(pid: int) -> tuple[float, float]:
@@ -69,27 +76,29 @@ def memory(pid: int) -> tuple[float, float]:
     return server.memory_info().rss / 1e6, workers / 1e6
 
 
-async def classes(address: str, pid: int) -> str:
+async def classes(ours, plain) -> str:
     AsyncHTTPClient.configure(None, max_clients=2 * STUDENTS)
-    rows, opens, moves, stalls = [], [], [], []
+    alone, yardstick = await moves_alone(ours.address), await plain_class(plain.address)
+    rows, opens, moves = [], [], []
     for number in range(1, CLASSES + 1):
-        opened, moved, stall = await one_class(address, number)
+        opened, moved = await one_class(ours.address, number)
         await asyncio.sleep(BREAK_SECONDS)
         waits = [f"{duration(statistics.median(w))}, {duration(max(w))}" for w in (opened, moved)]
-        sizes = [f"{size:.0f} MB" for size in memory(pid)]
-        rows.append([number, *waits, duration(stall), *sizes])
+        sizes = [f"{size:.0f} MB" for size in memory(ours.pid)]
+        rows.append([number, *waits, STUDENTS - len(moved), *sizes])
         print(rows[-1], flush=True)
-        opens, moves, stalls = opens + opened, moves + moved, [*stalls, stall]
-    targets = [(opens, 3), (moves, 3), (stalls, 0.5)]
-    rows.append(
-        ["Target", *(verdict(max(t) <= most, duration(most)) for t, most in targets), "", ""]
+        opens, moves = opens + opened, moves + moved
+    opening, plain_opening, move, move_alone = map(
+        statistics.median, (opens, yardstick, moves, alone)
     )
-    header = ["Class", "Opening: median, worst", "A move: median, worst", "Longest stall"]
-    return table([*header, "Server after", "Workers after"], rows)
+    ratios = [
+        ("The wait for the document", opening, "The plain page's, as crowded", plain_opening, 3),
+        ("The wait for a curve after a move", move, "One visitor's alone", move_alone, 5),
+    ]
+    header = ["Class", "The document: median, worst", "A move: median, worst", "Lost"]
+    return f"{ratio_table(ratios)}\n\n{table([*header, 'Server after', 'Workers after'], rows)}"
 
 
 def run() -> str:
-    from browser.driver import serving
-
-    with serving("samplescope", "serve") as server:
-        return asyncio.run(classes(server.address, server.pid))
+    with both_servers() as servers:
+        return asyncio.run(classes(*servers))

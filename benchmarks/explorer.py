@@ -1,52 +1,102 @@
-"""How soon the page answers a slider, timed inside a real browser."""
+"""One visitor alone: the wait for the page, and how soon it answers a slider in a real browser."""
 
+import asyncio
 import shutil
 import statistics
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.report import duration, table, verdict
+from benchmarks.report import ratio_table, seconds
+from benchmarks.visitor import Visitor, both_servers
+from samplescope_dashboard.explorer.scene import SIZES
 
-# Records when the key goes down, and when the new curve first has 10 points and then 200 trials.
-_STOPWATCH = """k => {
+OPENINGS = 21
+PRESSES = 11
+
+# Notes when the key goes down, and when a frame has been painted after each test first holds.
+_STOPWATCH = """tests => {
   const models = Bokeh.documents.flatMap(d => [...d.all_models])
-  const dots = models.find(m => m.name == "main dots")
-  const lines = models.find(m => m.name == "main line")
+  const data = name => models.find(m => m.name == name).data
+  const roots = (root) => [root, ...[...root.querySelectorAll("*")].flatMap(
+    el => el.shadowRoot ? roots(el.shadowRoot) : [])]
+  const all = roots(document)
+  const says = text => all.some(root => [...root.querySelectorAll(".progress, .script-view")]
+    .some(el => el.textContent.includes(text)))
   const times = window.times = {}
   addEventListener("keydown", () => times.key = performance.now(), {once: true, capture: true})
-  const timer = setInterval(() => {
-    if (!times.key || !lines.data.label.includes(`Before: k = ${k}`)) return
-    const points = dots.data.hover.filter(text => text.startsWith("Mean TV"))
-    if (points.length >= 10) times.first ??= performance.now()
-    if (points.filter(text => text.includes("200 trials")).length >= 10) {
-      times.whole = performance.now()
-      clearInterval(timer)
-    }
-  }, 5)
+  const waiting = new Map(Object.entries(tests).map(([name, test]) => [name, eval(test)]))
+  const check = () => waiting.forEach((test, name) => {
+    if (!times.key || !test()) return
+    waiting.delete(name)
+    requestAnimationFrame(() => setTimeout(() => times[name] = performance.now()))
+  })
+  const watcher = new MutationObserver(() => setTimeout(check))
+  for (const root of all) watcher.observe(root, {childList: true, subtree: true})
 }"""
+_NEW = 'data("main line").label.includes("Before: k = 6")'
+OURS = {
+    "first": f'() => {_NEW} && data("main dots").hover.filter(t => /^Mean/.test(t)).length >= 10',
+    "final": f'() => {_NEW} && says("Done: 2,000 trials")',
+}
+PLAIN = {"trip": '() => says("k = 5")'}
+
+
+def draw_the_curve() -> None:
+    """Draw as many random numbers as the default curve's trials do."""
+    rng = np.random.default_rng(0)
+    for n in SIZES[3:13]:
+        for _ in range(200):
+            rng.standard_normal(6 * n)
+            rng.standard_normal(5000)
+
+
+async def openings(*addresses: str) -> list[list[float]]:
+    waits: list[list[float]] = [[] for _ in addresses]
+    for seed in range(OPENINGS):
+        for address, each in zip(addresses, waits, strict=True):
+            visitor = Visitor(address, f"seed={1000 + seed}")
+            each.append(await visitor.open())
+            visitor.close()
+            await asyncio.sleep(0.8)
+    return waits
+
+
+def press(app, tests: dict[str, str]) -> list[float]:
+    """Move k from 6 to 5, and return the seconds until each test holds."""
+    handle = app.page.get_by_role("slider").nth(1 if tests is OURS else 0)
+    handle.focus()
+    app.page.evaluate(_STOPWATCH, tests)
+    app.page.wait_for_timeout(1000)
+    app.page.keyboard.press("ArrowLeft")
+    last = list(tests)[-1]
+    times = app.page.wait_for_function(f"times.{last} && times", polling=500).json_value()
+    app.page.close()
+    return [(times[name] - times["key"]) / 1000 for name in tests]
 
 
 def run() -> str:
-    from browser.driver import Dashboard, serving
+    from browser.driver import Dashboard
 
     if (chromium := shutil.which("chromium")) is None:
         return "Skipped: no Chromium on PATH."
-    first, whole = [], []
-    with serving("samplescope", "serve") as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        for seed in range(5):  # a new seed each time, so that nothing comes from the cache
-            app = Dashboard(
-                browser, f"{server.address}/dashboard?k=6&seed={seed}", 1280, 720
-            ).done()
-            app.page.evaluate(_STOPWATCH, 6)
-            app.slider("Inputs k").press("ArrowLeft")
-            times = app.page.wait_for_function("times.whole && times", polling=250).json_value()
-            first.append((times["first"] - times["key"]) / 1000)
-            whole.append((times["whole"] - times["key"]) / 1000)
-            app.page.close()
-    rows = []
-    for name, times, target in [("First whole curve", first, 0.3), ("200 trials", whole, 2.0)]:
-        middle = statistics.median(times)
-        span = f"{duration(min(times))} to {duration(max(times))}"
-        rows.append([name, duration(middle), span, verdict(middle <= target, duration(target))])
-    return table(["After the key press", "Median", "Range", "Target"], rows)
+    rounds = []
+    with both_servers() as (ours, plain):
+        opened = map(statistics.median, asyncio.run(openings(ours.address, plain.address)))
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium).new_context()
+            for seed in range(1, PRESSES + 1):  # a new seed, so that nothing comes from the cache
+                app = Dashboard(browser, f"{ours.address}/dashboard?k=6&seed={seed}", 1280, 720)
+                times = press(app.done(), OURS)
+                app = Dashboard(browser, f"{plain.address}/dashboard", 1280, 720)
+                times += press(app.sees("k = 6"), PLAIN)
+                rounds.append([*times, *seconds(draw_the_curve, budget=0, least=1)])
+    first, final, trip, drawing = np.median(rounds, axis=0)
+    document, plain_document = opened
+    return ratio_table(
+        [
+            ("The wait for the document", document, "The plain page's", plain_document, 1.5),
+            ("Key press to the first whole curve", first, "The plain page's round trip", trip, 3),
+            ("Key press to the final answer", final, "Drawing the curve's numbers", drawing, 3),
+        ]
+    )

@@ -43,6 +43,22 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def ratio_table(rows: Iterable[tuple[str, float, str, float, float]]) -> str:
+    """Set times beside their yardsticks, each with the most that their ratio should be."""
+    lines = [
+        [
+            a,
+            duration(x),
+            b,
+            duration(y),
+            f"{x / y:.2f}×",
+            verdict(x / y <= most, f"at most {most}×"),
+        ]
+        for a, x, b, y, most in rows
+    ]
+    return table(["This", "Time", "Against", "Time", "Ratio", "Target"], lines)
+
+
 def machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None

@@ -1,8 +1,9 @@
 """Reference answers and helpers that several test files use."""
 
+import asyncio
 import json
 import os
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,12 @@ class InProcess(Executor):
         future = Future()
         future.set_result(function(*args))
         return future
+
+
+def run_async(coroutine):
+    """Run on a thread of its own: after a browser test, this one has Playwright's loop."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 def sweep(study, n, **options):

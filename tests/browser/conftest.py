@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -20,21 +21,29 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def server(chromium):
-    with serving("panel", "serve", "dashboard", "--address", "127.0.0.1") as running:
+def server_log(tmp_path_factory):
+    with (tmp_path_factory.mktemp("server") / "log").open("a+") as log:
+        yield log
+
+
+@pytest.fixture(scope="session")
+def server(chromium, server_log):
+    with serving("panel", "serve", "dashboard", "--address=127.0.0.1", log=server_log) as running:
         yield running
 
 
 @pytest.fixture
-def visit(chromium, server):
-    """Open pages, and afterwards check that none threw an error or asked another host."""
-    pages = []
+def visit(chromium, server, server_log):
+    """Open pages, and afterwards check for errors at either end, and for outside requests."""
+    pages, log = [], Path(server_log.name)
+    earlier = log.stat().st_size
 
-    def open_page(query="", at=server, width=1400):
-        pages.append(Dashboard(chromium, f"{at.address}/dashboard?{query}", width))
+    def open_page(query="", at=server, width=1400, height=1100):
+        pages.append(Dashboard(chromium, f"{at.address}/dashboard?{query}", width, height))
         return pages[-1]
 
     yield open_page
     for each in pages:
         each.page.close()
     assert [problem for each in pages for problem in each.problems] == []
+    assert b"Traceback" not in log.read_bytes()[earlier:]

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from support import ROOT
 
-PATIENCE = 150  # seconds; only a failing test waits this long
+PATIENCE = 40  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 _SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.name == name)
@@ -28,10 +28,12 @@ class Server(NamedTuple):
 
 
 @contextlib.contextmanager
-def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent):
+def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent, log=None):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    process = subprocess.Popen([programs / program, *arguments, "--port", str(port)], cwd=cwd)
+    process = subprocess.Popen(
+        [programs / program, *arguments, "--port", str(port)], cwd=cwd, stderr=log
+    )
     try:
         for _ in range(600):
             with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -81,8 +83,12 @@ class Dashboard:
         return self.page.get_by_role("slider", name=label).first
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
-        self.page.locator("li.MuiMenuItem-root", has_text=option).first.click()
+        self.page.get_by_role("combobox", name=label).first.select_option(label=option)
+
+    def rest(self):
+        """Pause, so that the next change counts as a new one and not as part of the last."""
+        self.page.wait_for_timeout(800)
+        return self
 
     def sources(self, name):
         return self.page.evaluate(_SOURCE, name)

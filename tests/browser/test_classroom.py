@@ -41,7 +41,7 @@ def test_a_lecturer_s_own_lesson(visit, room):
     app.click("Yes")
     app.click("Explanation")
     app.sees("You predicted “Yes”. The answer is “No”.")
-    expect(app.page.locator("math msup")).to_be_visible()
+    expect(app.page.locator(".explanation .formula svg")).to_be_visible()
     for k in (4, 5):
         app.slider("Inputs k").press("ArrowRight")
         app.shows_curve(curve(k=k))
@@ -56,7 +56,7 @@ def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room):
     app.sees("typo.py was not loaded. Line 1: ModuleNotFoundError").sees("KeyError: '<b>oops</b>'")
     app.choose("Law of x", "Student T")
     before = app.done().lines()["Mean TV"]
-    app.slider("Degrees of freedom").press("End")
+    app.rest().slider("Degrees of freedom").press("End")
     app.until(lambda: "Before: x = Student T" in app.lines())
     assert app.lines()["Mean TV"] != before
     app.click("More settings")

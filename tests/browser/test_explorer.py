@@ -33,7 +33,7 @@ def test_each_of_the_five_controls_changes_the_plot(visit):
 
     app.slider("Samples n").press("ArrowRight")
     app.until(lambda: "n = 120" in app.texts("main"))
-    app.slider("Inputs k").press("ArrowRight")
+    app.done().rest().slider("Inputs k").press("ArrowRight")
     app.shows_curve(curve(k=6))
     assert "Before: k = 5" in app.lines()
     app.click("Set d = 3")
@@ -46,20 +46,37 @@ def test_each_of_the_five_controls_changes_the_plot(visit):
     app.shows_curve(curve(k=6, d=2, kappa=1000, x_distribution="laplace"))
 
 
-def test_a_fast_drag_ends_on_the_right_curve(visit):
+def test_the_curve_follows_a_drag_and_is_compared_with_where_that_began(visit):
     app = visit(QUICK).done()
-    thumb = app.slider("Inputs k").locator("..").bounding_box()
-    x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
-    app.page.mouse.move(x, y)
-    app.page.mouse.down()
-    for offset in (200, 20, 150, 40):
-        app.page.mouse.move(x + offset, y, steps=12)
-    app.page.mouse.up()
-    k = int(app.slider("Inputs k").input_value())
-    assert 12 < k < 25
-    app.shows_curve(curve(k=k))
-    app.done()
-    assert int(app.slider("Inputs k").input_value()) == k
+    slider, mouse = app.slider("Inputs k"), app.page.mouse
+    slider.hover()
+    x, y = slider.bounding_box()["x"], slider.bounding_box()["y"] + 8
+    mouse.down()
+    for offset in (200, 20, 150):
+        mouse.move(x + offset, y, steps=12)
+    app.shows_curve(curve(k=int(slider.get_attribute("aria-valuetext"))))
+    app.rest()
+    mouse.move(x + 50, y, steps=12)
+    mouse.up()
+    k = slider.get_attribute("aria-valuetext")
+    assert 12 < int(k) < 25
+    app.shows_curve(curve(k=int(k)))
+    app.done().rest()
+    assert slider.get_attribute("aria-valuetext") == k
+    assert [label for label in app.lines() if "Before" in label] == ["Before: k = 5"]
+
+
+@pytest.mark.smoke
+def test_quick_keys_on_a_stepped_slider_end_on_the_value_that_it_speaks(visit):
+    app = visit(f"{QUICK}&n=137").done()
+    slider = app.slider("Samples n")
+    expect(slider).to_have_attribute("aria-valuetext", "137")
+    slider.focus()
+    for index, key in enumerate(["ArrowRight"] * 12 + ["ArrowLeft"] * 5 + ["ArrowRight"] * 2):
+        app.page.keyboard.press(key, delay=index % 4 * 10)
+    app.sees("Simulated at n = 1,000").done().rest()
+    expect(slider).to_have_attribute("aria-valuetext", "1,000")
+    assert "n=1000" in app.page.url
 
 
 def test_pins_other_axes_resampling_and_more_trials(visit):

@@ -16,6 +16,15 @@ def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):
     app.shows_curve(curve(d=2, layers=2, estimators=["least_squares"]), "Least squares")
     assert "Maximum likelihood" in app.lines()
 
+    def color(label):
+        (lines,) = app.sources("main line")
+        return lines["color"][lines["label"].index(label)]
+
+    before = color("Least squares")
+    app.click("Maximum likelihood", "checkbox")
+    app.until(lambda: "Mean TV" in app.lines())
+    assert color("Mean TV") == before
+
 
 def test_a_figure_streams_in_after_one_click(visit):
     app = visit("page=figures&figure=3b&trials=1").sees("Run all 200 trials")

@@ -64,7 +64,7 @@ def test_two_explorers_are_live_and_bound_both_ways_in_jupyterlab(chromium, tmp_
         run(1)
         expect(lab.page.get_by_text("Done: ")).to_have_count(2)
         run(2)
-        expect(lab.slider("Inputs k")).to_have_value("7")
+        expect(lab.slider("Inputs k")).to_have_attribute("aria-valuetext", "7")
         lab.shows_curve(curve(k=7))
         lab.slider("Inputs k").press("ArrowRight")
         lab.shows_curve(curve(k=8))

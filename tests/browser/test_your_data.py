@@ -23,7 +23,10 @@ def test_the_journey_from_upload_to_plan(visit):
     fit = ss.fit(TABLE, "spending")
     plan = ss.plan(fit.study(), 0.15, 0.5, max_n=100_000)
     expect(app.page.locator("h1.headline")).to_have_text(f"You have 250 rows. {plan.sentence}.")
-    app.sees("assumes that model").sees("Yours: <i>pilot</i>.csv")
+    app.sees("assumes that model")
+    expect(app.page.get_by_role("combobox", name="Table")).to_contain_text(
+        "Yours: <i>pilot</i>.csv"
+    )
     expect(app.page.get_by_role("cell", name="<b>x</b>").first).to_be_visible()
     expect(app.page.locator(".report")).to_be_visible()
     assert app.page.locator("td b").count() == 0
@@ -40,7 +43,7 @@ def test_the_journey_from_upload_to_plan(visit):
     assert plan.sentence in page
 
     upload(app, "broken.csv", b"a,b\n1,2\n3,4,5,6\n")
-    app.sees("The table below is unchanged").sees("You have 250 rows")
+    app.sees("Nothing on the page has changed").sees("You have 250 rows")
     app.page.reload()
     app.sees("A link does not carry an uploaded table")
 
@@ -58,3 +61,28 @@ def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):
     edges = ss.learn_skeleton(patients(), "lasso").edges
     app.sees(f"{len(edges)} edges among 8 columns").sees("in 50 bootstrap resamples")
     app.sees("You have 500 rows").done()
+
+
+def test_columns_are_chosen_from_the_keyboard(visit):
+    app = visit(f"{QUICK}&table=mroz&covariates=educ").sees("You have 753 rows")
+    keys = app.page.keyboard
+    app.page.locator("summary", has_text="Covariates").press("ArrowDown")
+    expect(search := app.page.get_by_role("searchbox", name="Covariates")).to_be_visible()
+    keys.press("Tab")
+    expect(search).to_be_focused()
+    keys.type("kidsl")
+    keys.press("Tab")
+    keys.press("Space")
+    expect(app.page.get_by_role("cell", name="kidslt6").first).to_be_visible()
+    app.until(lambda: "covariates=educ,kidslt6" in app.page.url)
+    keys.press("Escape")
+    expect(search).to_be_hidden()
+
+
+def test_on_a_phone_an_upload_s_error_is_beside_its_button(visit):
+    app = visit(QUICK, width=390, height=700).done()
+    for data, message in [(b"", "empty"), (b"a,b\n1,2\n3,4,5,6\n", "Line 3")]:
+        upload(app, "broken.csv", data)
+        alert = app.page.get_by_role("alert").filter(has_text=message).bounding_box()
+        button = app.page.get_by_label("Upload a table").bounding_box()
+        assert 0 < alert["y"] - button["y"] < 2 * button["height"]

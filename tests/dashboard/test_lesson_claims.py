@@ -30,6 +30,7 @@ class Preset:
         network = link.take("page") == "networks"
         self.study = ss.NetworkStudy() if network else ss.GenerativeStudy()
         self.view = NetworkView() if network else GenerativeView()
+        link.choose("picture", ["curve", "trial"])
         link.hidden(self.study, self.view)
         assert link.problems + apply_text([self.study, self.view], link.take_rest()) == []
 

@@ -9,12 +9,14 @@ import pytest
 import samplescope as ss
 from samplescope.errors import TrialError
 from samplescope.experiments.trials import Experiment, run_batch
+from samplescope_dashboard.compute import lanes
 from samplescope_dashboard.compute import pool as pooling
-from samplescope_dashboard.compute.jobs import Call, Trials
-from samplescope_dashboard.compute.ledger import Cache
-from samplescope_dashboard.compute.pool import Client, Pool
+from samplescope_dashboard.compute.jobs import Errand, Trials
+from samplescope_dashboard.compute.ledger import Cache, Place
+from samplescope_dashboard.compute.pool import Client, Delay, Pool
 from samplescope_dashboard.compute.worker import WorkerLostError
 from samplescope_dashboard.your_data.examples import spending
+from support import run_async
 
 
 @pytest.fixture(scope="module")
@@ -25,15 +27,26 @@ def pool():
 
 
 def order(client, n, count, **settings):
-    ledger = client.ledger(Experiment(ss.GenerativeStudy(**settings), 0))
-    return client.submit(Trials(ledger, n, count))
+    place = Place(client.ledger(Experiment(ss.GenerativeStudy(**settings), 0)), n)
+    submitted = client.submit(Trials({place: count}))
+
+    async def rows():
+        await submitted
+        return place.rows(count)
+
+    return asyncio.create_task(rows())
 
 
 def finish(work):
     async def run():
-        return await asyncio.wait_for(work(), 120)
+        return await asyncio.wait_for(work(), 240)
 
-    return asyncio.run(run())
+    return run_async(run())
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.05)
 
 
 def test_equal_settings_are_computed_once(pool):
@@ -54,50 +67,70 @@ def test_a_user_s_own_fit_is_in_no_shared_cache(pool):
     assert pool.cache.size == before
 
 
-def test_the_cache_forgets_the_least_recently_used():
+def test_the_cache_forgets_the_least_recently_used_unless_a_page_shows_it():
     cache, experiments = Cache(1000), [Experiment(ss.GenerativeStudy(), seed) for seed in range(20)]
-    first, second = map(cache.ledger, experiments[:2])
-    for experiment in experiments[2:]:
+    for experiment in experiments[:2]:
+        cache.ledger(experiment).remember("seen", True)
+    shown = cache.ledger(experiments[2])
+    for experiment in experiments[3:]:
         cache.ledger(experiment)
-        assert cache.ledger(experiments[0]) is first
+        assert cache.ledger(experiments[0]).memos
     cache.trim()
     assert cache.size <= 1000
-    assert cache.ledger(experiments[1]) is not second
-
-
-def test_a_heavy_visitor_does_not_hold_up_a_light_one(pool):
-    async def heavy_then_light():
-        heavy = order(Client(pool), 3000, 5000, d=3)
-        await order(Client(pool), 100, 100, k=2)
-        return heavy.cancel()
-
-    assert finish(heavy_then_light)
+    assert not cache.ledger(experiments[1]).memos
+    assert cache.ledger(experiments[2]) is shown
 
 
 def test_a_killed_worker_is_replaced_and_the_run_goes_on(pool):
     async def run_and_kill():
         client = Client(pool)
-        rows = order(client, 5000, 300, k=3)
+        rows = order(client, 5000, 600, k=3)
         await order(client, 5000, 20, k=3)
         assert not rows.done()
-        os.kill(pool.workers[0].pid, signal.SIGKILL)
+        os.kill(pool.quick.workers[0].pid, signal.SIGKILL)
         return await rows
 
-    assert (
-        finish(run_and_kill)
-        == run_batch(Experiment(ss.GenerativeStudy(k=3), 0), 5000, range(300)).rows
-    )
+    expected = run_batch(Experiment(ss.GenerativeStudy(k=3), 0), 5000, range(600)).rows
+    assert finish(run_and_kill) == expected
 
 
-def test_a_call_that_never_ends_leaves_the_quick_lane(pool, monkeypatch):
-    monkeypatch.setattr(pooling, "QUICK_LIMIT", 1.0)
+@pytest.mark.slow
+def test_trials_that_never_end_hold_up_nobody_s_curve_or_upload(pool):
+    class Endless(ss.Covariates):
+        withdrawn = True
 
-    async def stuck_then_quick():
-        stuck = Client(pool).submit(Call(partial(time.sleep, 1000)))
-        await asyncio.sleep(0.2)
-        return await Client(pool).submit(Call(partial(abs, -3))), stuck.cancel()
+        def sample(self, n, k, rng):
+            time.sleep(1000)
 
-    assert finish(stuck_then_quick) == (3, True)
+    async def heavy_then_light():
+        clients = [Client(pool) for _ in pool.long.workers]
+        heavy = [
+            order(client, 10, 5, x_distribution=Endless(), k=k)
+            for k, client in enumerate(clients, start=1)
+        ]
+        await until(lambda: len(pool.long.turns) == len(pool.long.workers))
+        rows = await order(Client(pool), 100, 100, k=2)
+        read = await Client(pool).submit(Errand(partial(abs, -3)))
+        assert all(each.cancel() for each in heavy)
+        await until(lambda: not pool.long.turns)
+        return len(rows), read
+
+    assert finish(heavy_then_light) == (100, 3)
+
+
+@pytest.mark.slow
+def test_a_full_lane_says_so_and_then_makes_way(pool, monkeypatch):
+    async def crowd_then_newcomer():
+        crowd = [Client(pool).submit(Errand(partial(time.sleep, 1000))) for _ in range(3)]
+        await until(lambda: len(pool.errands.turns) == 3)
+        newcomer = Client(pool)
+        read = newcomer.submit(Errand(partial(abs, -3)))
+        await until(lambda: newcomer.delay() is Delay.CROWDED)
+        monkeypatch.setattr(lanes, "TURN_SECONDS", 0.1)
+        return await read, newcomer.delay(), [each.cancel() for each in crowd]
+
+    monkeypatch.setattr(lanes, "TURN_SECONDS", 1000)
+    assert finish(crowd_then_newcomer) == (3, None, [True] * 3)
 
 
 def test_a_faulty_plug_in_fails_its_own_run_alone(pool, monkeypatch):

@@ -84,8 +84,8 @@ class Figure:
         x = setting_axis(self.series[0].study, self.x, list(self.xs))
         heights = [curve["median" if plot.median else "mean"] for curve in curves]
         # An interval from a few trials can reach nearly to 0, which a log axis cannot follow.
-        least = np.concatenate(heights)
-        least = least[least > 0].min(initial=np.inf) / 3 if plot.log else 0
+        means = np.concatenate(heights)
+        least = means[means > 0].min(initial=np.inf) / 3 if plot.log else 0
         heights += [np.maximum(mark.y, least) for mark in marks if isinstance(mark, Area)]
         y = axis_over(plot.y_label, heights, plot.log)
         y = y if plot.log else Axis(y.label, min(plot.floor, max(y.low, 0)), y.high)

@@ -1,5 +1,6 @@
 """Statistics of the trials at one point, and of a curve through several."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,18 +25,24 @@ class Summary:
 def summarise(values: ArrayLike, failed: ArrayLike) -> Summary:
     """Summarise scores, given which trials' fits failed."""
     scores = np.asarray(values, dtype=float)
-    has_spread = len(scores) > 1 and np.isfinite(scores).all()
-    se = scores.std(ddof=1) / np.sqrt(len(scores)) if has_spread else np.nan
-    q10, median, q90 = (quantile(scores, share) for share in (0.1, 0.5, 0.9))
-    share_failed = float(np.mean(np.asarray(failed)))
-    return Summary(len(scores), float(scores.mean()), float(se), q10, median, q90, share_failed)
+    count, ordered = len(scores), np.sort(scores)
+    mean, se = float(scores.sum()) / count, math.nan
+    if count > 1 and math.isfinite(mean):
+        centred = scores - mean
+        se = math.sqrt((centred * centred).sum() / (count - 1)) / math.sqrt(count)
+    q10, median, q90 = (float(ordered[_rank(share, count)]) for share in (0.1, 0.5, 0.9))
+    return Summary(count, mean, se, q10, median, q90, int(np.count_nonzero(failed)) / count)
 
 
 def quantile(values: ArrayLike, share: float) -> float:
     """Return the smallest score that at least `share` of the trials stay within."""
-    # Interpolating would turn an infinite score into NaN.
     ordered = np.sort(np.asarray(values, dtype=float))
-    return float(ordered[max(int(np.ceil(share * len(ordered) - 1e-9)) - 1, 0)])
+    return float(ordered[_rank(share, len(ordered))])
+
+
+def _rank(share: float, count: int) -> int:
+    # Interpolating would turn an infinite score into NaN.
+    return max(math.ceil(share * count - 1e-9) - 1, 0)
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ class Trials(Job):
         places = [place for place in self._wanted if self._is_open(place, accepts)]
         # Small n leads, but never by far, so that the whole curve sharpens together.
         places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.cell.started))
-        claimed, left = [], PIECE_SECONDS
+        claimed: list[tuple[Place, list[int]]] = []
+        left = PIECE_SECONDS
         for place in places:
             cost = place.cost or 0
             if claimed and cost > left:

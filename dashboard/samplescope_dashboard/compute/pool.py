@@ -82,7 +82,7 @@ class Pool:
         self.quick = QuickLane(cores, most=cores, niceness=5)
         self.long = LongLane(cores + 1, most=cores, niceness=15)
         self.errands = ErrandLane(3, most=2, niceness=5)
-        lanes = self.quick, self.long, self.errands
+        lanes: tuple[Lane, ...] = self.quick, self.long, self.errands
         self._lanes = {lane: threading.Condition(self.lock) for lane in lanes}
         self._queues: set[Queue] = set()
         self._idle: set[Worker] = set()

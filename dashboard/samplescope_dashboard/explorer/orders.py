@@ -11,8 +11,8 @@ from samplescope_dashboard.ui.progress import Progress
 
 SKETCH_TRIALS = 2
 SKETCH_WAIT = 0.3
-FIRST_WAIT, LONGEST_WAIT = 0.25, 1.5
-WAIT_PER_VISITOR = 0.05  # several times a redraw's cost, so a full room leaves the server free
+FIRST_WAIT, LONGEST_WAIT = 0.35, 1.5
+WAIT_PER_VISITOR = 0.08  # several times a redraw's cost, so a full room leaves the server free
 
 Awaited = asyncio.Future[Any]
 
@@ -97,7 +97,7 @@ class Orders:
                     future.result()
             self._complete = not _pending(self._futures.values())
             yield
-            wait = min(wait * 1.25, LONGEST_WAIT)
+            wait = min(wait * 1.4, LONGEST_WAIT)
 
 
 def _pending(futures: Iterable[Awaited]) -> list[Awaited]:

@@ -18,7 +18,7 @@ class _Light:
     _debounce = 10  # milliseconds before a change is acted on; Panel's 50 are felt in a drag
 
     def _update_design(self, *_: object) -> None:
-        self._design = None
+        self._design: Any = None
 
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         others = {name: value for name, value in params.items() if name != "stylesheets"}

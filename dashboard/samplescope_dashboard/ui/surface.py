@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import param
-from panel.custom import Children
+from panel.viewable import Children
 
 from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.compat import Component

@@ -26,7 +26,7 @@ class Field:
     """A widget, how to put a setting's value into it, and how to read the widget's own."""
 
     widget: Any
-    show: Callable[[Any], None]
+    show: Callable[[Any], object]
     read: Callable[[Any], Any] = lambda value: value
 
 

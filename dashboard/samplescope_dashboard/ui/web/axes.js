@@ -1,11 +1,20 @@
 // One axis of a chart: its range, which the visitor may have zoomed, and its numbers.
 
 const SMALLEST_TYPE = 8
-const PLAIN_NUMBER = `return tick.toLocaleString("en", {maximumSignificantDigits: 8}).replace("-", "−")`
+const NUMBERS = new Intl.NumberFormat("en", { maximumSignificantDigits: 8 })
+
+function tickText(tick) {
+  const size = Math.abs(tick)
+  const text = size && (size < 1e-4 || size > 1e7) ? Number(tick.toPrecision(8)).toExponential() : NUMBERS.format(tick + 0)
+  return text.replaceAll("-", "−")
+}
 
 class ChartAxis {
   constructor(axis, range) {
     Object.assign(this, { axis, range })
+    // Bokeh formats every tick several times for each frame, and its own ways of doing so are slow.
+    axis.formatter = new Bokeh.Models.BasicTickFormatter()
+    axis.formatter.doFormat = (ticks) => ticks.map(tickText)
   }
 
   get zoomed() {
@@ -51,7 +60,7 @@ class ChartAxis {
 
   // The server's numbers suit the whole range. Zoomed in, few of them would be in view.
   setTicks() {
-    const { BasicTicker, CustomJSTickFormatter, FixedTicker, LogTicker } = Bokeh.Models
+    const { BasicTicker, FixedTicker, LogTicker } = Bokeh.Models
     const { ticks, named, log } = this.whole
     const fixed = Boolean(ticks) && (named || !this.zoomed)
     if (fixed === this.ticked) return
@@ -60,7 +69,6 @@ class ChartAxis {
     this.axis.setv({
       ticker: fixed ? new FixedTicker({ ticks: ticks.map(([at]) => at) }) : new free(),
       major_label_overrides: new Map(fixed ? ticks : []),
-      ...(log && { formatter: new CustomJSTickFormatter({ code: PLAIN_NUMBER }) }),
     })
   }
 

@@ -60,8 +60,7 @@ function bar(el, { send }) {
   return { update }
 }
 
-// Bokeh gives a slider's handle, a lone tick box and a group of them no name to be read out,
-// and fills the track of only some sliders.
+// Gives a widget what Bokeh leaves out: a name and value to be read aloud, and a filled track.
 function slot(el) {
   let label
   const describe = () => {
@@ -72,7 +71,9 @@ function slot(el) {
       const disabled = Boolean(control.closest("[disabled]"))
       Object.assign(control, { ariaLabel: label, ariaDisabled: disabled, tabIndex: -disabled })
       const { ariaValueNow: now, ariaValueMin: least, ariaValueMax: most } = control
-      if (now) el.style.setProperty("--filled", `${(100 * (now - least)) / (most - least)}%`)
+      if (!now) continue
+      control.ariaValueText = root.querySelector(".bk-slider-value").textContent
+      el.style.setProperty("--filled", `${(100 * (now - least)) / (most - least)}%`)
     }
     if (root.querySelector("label > input")) Object.assign(el, { role: "group", ariaLabel: label })
   }

@@ -1,0 +1,1 @@
+"""A plain Panel page, to measure ours against."""

@@ -1,0 +1,130 @@
+"""What is drawn, and where: formulas, a projector, a phone, and zooming."""
+
+import io
+import itertools
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from playwright.sync_api import expect
+from scipy import ndimage
+
+from browser.driver import Dashboard, serving
+from browser.test_explorer import QUICK
+
+pytestmark = pytest.mark.slow
+
+ROOTS = r"""# The root $\sqrt{n}$
+## Question
+Is it $n$?
+## Predict
+- [x] $\sqrt{n}$
+## Preset
+page=saved
+## Explanation
+$$\sqrt{n}$$
+"""
+
+_PLOT = """name => Bokeh.documents.flatMap(d => [...d.all_models])
+    .find(m => m.renderers?.some?.(r => r.data_source?.name == `${name} text`) && m.x_range)"""
+_LABEL_BOXES = f"""name => {{
+  const plot = ({_PLOT})(name), {{ glyph, data_source: {{ data }} }} = plot.renderers.at(-1)
+  const {{ x_scale, y_scale }} = Bokeh.index.find_one(plot).frame
+  const ruler = document.createElement("canvas").getContext("2d")
+  ruler.font = `${{glyph.text_font_size.value}} ${{glyph.text_font.value}}`
+  return data.text.map((text, i) => [text, x_scale.compute(data.x[i]) + data.dx[i],
+    y_scale.compute(data.y[i]) + data.dy[i], ruler.measureText(text).width,
+    parseFloat(glyph.text_font_size.value)])
+}}"""
+
+
+def has_a_root_sign(formula):
+    """Whether the picture has a stroke that runs along its top, above another, separate mark."""
+    ink = imread(io.BytesIO(formula.screenshot()))[..., :3]
+    ink = np.abs(ink - ink[0, 0]).max(axis=2) > 0.15
+    marks = ndimage.find_objects(ndimage.label(ink, np.ones((3, 3)))[0])
+    if len(marks) < 2:
+        return False
+    (sign_rows, sign_columns), (rows, columns) = sorted(marks, key=lambda m: m[0].start)[:2]
+    overhead = ink[sign_rows.start : rows.start, columns].any(axis=0).mean()
+    return overhead > 0.9 and sign_columns.start < columns.start
+
+
+@pytest.mark.smoke
+def test_roots_are_drawn_in_a_lesson_s_title_choices_and_explanation(chromium, tmp_path):
+    (tmp_path / "roots.md").write_text(ROOTS)
+    sharp = chromium.browser.new_context(device_scale_factor=3)
+    with serving("samplescope", "serve", "--lessons", tmp_path) as server:
+        app = Dashboard(sharp, f"{server.address}/dashboard?page=lessons&lesson=roots")
+        app.click("Explanation")
+        for place in ("h1", "button", ".explanation h3", ".explanation .block"):
+            assert has_a_root_sign(app.page.locator(f"{place} svg").first), place
+        assert not has_a_root_sign(app.page.locator(".prose svg").first)
+        # They are outlines, so no font of this machine's can have helped.
+        expect(app.page.locator(".formula svg text")).to_have_count(0)
+    sharp.close()
+    assert app.problems == []
+
+
+@pytest.mark.parametrize(
+    ("query", "chart"),
+    [
+        ("trials=20", "main"),
+        ("page=lessons&lesson=tv", "densities"),
+        ("page=lessons&lesson=epsilon", "main"),
+        ("page=figures&figure=3b&trials=2", "figure 0"),
+    ],
+)
+def test_on_a_projector_the_picture_and_its_legend_are_in_view(visit, query, chart):
+    app = visit(f"{query}&present=true", width=1280, height=800).done()
+    expect(app.page.locator(f"[data-name='{chart}']")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize(
+    ("query", "chart", "least"),
+    [
+        (f"{QUICK}&k=80&bias=-20", "main", 6),
+        ("page=networks&network=alarm&estimators=hc&trials=1&f1=0.05", "graph", 37),
+    ],
+)
+def test_on_a_phone_no_label_prints_over_another(visit, query, chart, least):
+    app = visit(query, width=390).done().rest()
+    labels = [each for each in app.page.evaluate(_LABEL_BOXES, chart) if each[0]]
+    assert len(labels) >= least
+    for (one, x, y, width, size), (other, x2, y2, width2, _) in itertools.combinations(labels, 2):
+        assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= 0.99 * size, (one, other)
+    assert app.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+@pytest.mark.smoke
+def test_a_chart_zooms_and_stays_so_until_reset(visit):
+    app = visit(QUICK).done()
+
+    def span():
+        return app.page.evaluate(f"(r => r.end / r.start)(({_PLOT})('main').x_range)")
+
+    whole, mouse = span(), app.page.mouse
+    box = app.page.locator("[data-name=main] .figure").bounding_box()
+    mouse.move(box["x"] + 200, box["y"] + 100)
+    mouse.down()
+    mouse.move(box["x"] + 400, box["y"] + 300, steps=5)
+    mouse.up()
+    app.until(lambda: span() < whole**0.5)
+    boxed = span()
+    app.click("Zoom of TV")
+    app.click("More trials")
+    app.sees("Done: 400 trials")
+    assert span() == pytest.approx(boxed**0.5)
+    app.click("Reset of TV")
+    assert span() == whole
+
+
+def test_buttons_stand_out_in_the_dark(visit):
+    app = visit(QUICK).done()
+    app.click("Dark")
+    app.until(lambda: "theme=dark" in app.page.url)
+    for name in ("Pin curve", "Stop", "Table of TV"):
+        pixels = imread(io.BytesIO(app.page.get_by_role("button", name=name).screenshot()))
+        luminance = pixels[..., :3] ** 2.2 @ [0.2126, 0.7152, 0.0722]
+        assert np.median(luminance) < 0.02
+        assert (luminance.max() + 0.05) / (np.median(luminance) + 0.05) > 7, name
