@@ -81,7 +81,7 @@ def test_columns_are_chosen_from_the_keyboard(visit):
 
 def test_on_a_phone_an_upload_s_error_is_beside_its_button(visit):
     app = visit(QUICK, width=390, height=700).done()
-    for data, message in [(b"", "empty"), (b"a,b\n1,2\n3,4,5,6\n", "Line 3")]:
+    for data, message in [(b"", "empty"), (b"a,b\n1,2\n3,4,5,6\n", "no header")]:
         upload(app, "broken.csv", data)
         alert = app.page.get_by_role("alert").filter(has_text=message).bounding_box()
         button = app.page.get_by_label("Upload a table").bounding_box()

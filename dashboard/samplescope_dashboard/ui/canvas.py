@@ -98,7 +98,7 @@ def _axis_data(axis: Axis) -> dict[str, Any]:
         "label": axis.label,
         "start": float(axis.low),
         "end": float(axis.high),
-        "ticks": ticks is not None and [[float(at), text] for at, text in ticks.items()],
+        "ticks": ticks is not None and [[float(at), text] for at, text in sorted(ticks.items())],
         "upright": axis.upright_labels,
         "log": axis.log,
         "named": axis.ticks is not None and not _are_numbers(axis.ticks),

@@ -60,7 +60,6 @@ class Latest:
         self._sheltered, self._next = False, None
 
     async def _guard(self, work: Callable[[], Awaitable[None]]) -> None:
-        await self._screen.shown.wait()
         task = asyncio.current_task()
         assert task is not None
         lookout = self._screen.spawn(self._look_out(task))

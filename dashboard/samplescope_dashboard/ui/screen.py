@@ -27,18 +27,16 @@ class Screen:
         self.delay = Markup(css="delay")
         """Says why work is held up. Like `notice`, it must be part of what is shown."""
 
-        self.shown = asyncio.Event()
-        """Set once a browser has drawn the page. Changes sent before that would be lost."""
-
         document = pn.state.curdoc
         self._document = document if document and document.session_context else None
         self._loop = _event_loop(self._document)
+        self._until_shown: list[Callable[[], object]] | None = []
         self._flush_due = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def show(self, root: Part) -> Surface:
         """Return the Panel component that shows a tree of parts on this screen."""
-        self._surface = Surface(root, self._flush_soon, lambda: self.call_soon(self.shown.set))
+        self._surface = Surface(root, self._flush_soon, self._begin)
         return self._surface
 
     @property
@@ -54,8 +52,10 @@ class Screen:
         self._surface.send({"name": name, "content": base64.b64encode(content).decode()})
 
     def call_soon(self, callback: Callable[[], object]) -> None:
-        """Call back on the event loop. A widget's change may arrive on another thread."""
-        if self._loop is not None:
+        """Call back on the event loop, from any thread, once a browser has drawn the page."""
+        if self._until_shown is not None:
+            self._until_shown.append(callback)
+        elif self._loop is not None:
             self._loop.call_soon_threadsafe(callback)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
@@ -87,6 +87,11 @@ class Screen:
         document.add_next_tick_callback(apply)
         await applied
 
+    def _begin(self) -> None:
+        waiting, self._until_shown = self._until_shown or [], None
+        for callback in waiting:
+            self.call_soon(callback)
+
     def _apply(self, change: Callable[[], None]) -> None:
         self._flush_due = True
         try:
@@ -97,7 +102,6 @@ class Screen:
 
     def _flush_soon(self) -> None:
         async def flush() -> None:
-            await self.shown.wait()
             if self._flush_due:
                 await self.draw(lambda: None)
 
