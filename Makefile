@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+COMPILE := $(BIN)/python -c "from samplescope.warm_up import warm_up; warm_up(everything=True)"
 
 .PHONY: serve test test-slow lint notebook benchmarks docs
 
@@ -37,8 +38,10 @@ $(BIN)/python:
 
 $(VENV)/.serve: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[examples,networks]"
+	$(COMPILE)
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[dev]"
+	$(COMPILE)
 	@touch $@

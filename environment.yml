@@ -14,7 +14,7 @@ dependencies:
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
   - networkx>=3.3
-  - numba>=0.63
+  - numba>=0.68
   - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2

@@ -13,6 +13,8 @@ NAMES = [
     "tobit_peers",
     "joint_fit",
     "trials",
+    "against_release",
+    "compiling",
     "large_table",
     "figures",
     "grid",

@@ -69,6 +69,7 @@ class Visitor:
         self._socket = await websocket_connect(
             f"ws{url[4:]}/ws", subprotocols=["bokeh", token], connect_timeout=PATIENCE
         )
+        self._socket.protocol.set_nodelay(True)  # as a browser does
         await self._socket.read_message()  # the server's acknowledgement
         self._reading = asyncio.create_task(self._read())
         self._send("PULL-DOC-REQ", {})

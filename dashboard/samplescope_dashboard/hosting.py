@@ -11,6 +11,7 @@ from bokeh.settings import settings
 
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
+from samplescope_dashboard.ui.compat import send_without_delay
 from samplescope_dashboard.ui.page import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
@@ -25,6 +26,7 @@ def prepare_server() -> None:
     settings.perform_document_validation.set_value(False)
     settings.perform_error_diagnostics.set_value(False)
     pn.config.browser_info = False
+    send_without_delay()
     # A worker stands idle while the thread that feeds it waits for the interpreter.
     sys.setswitchinterval(0.001)
     # Collecting garbage means walking every visitor's objects, while they all wait.

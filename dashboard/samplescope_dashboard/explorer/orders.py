@@ -11,6 +11,8 @@ from samplescope_dashboard.ui.progress import Progress
 
 SKETCH_TRIALS = 2
 SKETCH_WAIT = 0.3
+THEORY_WAIT = 0.025  # a theory curve that came just after the sketch would flicker in a drag
+PAINT_SECONDS = 0.1  # lets the browser paint one picture before it is sent the next
 FIRST_WAIT, LONGEST_WAIT = 0.35, 1.5
 WAIT_PER_VISITOR = 0.08  # several times a redraw's cost, so a full room leaves the server free
 
@@ -83,11 +85,13 @@ class Orders:
     async def sketched(self) -> None:
         """Wait, though not for long, until every point of the curves has a few trials."""
         await _wait(self._urgent[Urgency.SKETCH], SKETCH_WAIT)
+        await _wait(self._urgent[Urgency.PICTURE], THEORY_WAIT)
         self._complete = not _pending(self._futures.values())
 
     async def moments(self) -> AsyncIterator[None]:
         """Yield whenever a redraw is due: as the urgent parts arrive, then ever less often."""
         wait = FIRST_WAIT
+        await asyncio.sleep(PAINT_SECONDS)
         while not self._complete:
             urgent = [self._urgent[Urgency.SKETCH], self._urgent[Urgency.PICTURE]]
             awaited = next(filter(None, map(_pending, urgent)), self._futures.values())

@@ -41,8 +41,10 @@ class Scene:
         self.current = _one_estimator_each([self.study])
         shown = {each.identity() for each in self.current}
         self.pinned = [each for each in _one_estimator_each(pins) if each.identity() not in shown]
-        self._ledgers: dict[tuple[int, float | None], Ledger | None] = {}
         self.ledgers = [self._open(each) for each in self.current]
+        self._ledgers: dict[tuple[int, float | None], Ledger | None] = {
+            (index, None): ledger for index, ledger in enumerate(self.ledgers)
+        }
         self.ledger = self.ledgers[0]
         self.here = Place(self.ledger, view.n)
         self.live_plan = LivePlan(self.ledger, self.target, view.precision, view.max_plan_trials)

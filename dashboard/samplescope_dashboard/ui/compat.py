@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import panel as pn
 import param
 from bokeh.models import CategoricalSlider
+from bokeh.server.views.ws import WSHandler
 from panel.custom import JSComponent
 from panel.widgets.slider import _SliderBase
 from tornado.httputil import HTTPServerRequest
@@ -15,7 +16,7 @@ from tornado.routing import Matcher
 class _Light:
     """Leaves out Panel's design and style sheets, which a notebook would fetch from a CDN."""
 
-    _debounce = 10  # milliseconds before a change is acted on; Panel's 50 are felt in a drag
+    _debounce = 1  # milliseconds before a change is acted on; Panel's 50 are felt in a drag
 
     def _update_design(self, *_: object) -> None:
         self._design: Any = None
@@ -80,6 +81,17 @@ class SteppedSlider(_Light, _SliderBase):
 
     _widget_type = CategoricalSlider
     _rename: ClassVar[Mapping[str, str | None]] = {"stops": "categories", "value_throttled": None}
+
+
+def send_without_delay() -> None:
+    """Turn off Nagle's algorithm. It holds back the end of each of Bokeh's messages for 40 ms."""
+    open_socket = WSHandler.open
+
+    def open_without_delay(self: Any, *args: Any, **kwargs: Any) -> Any:
+        self.set_nodelay(True)
+        return open_socket(self, *args, **kwargs)
+
+    WSHandler.open = open_without_delay
 
 
 def route_by_host(server: Any, is_known: Callable[[str], bool], refusal: Any) -> None:
