@@ -51,15 +51,20 @@ def test_anyone_s_first_curve_goes_first_and_then_whoever_has_had_least():
     assert begin(lane).job is sketch
 
 
-def test_a_wrong_guess_costs_the_quick_lane_one_worker_once():
+def test_a_wrong_guess_costs_the_quick_lane_one_worker_once_in_a_while(clock):
     quick, long = QuickLane(2, most=2, niceness=0), LongLane(3, most=2, niceness=0)
     heavy = visitor(quick, Trials({place(): 2}), Trials({place(): 2}))
     turn = begin(quick)
     assert begin(quick) is None
     assert not long.consider(heavy)
-    quick.end(turn, 1.5)
-    assert begin(quick) is None
-    assert long.consider(heavy)
+    turn.job.overran(turn.piece, 1.0)
+    quick.end(turn, 1.0)
+
+    for pause, lane in [(1, long), (lanes.HEAVY_SECONDS, quick)]:
+        clock.now += pause
+        heavy.jobs.clear()
+        heavy.add(Trials({place(): 2}))
+        assert [each for each in (quick, long) if each.consider(heavy)] == [lane]
 
 
 def test_one_visitor_leaves_a_long_worker_free_and_two_make_way_for_a_third(clock):

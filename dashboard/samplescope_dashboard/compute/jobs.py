@@ -49,6 +49,9 @@ class Job(ABC):
         self.served = 0.0
         """The worker seconds that it has had."""
 
+        self.presumed_long = False
+        """Whether a piece of unknown cost is taken to be long."""
+
         self.losses = 0
         self.interruptions = 0
 
@@ -104,6 +107,8 @@ class Trials(Job):
         left = PIECE_SECONDS
         for place in places:
             cost = place.cost or 0
+            if place.cost is None and any(place.ledger is each.ledger for each, _ in claimed):
+                continue  # the smallest n is timed first, and the others follow from it
             if claimed and cost > left:
                 break
             affordable = max(int(left / cost), 1) if cost else 2

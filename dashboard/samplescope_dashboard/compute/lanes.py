@@ -14,6 +14,7 @@ from samplescope_dashboard.compute.jobs import Accepts, Job, Piece
 from samplescope_dashboard.compute.worker import Worker
 
 LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
+HEAVY_SECONDS = 10.0
 USAGE_HALF_LIFE = 5.0
 PATIENCE_SECONDS = 1.0  # ending a process costs more than this, so shorter waits are left to pass
 TURN_SECONDS = 10.0
@@ -27,8 +28,17 @@ class Queue:
         self.guessing = False
         """Whether a piece of unknown cost is under way."""
 
-        self.heavy = False
-        """Whether the last such piece proved long, so that the next is taken to be."""
+        self._heavy_until = 0.0
+
+    def add(self, job: Job) -> None:
+        """Take a job. One long trial is usually followed by more, as a slider moves on."""
+        job.presumed_long = time.monotonic() < self._heavy_until
+        self.jobs.append(job)
+
+    def timed(self, piece: Piece) -> None:
+        """Learn from a piece whose cost was unknown."""
+        heavy = any((place.cost or 0) > LONG_SECONDS for place, _ in piece.trials)
+        self.guessing, self._heavy_until = False, time.monotonic() + HEAVY_SECONDS * heavy
 
     def tidy(self) -> None:
         """Complete the jobs whose results are there, and drop those that have ended."""
@@ -108,7 +118,7 @@ class Lane(ABC):
         share.seconds, share.at = share.lately(now) + seconds, now
         turn.job.served += seconds
         if turn.piece.untimed:
-            turn.queue.guessing, turn.queue.heavy = False, seconds > LONG_SECONDS
+            turn.queue.timed(turn.piece)
 
     def wait(self, queue: Queue) -> float:
         """Return how long a visitor has been seen to have work for this lane, and no worker."""
@@ -151,7 +161,7 @@ class QuickLane(Lane):
 
     def takes(self, job: Job, queue: Queue) -> Accepts | None:
         # One guess at a time, so that a visitor whose guess is wrong holds up one worker at most.
-        guess = not (queue.guessing or queue.heavy)
+        guess = not (queue.guessing or job.presumed_long)
         return None if job.is_errand else lambda s: guess if s is None else s <= LONG_SECONDS
 
     def _rank(self, job: Job, held: int, had: float) -> tuple[float, ...]:
@@ -162,7 +172,7 @@ class LongLane(Lane):
     """Long trials, at so low a priority that they take only the time that others leave."""
 
     def takes(self, job: Job, queue: Queue) -> Accepts | None:
-        guess = queue.heavy and not queue.guessing
+        guess = job.presumed_long and not queue.guessing
         return None if job.is_errand else lambda s: guess if s is None else s > LONG_SECONDS
 
 

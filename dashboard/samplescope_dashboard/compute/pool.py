@@ -20,7 +20,8 @@ from samplescope_dashboard.compute.ledger import Cache, Ledger
 from samplescope_dashboard.compute.worker import Worker, WorkerLostError
 
 MAX_WORKERS = 8
-QUICK_LIMIT = 1.5  # a quick piece that takes this long was misjudged, or never ends
+QUICK_LIMIT = 1.0  # a quick piece that computes for this long was misjudged
+STUCK_SECONDS = 5.0
 GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left to finish
 NOTICE_SECONDS = 2.0
 MAX_LOSSES = 3
@@ -80,7 +81,7 @@ class Pool:
         self.cores = cores
         # The other lanes keep a worker beyond what one visitor may hold, for the next to come.
         self.quick = QuickLane(cores, most=cores, niceness=10)
-        self.long = LongLane(cores + 1, most=cores, niceness=19)
+        self.long = LongLane(cores + 1, most=cores, niceness=15)
         self.errands = ErrandLane(3, most=2, niceness=5)
         lanes: tuple[Lane, ...] = self.quick, self.long, self.errands
         self._lanes = {lane: threading.Condition(self.lock) for lane in lanes}
@@ -115,7 +116,7 @@ class Pool:
         with self.lock:
             job.settle()
             if not job.future.done():
-                queue.jobs.append(job)
+                queue.add(job)
                 self._queues.add(queue)
                 self._reconsider(queue)
 
@@ -211,7 +212,7 @@ class Pool:
             if self._closed or now - turn.wanted_at > GRACE_SECONDS:
                 raise _InterruptedError
             if lane is self.quick:
-                if turn.worker.seconds > QUICK_LIMIT:
+                if turn.worker.busy_seconds > QUICK_LIMIT or turn.worker.seconds > STUCK_SECONDS:
                     raise _OverrunError
             elif lane.must_yield(turn):
                 raise _InterruptedError

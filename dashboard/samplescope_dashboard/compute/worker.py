@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import cloudpickle
+import psutil
 from loky.backend.context import get_context
 
 from samplescope.compiled import on_compiling
@@ -31,7 +32,7 @@ class Worker:
         self._niceness = niceness
         self._process: Any = None
         self._connection: Any = None
-        self._called = self._clock = 0.0
+        self._called = self._clock = self._busy_before = 0.0
         self.preparing = False
         """Whether it is starting or compiling, which no visitor is charged for."""
 
@@ -51,6 +52,11 @@ class Worker:
         return 0.0 if self.preparing else time.monotonic() - self._clock
 
     @property
+    def busy_seconds(self) -> float:
+        """The processor time within `seconds`, which is less on a crowded machine."""
+        return 0.0 if self.preparing else self._busy() - self._busy_before
+
+    @property
     def preparing_seconds(self) -> float:
         """While it is preparing, how long the latest call has been kept waiting."""
         return time.monotonic() - self._called if self.preparing else 0.0
@@ -63,6 +69,7 @@ class Worker:
             if not self.alive:
                 self._start()
                 self._receive(check)
+            self._busy_before = self._busy()
             self._connection.send_bytes(message)
             result, error = self._receive(check)
         except (EOFError, OSError):
@@ -102,6 +109,13 @@ class Worker:
             if message not in (_AWAY, _BACK):
                 return pickle.loads(message)
             self._clock, self.preparing = time.monotonic(), message == _AWAY
+            self._busy_before = self._busy()
+
+    def _busy(self) -> float:
+        try:
+            return sum(psutil.Process(self.pid).cpu_times()[:2])
+        except psutil.NoSuchProcess:
+            raise EOFError from None
 
 
 def _serve(connection: Connection, niceness: int) -> None:
