@@ -2,12 +2,14 @@
 
 import functools
 import gc
+import logging
 import sys
 from typing import Any
 
 import jinja2
 import panel as pn
 from bokeh.settings import settings
+from tornado.websocket import WebSocketClosedError
 
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
@@ -27,11 +29,17 @@ def prepare_server() -> None:
     settings.perform_error_diagnostics.set_value(False)
     pn.config.browser_info = False
     send_without_delay()
+    logging.getLogger("asyncio").addFilter(_is_news)
     # A worker stands idle while the thread that feeds it waits for the interpreter.
     sys.setswitchinterval(0.001)
     # Collecting garbage means walking every visitor's objects, while they all wait.
     gc.freeze()
     gc.set_threshold(20_000, 20, 50)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Leave out the traceback of a message that was on its way when a tab closed."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def receive_visitor(document: Any, page: Page) -> None:

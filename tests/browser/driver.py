@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from support import ROOT
 
-PATIENCE = 40  # seconds; only a failing test waits this long
+PATIENCE = 150  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 _SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.name == name)

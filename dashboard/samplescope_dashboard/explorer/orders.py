@@ -86,7 +86,7 @@ class Orders:
         """Wait, though not for long, until every point of the curves has a few trials."""
         await _wait(self._urgent[Urgency.SKETCH], SKETCH_WAIT)
         await _wait(self._urgent[Urgency.PICTURE], THEORY_WAIT)
-        self._complete = not _pending(self._futures.values())
+        self._take_stock()
 
     async def moments(self) -> AsyncIterator[None]:
         """Yield whenever a redraw is due: as the urgent parts arrive, then ever less often."""
@@ -96,12 +96,16 @@ class Orders:
             urgent = [self._urgent[Urgency.SKETCH], self._urgent[Urgency.PICTURE]]
             awaited = next(filter(None, map(_pending, urgent)), self._futures.values())
             await _wait(awaited, max(wait, WAIT_PER_VISITOR * self._client.pool.visitors))
-            for future in self._futures.values():
-                if future.done():
-                    future.result()
-            self._complete = not _pending(self._futures.values())
+            self._take_stock()
             yield
             wait = min(wait * 1.4, LONGEST_WAIT)
+
+    def _take_stock(self) -> None:
+        """Raise any job's error, and note whether all have ended."""
+        for future in self._futures.values():
+            if future.done():
+                future.result()
+        self._complete = not _pending(self._futures.values())
 
 
 def _pending(futures: Iterable[Awaited]) -> list[Awaited]:
