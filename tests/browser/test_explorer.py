@@ -46,6 +46,7 @@ def test_each_of_the_five_controls_changes_the_plot(visit):
     app.shows_curve(curve(k=6, d=2, kappa=1000, x_distribution="laplace"))
 
 
+@pytest.mark.slow
 def test_the_curve_follows_a_drag_and_is_compared_with_where_that_began(visit):
     app = visit(QUICK).done()
     slider, mouse = app.slider("Inputs k"), app.page.mouse
@@ -67,6 +68,7 @@ def test_the_curve_follows_a_drag_and_is_compared_with_where_that_began(visit):
 
 
 @pytest.mark.smoke
+@pytest.mark.slow
 def test_quick_keys_on_a_stepped_slider_end_on_the_value_that_it_speaks(visit):
     app = visit(f"{QUICK}&n=137").done()
     slider = app.slider("Samples n")
@@ -79,6 +81,7 @@ def test_quick_keys_on_a_stepped_slider_end_on_the_value_that_it_speaks(visit):
     assert "n=1000" in app.page.url
 
 
+@pytest.mark.slow
 def test_pins_other_axes_resampling_and_more_trials(visit):
     app = visit(QUICK).done()
     before = app.sources("data dots")
@@ -95,6 +98,7 @@ def test_pins_other_axes_resampling_and_more_trials(visit):
     app.sees("Done: 880 trials")
 
 
+@pytest.mark.slow
 def test_a_costly_run_stops_and_a_change_abandons_it(visit):
     app = visit("d=10&kappa=100&covariance=full&n=100000").sees(re.compile("about .* left"))
     app.click("Stop")

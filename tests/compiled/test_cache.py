@@ -93,6 +93,7 @@ def test_a_damaged_cache_is_replaced(source, pattern):
     assert [run(), run()] == [(20, False), (20, True)]
 
 
+@pytest.mark.slow
 def test_processes_can_compile_at_once(source):
     code = "from toy_whole import toy; import numba; print(flush=True); input(); print(toy(10.0))"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -81,6 +81,7 @@ def test_the_cache_forgets_the_least_recently_used_unless_a_page_shows_it():
     assert cache.ledger(experiments[2]) is shown
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced_and_the_run_goes_on(pool):
     async def run_and_kill():
         client = Client(pool)

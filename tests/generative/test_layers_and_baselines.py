@@ -89,6 +89,7 @@ def test_observed_likelihood_ratios_obey_the_proofs_bounds():
     assert table.loc[table["is_fit"], "observed"].item() >= 0
 
 
+@pytest.mark.slow
 def test_reproduce_writes_each_figure_with_its_data(tmp_path):
     result = CliRunner().invoke(main, ["reproduce", *FIGURES, "--trials", "1", "--out", tmp_path])
     assert result.exit_code == 0, result.output

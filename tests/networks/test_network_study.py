@@ -117,6 +117,7 @@ def test_mean_f1_with_the_automatic_rule(noise, networks, least):
     assert np.mean(means) >= least
 
 
+@pytest.mark.slow
 def test_a_planned_n_recovers_the_tree_as_often_as_asked():
     study = ss.NetworkStudy(network="tree", nodes=8, estimators=["hc"])
     plan = ss.plan(study, exact=True, success_rate=0.5, precision=0.08)

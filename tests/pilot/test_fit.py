@@ -22,6 +22,7 @@ def simulated(n, seed=0, upper=np.inf):
 
 
 @pytest.mark.parametrize("robust", [False, True])
+@pytest.mark.slow
 def test_95_percent_intervals_cover_95_percent(robust):
     runs, covered, effects = 300, [], []
     for seed in range(runs):
@@ -166,6 +167,7 @@ def test_distances_with_two_limits_match_quadrature():
     assert scalar_kl(*np.array([0.8, 1.1, 1.1, 0.6]), 0, 2) == pytest.approx(kl)
 
 
+@pytest.mark.slow
 def test_a_planned_n_meets_its_target_in_fresh_trials_fitted_as_a_user_would():
     table = simulated(300, upper=2)[["y", "x", "g"]]
     truth = ss.fit(table, "y", upper=2)
