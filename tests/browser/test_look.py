@@ -97,7 +97,7 @@ def test_on_a_phone_no_label_prints_over_another(visit, query, chart, least):
 
 
 @pytest.mark.smoke
-def test_a_chart_zooms_and_stays_so_until_reset(visit):
+def test_a_chart_zooms_and_stays_so_until_reset_or_given_another_axis(visit):
     app = visit(QUICK).done()
 
     def span():
@@ -117,6 +117,11 @@ def test_a_chart_zooms_and_stays_so_until_reset(visit):
     assert span() == pytest.approx(boxed**0.5)
     app.click("Reset of TV")
     assert span() == whole
+
+    app.click("Zoom of TV")
+    expect(reset := app.page.get_by_role("button", name="Reset of TV")).to_be_visible()
+    app.choose("Horizontal axis", "Inputs k")
+    expect(reset).to_be_hidden()
 
 
 def test_buttons_stand_out_in_the_dark(visit):

@@ -79,6 +79,19 @@ def test_columns_are_chosen_from_the_keyboard(visit):
     expect(search).to_be_hidden()
 
 
+def test_an_upload_keeps_its_columns_while_an_example_is_shown(visit):
+    app = visit(QUICK).done()
+    upload(app, "mine.csv", spending().head(250).to_csv(index=False).encode())
+    covariates = app.sees("You have 250 rows").page.locator("summary", has_text="Covariates")
+    covariates.click()
+    app.click("children", "checkbox")
+    expect(covariates).to_have_text("Covariates income, area")
+    app.choose("Table", "Household spending (simulated)")
+    app.sees("You have 400 rows").choose("Table", "Yours: mine.csv")
+    app.sees("You have 250 rows")
+    expect(covariates).to_have_text("Covariates income, area")
+
+
 def test_on_a_phone_an_upload_s_error_is_beside_its_button(visit):
     app = visit(QUICK, width=390, height=700).done()
     for data, message in [(b"", "empty"), (b"a,b\n1,2\n3,4,5,6\n", "no header")]:

@@ -53,12 +53,19 @@ def test_anyone_s_first_curve_goes_first_and_then_whoever_has_had_least():
 
 def test_a_wrong_guess_costs_the_quick_lane_one_worker_once_in_a_while(clock):
     quick, long = QuickLane(2, most=2, niceness=0), LongLane(3, most=2, niceness=0)
-    heavy = visitor(quick, Trials({place(): 2}), Trials({place(): 2}))
+    first = place()
+    # Scaled down from the trial that overran, the other two would seem quick.
+    others = Trials({Place(first.ledger, 1): 2}), Memo(Place(first.ledger, 1), "picture", print)
+    heavy = visitor(quick, Trials({first: 2}, Urgency.SKETCH), *others)
     turn = begin(quick)
     assert begin(quick) is None
     assert not long.consider(heavy)
-    turn.job.overran(turn.piece, 1.0)
+    turn.job.overran(turn.piece, 0.26)
+    heavy.overran()
+    turn.job.release(turn.piece, None)
     quick.end(turn, 1.0)
+    assert begin(quick) is None
+    assert long.consider(heavy)
 
     for pause, lane in [(1, long), (lanes.HEAVY_SECONDS, quick)]:
         clock.now += pause

@@ -12,6 +12,7 @@ from typing import Any
 from samplescope.experiments.trials import Batch, Experiment, run_batch
 from samplescope_dashboard.compute.ledger import OVERHEAD_ROWS, Ledger, Place
 
+LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
 PIECE_SECONDS = 0.03  # a newcomer's first curve waits for one such piece to end
 
 
@@ -138,7 +139,10 @@ class Trials(Job):
         return any(place in self._wanted for place, _ in piece.trials)
 
     def _is_open(self, place: Place, accepts: Accepts) -> bool:
-        return bool(place.cell.missing(self._wanted[place], 1)) and accepts(place.cost)
+        if not place.cell.missing(self._wanted[place], 1):
+            return False
+        doubted = self.presumed_long and place.n not in place.ledger.seconds_per_trial
+        return accepts(None if doubted else place.cost)
 
 
 def _run_while_quick(work: Sequence[tuple[Experiment, int, list[int]]]) -> list[Batch]:
@@ -189,13 +193,13 @@ class Memo(Job):
         self._seconds = 0.0
 
     def ready(self, accepts: Accepts) -> bool:
-        ledger, cost = self._place.ledger, self._place.cost
+        ledger = self._place.ledger
         unclaimed = self._key not in ledger.memos and self._key not in ledger.running
-        return unclaimed and cost is not None and accepts(max(cost, self._seconds))
+        return unclaimed and self._place.cost is not None and accepts(self._cost())
 
     def claim(self, accepts: Accepts) -> Piece:
         self._place.ledger.running.add(self._key)
-        return Piece(self._function)
+        return Piece(self._function, untimed=True)
 
     def release(self, piece: Piece, result: Any) -> None:
         self._place.ledger.running.discard(self._key)
@@ -208,3 +212,8 @@ class Memo(Job):
 
     def overran(self, piece: Piece, seconds: float) -> None:
         self._seconds = seconds
+
+    def _cost(self) -> float | None:
+        """A long trial means a long call. A quick one leaves the call's cost a guess."""
+        seconds = max(self._place.cost or 0, self._seconds)
+        return seconds if seconds > LONG_SECONDS else None

@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from weakref import WeakKeyDictionary
 
-from samplescope_dashboard.compute.jobs import Accepts, Job, Piece
+from samplescope_dashboard.compute.jobs import LONG_SECONDS, Accepts, Job, Piece
 from samplescope_dashboard.compute.worker import Worker
 
-LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
 HEAVY_SECONDS = 10.0
 USAGE_HALF_LIFE = 5.0
 PATIENCE_SECONDS = 1.0  # ending a process costs more than this, so shorter waits are left to pass
@@ -26,7 +25,7 @@ class Queue:
     def __init__(self) -> None:
         self.jobs: list[Job] = []
         self.guessing = False
-        """Whether a piece of unknown cost is under way."""
+        """Whether a piece of unknown cost is under way in the quick lane."""
 
         self._heavy_until = 0.0
 
@@ -35,10 +34,11 @@ class Queue:
         job.presumed_long = time.monotonic() < self._heavy_until
         self.jobs.append(job)
 
-    def timed(self, piece: Piece) -> None:
-        """Learn from a piece whose cost was unknown."""
-        heavy = any((place.cost or 0) > LONG_SECONDS for place, _ in piece.trials)
-        self.guessing, self._heavy_until = False, time.monotonic() + HEAVY_SECONDS * heavy
+    def overran(self) -> None:
+        """Trust no guess of a quick piece for a while, since each wrong one costs a process."""
+        self._heavy_until = time.monotonic() + HEAVY_SECONDS
+        for job in self.jobs:
+            job.presumed_long = True
 
     def tidy(self) -> None:
         """Complete the jobs whose results are there, and drop those that have ended."""
@@ -106,7 +106,7 @@ class Lane(ABC):
         for _, queue, job in sorted(claims, key=itemgetter(0)):
             if accepts := self._ready(job, queue):
                 self.turns.append(turn := Turn(queue, job, job.claim(accepts), worker))
-                queue.guessing |= turn.piece.untimed
+                queue.guessing |= self._is_guess(turn)
                 self._share(queue).waiting_since = None
                 return turn
         return None
@@ -117,8 +117,7 @@ class Lane(ABC):
         share, now = self._share(turn.queue), time.monotonic()
         share.seconds, share.at = share.lately(now) + seconds, now
         turn.job.served += seconds
-        if turn.piece.untimed:
-            turn.queue.timed(turn.piece)
+        turn.queue.guessing &= not self._is_guess(turn)
 
     def wait(self, queue: Queue) -> float:
         """Return how long a visitor has been seen to have work for this lane, and no worker."""
@@ -145,6 +144,9 @@ class Lane(ABC):
     def _rank(self, job: Job, held: int, had: float) -> tuple[float, ...]:
         return held, had, job.urgency, job.served
 
+    def _is_guess(self, turn: Turn) -> bool:
+        return False
+
     def _ready(self, job: Job, queue: Queue) -> Accepts | None:
         accepts = None if job.future.done() else self.takes(job, queue)
         return accepts if accepts and job.ready(accepts) else None
@@ -164,6 +166,9 @@ class QuickLane(Lane):
         guess = not (queue.guessing or job.presumed_long)
         return None if job.is_errand else lambda s: guess if s is None else s <= LONG_SECONDS
 
+    def _is_guess(self, turn: Turn) -> bool:
+        return turn.piece.untimed
+
     def _rank(self, job: Job, held: int, had: float) -> tuple[float, ...]:
         return job.urgency, had, job.served
 
@@ -172,7 +177,7 @@ class LongLane(Lane):
     """Long trials, at so low a priority that they take only the time that others leave."""
 
     def takes(self, job: Job, queue: Queue) -> Accepts | None:
-        guess = job.presumed_long and not queue.guessing
+        guess = job.presumed_long
         return None if job.is_errand else lambda s: guess if s is None else s > LONG_SECONDS
 
 

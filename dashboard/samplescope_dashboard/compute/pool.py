@@ -80,9 +80,9 @@ class Pool:
         self.lock = threading.RLock()
         self.cores = cores
         # The other lanes keep a worker beyond what one visitor may hold, for the next to come.
-        self.quick = QuickLane(cores, most=cores, niceness=10)
+        self.quick = QuickLane(cores, most=cores, niceness=6)
         self.long = LongLane(cores + 1, most=cores, niceness=15)
-        self.errands = ErrandLane(3, most=2, niceness=5)
+        self.errands = ErrandLane(3, most=2, niceness=3)
         lanes: tuple[Lane, ...] = self.quick, self.long, self.errands
         self._lanes = {lane: threading.Condition(self.lock) for lane in lanes}
         self._queues: set[Queue] = set()
@@ -187,7 +187,9 @@ class Pool:
         try:
             result = turn.worker.call(turn.piece.call, lambda: self._check(lane, turn))
         except _OverrunError:  # it starts again in the long lane
-            job.overran(turn.piece, QUICK_LIMIT)
+            with self.lock:
+                job.overran(turn.piece, QUICK_LIMIT)
+                turn.queue.overran()
         except _InterruptedError:
             job.interruptions += 1
         except WorkerLostError as error:

@@ -96,10 +96,13 @@ class Worker:
         context = get_context("loky")
         self._connection, far_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(far_end, self._niceness), daemon=True, env=WORKER_ENVIRONMENT
+            target=_serve, args=(far_end,), daemon=True, env=WORKER_ENVIRONMENT
         )
         self._process.start()
         far_end.close()
+        if hasattr(os, "setpriority"):  # from here, so that its imports give way as well
+            own = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, own + self._niceness)
 
     def _receive(self, check: Callable[[], None]) -> Any:
         while True:
@@ -118,10 +121,8 @@ class Worker:
             raise EOFError from None
 
 
-def _serve(connection: Connection, niceness: int) -> None:
+def _serve(connection: Connection) -> None:
     serve_parent()
-    if hasattr(os, "nice"):
-        os.nice(niceness)
     with contextlib.suppress(EOFError, OSError):
         on_compiling(lambda begins: connection.send_bytes(_AWAY if begins else _BACK))
         connection.send_bytes(_BACK)

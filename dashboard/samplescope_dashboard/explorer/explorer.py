@@ -178,7 +178,7 @@ class Explorer(Live):
         self._facts.markup = ""
 
     def _ghost_curve(self, scene: Scene) -> Curve | None:
-        if self._ghost is None:
+        if self._ghost is None or not self._ghost.curves[0].x:
             return None
         before, axis = self._ghost.scene, scene.view.axis
         if (before.view.axis, before.view.metric) != (axis, scene.view.metric):

@@ -45,7 +45,9 @@ class Choices:
         }
         self._censored = Box(
             self._hinted("response", "The column that piles up at a limit, or several."),
-            self._hinted("covariates", "What it may depend on. Text becomes dummies."),
+            self._hinted(
+                "covariates", "Other columns that it may depend on. Text becomes dummies."
+            ),
             self._hinted("lower", "The value that means “this or less”. Empty: none."),
             self._hinted("upper", "The value that means “this or more”. Empty: none."),
             form([self.switches], ["intercept", "robust"]),
@@ -71,8 +73,8 @@ class Choices:
         """The names that `to_text` writes."""
         return list(self._widgets)
 
-    def offer(self, source: Source, linked: dict[str, str]) -> list[str]:
-        """Start from a new table's guess, or from a link. Return what is wrong with the link."""
+    def offer(self, source: Source, linked: dict[str, str], earlier: dict[str, Any]) -> list[str]:
+        """Start from a table's guess, earlier `values` or a link. Return the link's faults."""
         columns, problems = source.table.columns, []
         values: dict[str, Any] = {
             "kind": "censored" if source.responses else "categories",
@@ -81,7 +83,7 @@ class Choices:
             "lower": "0",
             "upper": "",
             "columns": [],
-        }
+        } | earlier
         for key, text in linked.items():
             value: Any = (
                 list(filter(None, text.split(","))) if isinstance(values[key], list) else text
@@ -105,7 +107,7 @@ class Choices:
 
     def arguments(self) -> dict[str, Any]:
         """Return the keywords of `fit` or of `learn_skeleton`."""
-        values = self._values()
+        values = self.values()
         if not self.censored:
             return {"columns": values["columns"] or None} | self.skeleton.changed()
         limits = {key: limit_from_text(key, values[key]) for key in ("lower", "upper")}
@@ -120,10 +122,11 @@ class Choices:
         """Return the choices that name columns, for the link of an example."""
         keys = ["response", "covariates", "lower", "upper"] if self.censored else ["columns"]
         empty = {"lower": "none", "upper": "", "columns": ""}
-        text = {k: as_text(self._values()[k]) or empty.get(k, ",") for k in ["kind", *keys]}
+        text = {k: as_text(self.values()[k]) or empty.get(k, ",") for k in ["kind", *keys]}
         return {key: value for key, value in text.items() if value}
 
-    def _values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Any]:
+        """Return the choices that belong to one table."""
         ticked = {key: list(each.chosen) for key, each in self._lists.items()}
         return {key: each.value for key, each in self._widgets.items()} | ticked
 

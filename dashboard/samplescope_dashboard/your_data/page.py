@@ -30,6 +30,7 @@ INTRODUCTION = (
 )
 UPLOAD = "upload"
 RESAMPLES = 50
+FITTING = html.tag("h2", "Fitting…", "soft")
 
 
 class YourData:
@@ -39,6 +40,7 @@ class YourData:
         self._screen, self._link = screen, link
         self._source: Source | None = None
         self._uploaded: tuple[str, Source] | None = None
+        self._upload_choices: dict[str, Any] = {}
         self._reading: dict[str, str] = {}
         self._analysis: Analysis | None = None
         self._exported = Exported()
@@ -53,7 +55,7 @@ class YourData:
         self._decimal = select(
             "Decimal mark of the next upload", {"Detect it": "", "Point": ".", "Comma": ","}, ""
         )
-        self._credit, self._report = Markup(), Markup(html.tag("h2", "Fitting…", "soft"))
+        self._credit, self._report = Markup(), Markup(FITTING)
         self._charts = ChartGallery(screen, 300, "large")
         self._downloads = Bar(
             Button("Estimates (CSV)", partial(self._download, "csv")),
@@ -122,22 +124,27 @@ class YourData:
             decimal = self._decimal.value or None
             read = partial(analysis.open_upload, data, decimal)
             source = await self._screen.client.submit(Errand(read))
-            self._uploaded = name, source
+            self._uploaded, self._upload_choices = (name, source), {}
             self._reading = {"decimal": decimal} if decimal else {}
             await self._screen.draw(partial(self._use, UPLOAD, source))
 
         self._opening.start(open_upload)
 
     def _use(self, origin: str, source: Source) -> None:
+        if self._origin == UPLOAD != origin:
+            self._upload_choices = self._choices.values()
         self._origin, self._source = origin, source
         self._upload.done()
+        self._report.markup = FITTING
         self._fade()
+        self._charts.show({})
         self._table.param.update(options=self._tables(), value=origin)
         size = f"{len(source.table):,} rows and {len(source.table.columns)} columns."
         credit = EXAMPLES[origin].credit if origin in EXAMPLES else ""
         self._credit.markup = html.tag("p", f"{credit} {size}", "hint")
         linked, self._linked = self._linked, {}
-        self._link_notice.show(*self._choices.offer(source, linked))
+        earlier = self._upload_choices if origin == UPLOAD else {}
+        self._link_notice.show(*self._choices.offer(source, linked, earlier))
 
     async def _analyse(self) -> None:
         if self._source is None:
@@ -163,7 +170,7 @@ class YourData:
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
         self._exported.started = False
-        self._report.faded = True
+        self._report.faded = self._report.markup != FITTING
         self._next.markup = ""
         self._charts.fade()
         self._planning.pause()

@@ -9,6 +9,18 @@ function tickText(tick) {
   return text.replaceAll("-", "−")
 }
 
+// Returns round numbers for part of a log axis, or false where it is so short as to be linear.
+function roundTicks({ start, end }) {
+  const first = Math.floor(Math.log10(start))
+  const powers = Array.from({ length: Math.ceil(Math.log10(end)) - first + 1 }, (_, i) => first + i)
+  for (const leads of [[1], [1, 2, 5], [1, 1.5, 2, 3, 4, 5, 6, 8]]) {
+    const all = powers.flatMap((power) => leads.map((lead) => Number(`${lead}e${power}`)))
+    const shown = all.filter((tick) => start <= tick && tick <= end)
+    if (shown.length >= 4) return shown.map((tick) => [tick, tickText(tick)])
+  }
+  return false
+}
+
 class ChartAxis {
   constructor(axis, range) {
     Object.assign(this, { axis, range })
@@ -32,13 +44,18 @@ class ChartAxis {
     return (this.scaled(value) - start) / (end - start)
   }
 
+  // Whether a zoom still means something on another axis.
+  fits({ label, start, end }) {
+    const inside = start <= this.range.start && this.range.end <= end
+    return label === this.whole?.label && (inside || !this.zoomed)
+  }
+
   // A change of axes lays the whole figure out again, so it is made only when they differ.
-  show(whole) {
+  show(whole, keepZoom) {
+    const stay = keepZoom && this.zoomed
+    if (!stay && this.zoomed) this.reset()
     if (JSON.stringify(whole) === JSON.stringify(this.whole)) return
-    const { start, end } = this.range
-    const stay = this.zoomed && whole.label === this.whole.label && whole.start <= start && end <= whole.end
     this.whole = whole
-    this.ticked = undefined
     this.range.bounds = [whole.start, whole.end]
     if (!stay) this.reset()
     this.axis.setv({
@@ -60,15 +77,14 @@ class ChartAxis {
 
   // The server's numbers suit the whole range. Zoomed in, few of them would be in view.
   setTicks() {
-    const { BasicTicker, FixedTicker, LogTicker } = Bokeh.Models
+    const { BasicTicker, FixedTicker } = Bokeh.Models
     const { ticks, named, log } = this.whole
-    const fixed = Boolean(ticks) && (named || !this.zoomed)
-    if (fixed === this.ticked) return
-    this.ticked = fixed
-    const free = log ? LogTicker : BasicTicker
+    const wanted = named || !this.zoomed ? ticks : log && roundTicks(this.range)
+    if (JSON.stringify(wanted) === this.ticked) return
+    this.ticked = JSON.stringify(wanted)
     this.axis.setv({
-      ticker: fixed ? new FixedTicker({ ticks: ticks.map(([at]) => at) }) : new free(),
-      major_label_overrides: new Map(fixed ? ticks : []),
+      ticker: wanted ? new FixedTicker({ ticks: wanted.map(([at]) => at) }) : new BasicTicker(),
+      major_label_overrides: new Map(wanted || []),
     })
   }
 

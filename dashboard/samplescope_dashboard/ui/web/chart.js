@@ -26,7 +26,8 @@ class Figure {
 
   show(name, content) {
     const sources = content.sources
-    this.axes.forEach((axis, i) => axis.show(content.axes[i]))
+    const keepZoom = this.axes.every((axis, i) => axis.fits(content.axes[i]))
+    this.axes.forEach((axis, i) => axis.show(content.axes[i], keepZoom))
     for (const lines of this.plot.center) lines.visible = content.grid
     for (const { name: kind, data_source } of this.plot.renderers) {
       data_source.name = `${name} ${kind}`
