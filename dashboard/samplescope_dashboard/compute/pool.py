@@ -80,9 +80,9 @@ class Pool:
         self.lock = threading.RLock()
         self.cores = cores
         # The other lanes keep a worker beyond what one visitor may hold, for the next to come.
-        self.quick = QuickLane(cores, most=cores, niceness=6)
-        self.long = LongLane(cores + 1, most=cores, niceness=15)
-        self.errands = ErrandLane(3, most=2, niceness=3)
+        self.quick = QuickLane(cores, most=cores, niceness=10)
+        self.long = LongLane(cores + 1, most=cores, niceness=19)
+        self.errands = ErrandLane(3, most=2, niceness=5)
         lanes: tuple[Lane, ...] = self.quick, self.long, self.errands
         self._lanes = {lane: threading.Condition(self.lock) for lane in lanes}
         self._queues: set[Queue] = set()

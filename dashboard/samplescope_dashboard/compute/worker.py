@@ -1,6 +1,7 @@
 """One worker process that can be killed in the middle of a call, which an executor's cannot."""
 
 import contextlib
+import gc
 import os
 import pickle
 import time
@@ -123,9 +124,16 @@ class Worker:
 
 def _serve(connection: Connection) -> None:
     serve_parent()
+
+    def report(away: bool) -> None:
+        if not away:
+            # Collecting garbage among all that was just loaded would make a short trial seem long.
+            gc.freeze()
+        connection.send_bytes(_AWAY if away else _BACK)
+
     with contextlib.suppress(EOFError, OSError):
-        on_compiling(lambda begins: connection.send_bytes(_AWAY if begins else _BACK))
-        connection.send_bytes(_BACK)
+        on_compiling(report)
+        report(away=False)
         connection.send_bytes(pickle.dumps("ready"))
         while True:
             connection.send_bytes(_answer(connection.recv_bytes()))
