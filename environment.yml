@@ -3,7 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - bokeh>=3.9
+  - beautifulsoup4>=4.13
+  - bokeh>=3.9.1
   - click>=8.2
   - cloudpickle>=3
   - holoviews>=1.21
@@ -21,6 +22,9 @@ dependencies:
   - panel>=1.9
   - param>=2.4
   - psutil>=6
+  - pyarrow>=18
+  - pyreadstat>=1.3.3
+  - python-calamine>=0.5
   - scipy>=1.15
   - segno>=1.6
   - threadpoolctl>=3.5

@@ -1,4 +1,4 @@
-"""`samplescope fit` on a million rows by 20 columns, from start to finish."""
+"""A million rows by 20 columns: reading them beside pandas, and `samplescope fit` in all."""
 
 import json
 import sys
@@ -7,11 +7,33 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 
-from benchmarks.report import duration, table, verdict
+from benchmarks.report import duration, ratio_table, seconds, table, verdict
 from benchmarks.scalar_fit import draw
 from samplescope.generative.scalar_fit import fit_scalar
+from samplescope.tables import read_table
+
+
+def read_numbers(path: Path) -> None:
+    found = read_table(path)
+    for name in found.columns:
+        found.numbers(name)
+
+
+def fit_in_a_new_process(path: Path) -> tuple[list[float], float, int]:
+    """Return the coefficients, the seconds and the peak bytes."""
+    command = [Path(sys.executable).parent / "samplescope", "fit", path, "--response=y", "--json"]
+    peak, start = 0, time.perf_counter()
+    with path.with_suffix(".json").open("w+") as output:
+        process = psutil.Popen(command, stdout=output)
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+        elapsed = time.perf_counter() - start
+        output.seek(0)
+        return list(json.load(output)["coefficients"]["y"].values()), elapsed, peak
 
 
 def run() -> str:
@@ -19,29 +41,12 @@ def run() -> str:
     with tempfile.TemporaryDirectory() as folder:
         path, names = Path(folder) / "large.csv", ["y", *(f"x{i}" for i in range(19))]
         np.savetxt(path, np.column_stack([y, x]), "%.6f", ",", header=",".join(names), comments="")
-        size, peak, start = path.stat().st_size, 0, time.perf_counter()
-        command = [
-            Path(sys.executable).parent / "samplescope",
-            "fit",
-            path,
-            "--response=y",
-            "--json",
-        ]
-        with (Path(folder) / "fit.json").open("w+") as output:
-            process = psutil.Popen(command, stdout=output)
-            while process.poll() is None:
-                peak = max(peak, process.memory_info().rss)
-                time.sleep(0.005)
-            elapsed = time.perf_counter() - start
-            output.seek(0)
-            found = list(json.load(output)["coefficients"]["y"].values())
-    np.testing.assert_allclose(
-        found, fit_scalar(np.column_stack([y * 0 + 1, x]), y).weights, atol=1e-6
-    )
-    row = [
-        f"{size / 1e6:.0f} MB",
-        duration(elapsed),
-        f"{peak / 1e6:.0f} MB",
-        verdict(peak < 1e9, "1 GB"),
-    ]
-    return table(["CSV file", "Time", "Peak memory", "Target"], [row])
+        size = path.stat().st_size
+        ours, theirs = seconds(lambda: read_numbers(path), lambda: pd.read_csv(path))
+        found, elapsed, peak = fit_in_a_new_process(path)
+    expected = fit_scalar(np.column_stack([np.ones(len(y)), x]), y).weights
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    reading = ratio_table([("Reading every column", ours, "`pandas.read_csv`", theirs, 3)])
+    row = [f"{size / 1e6:.0f} MB", duration(elapsed), f"{peak / 1e6:.0f} MB"]
+    header = ["CSV file", "`samplescope fit`", "Peak memory", "Target"]
+    return f"{reading}\n\n{table(header, [[*row, verdict(peak < 1e9, '1 GB')]])}"

@@ -9,6 +9,7 @@ import samplescope as ss
 from browser.driver import upload
 from browser.test_sharing import exported_rows_are_reproduced
 from samplescope_dashboard.your_data.examples import patients, spending
+from support import REFERENCE
 
 pytestmark = pytest.mark.slow
 
@@ -44,15 +45,12 @@ def test_the_journey_from_upload_to_plan(visit):
 
     upload(app, "broken.csv", b"a,b\n1,2\n3,4,5,6\n")
     app.sees("Nothing on the page has changed").sees("You have 250 rows")
-    app.page.reload()
-    app.sees("A link does not carry an uploaded table")
+    visit(app.page.url.partition("?")[2]).sees("A link does not carry an uploaded table")
 
 
 def test_a_wrong_limit_is_named_and_can_be_mended(visit):
     app = visit(f"{QUICK}&table=mroz&lower=10").sees("below the lower limit 10")
-    field = app.page.get_by_role("textbox", name="Lower limit")
-    field.fill("0")
-    field.press("Enter")
+    fill(app, "Lower limit", "0")
     exported_rows_are_reproduced(app.sees("You have 753 rows").sees("-3,819.095").done())
 
 
@@ -60,7 +58,8 @@ def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):
     app = visit("page=data&trials=3&f1=0.3&success_rate=0.5&method=lasso&table=patients")
     edges = ss.learn_skeleton(patients(), "lasso").edges
     app.sees(f"{len(edges)} edges among 8 columns").sees("in 50 bootstrap resamples")
-    app.sees("You have 500 rows").done()
+    app.sees("You have 500 rows").done().sees("Found again in 90% or more")
+    assert set(pd.read_csv(io.BytesIO(app.download("Estimates (CSV)")))["resamples"]) == {50}
 
 
 def test_columns_are_chosen_from_the_keyboard(visit):
@@ -90,6 +89,66 @@ def test_an_upload_keeps_its_columns_while_an_example_is_shown(visit):
     app.sees("You have 400 rows").choose("Table", "Yours: mine.csv")
     app.sees("You have 250 rows")
     expect(covariates).to_have_text("Covariates income, area")
+
+
+def fill(app, label, text):
+    (field := app.page.get_by_role("textbox", name=label)).fill(text)
+    field.press("Enter")
+
+
+def test_choices_survive_a_stray_word_a_correction_and_a_visit_elsewhere(visit):
+    table = spending().head(250).assign(spending=lambda t: t["spending"].clip(0.5), id=range(250))
+    app = visit(QUICK).done()
+    upload(app, "first.csv", table.to_csv(index=False).encode())
+    app.sees("Left out as IDs: 'id'")
+    fill(app, "Lower limit", "0.5")
+    expected = f"{ss.fit(table, 'spending', ['income', 'children', 'area'], 0.5).aic:,.1f}"
+    app.sees(expected)
+
+    stray = table.astype({"spending": object})
+    stray.loc[3, "spending"] = "refused"
+    upload(app, "second.csv", stray.to_csv(index=False).encode())
+    app.sees("'refused' in row 5").sees("use “Also missing” = refused")
+    fill(app, "Also missing", "refused")
+    app.sees("You have 249 rows").sees("From second.csv")
+
+    upload(app, "third.csv", table.to_csv(index=False).encode())
+    app.sees(expected).sees("Upload a table in place of third.csv")
+    app.until(lambda: "table=upload" in app.page.url)
+    app.click("Figures", "link")
+    app.sees("Run all").page.go_back()
+    app.sees(expected).sees("From third.csv").sees("censored below 0.5")
+
+
+def test_a_sheet_and_a_character_set_can_be_chosen(visit):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for rows in (100, 200):
+            spending().head(rows).to_excel(writer, sheet_name=f"{rows} homes", index=False)
+    app = visit(QUICK).done()
+    upload(app, "book.xlsx", book.getvalue())
+    app.sees("You have 100 rows").choose("Sheet", "200 homes")
+    app.sees("You have 200 rows")
+
+    upload(app, "japan.csv", (REFERENCE / "tables" / "shift_jis.csv").read_bytes())
+    app.sees("“Character set” = shift_jis").sees("You have 200 rows")
+    fill(app, "Character set", "shift_jis")
+    app.sees("Censored regression of 支出").sees("From japan.csv")
+
+
+def test_of_files_that_arrive_together_none_is_spliced_into_another(visit):
+    app = visit(QUICK).done()
+    drop = """(button, groups) => groups.forEach(texts => {
+      const dataTransfer = new DataTransfer()
+      texts.forEach(text => dataTransfer.items.add(new File([text], `${text.length}.csv`)))
+      button.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))
+    })"""
+    header, rows = spending().to_csv(index=False).split("\n", 1)
+    large, small = (f"{header}\n{rows * copies}" for copies in (600, 2))
+    button = app.page.get_by_label("Upload a table")
+    button.evaluate(drop, [[large, small]])
+    app.sees("Drop one at a time").sees("You have 400 rows")
+    button.evaluate(drop, [[large], [small]])
+    app.sees("You have 800 rows").sees(f"From {len(small)}.csv")
 
 
 def test_on_a_phone_an_upload_s_error_is_beside_its_button(visit):

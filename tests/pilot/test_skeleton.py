@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import samplescope as ss
+from samplescope.charts.skeleton import skeleton_chart
+from samplescope.charts.spec import Line
 from support import sweep
 
 
@@ -44,6 +46,30 @@ def test_bins_and_a_state_for_missing_cells(table):
     assert found.n_used == 400
     assert ("wet", "depth") in found.edges
     assert found.data.states[found.data.names.index("wet")] == ["0", "1", "(missing)"]
+
+
+def test_rows_tied_at_the_maximum_get_a_bin_of_their_own(table):
+    found = ss.learn_skeleton(table.assign(depth=table["depth"].clip(upper=0)), "hc", bins=3)
+    assert len(found.data.states[found.data.names.index("depth")]) == 2
+    assert ("wet", "depth") in found.edges
+
+
+def test_the_picture_dashes_the_edges_that_a_plan_leaves_out(table):
+    found = ss.learn_skeleton(table, "lasso", penalty=0, edge_rule="threshold", threshold=1e-6)
+    assert len(found.edges) == 3
+    assert "the 1 that BIC keeps of the 3" in found.assumption
+    assert found.study().truth.dag.sum() == 1
+    resampled = np.array([found.structure.edges] * 3 + [found.dag | found.dag.T])
+    chart = skeleton_chart(found, resampled)
+    lines = {(m.label, m.dash): len(m.x) // 3 for m in chart.marks if isinstance(m, Line)}
+    assert lines == {
+        ("Found again in 90% or more", "solid"): 1,
+        ("In 50% to 90%, not in the plan", "dashed"): 2,
+    }
+    assert chart.table[["in_plan", "frequency", "resamples"]].values.tolist() == [
+        [True, 1, 4],
+        *[[False, 0.75, 4]] * 2,
+    ]
 
 
 def test_too_few_usable_columns_and_the_oracle_are_refused(table):

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from samplescope.tables import TableError, read_table
+from samplescope.tables import ReadOptions, TableError, read_table
 
 
-def column_of(*cells):
-    return read_table("\n".join(["v,id", *(f"{c},{i}" for i, c in enumerate(cells))]).encode())
+def column_of(*cells, **options):
+    rows = ["v,id,half", *(f'"{c}",{i},0.5' for i, c in enumerate(cells))]
+    return read_table("\n".join(rows).encode(), ReadOptions(**options))
 
 
 def test_names_forgive_case_and_spaces_unless_that_is_ambiguous():
@@ -53,6 +54,13 @@ def test_a_bad_cell_is_named_and_blocks_only_its_column(bad):
         (["1", "2", "3+", "2"], True, ["1", "2", "3+"], [0, 1, 2, 1]),
         (["007", "7", "a", "b"], False, ["007", "7", "a", "b"], [0, 1, 2, 3]),
         (["Na", "K", "NA"], False, ["K", "Na"], [1, 0, -1]),
+        (["117", "0117", "9"], True, ["9", "0117", "117"], [2, 1, 0]),
+        (["2.10", "2.1", "2.9"], True, ["2.1", "2.10", "2.9"], [1, 0, 2]),
+        (["1,3", "2", "NA", "1"], False, ["1", "1,3", "2"], [1, 2, -1, 0]),
+        (["aa", "Aa", "AA"], False, ["AA", "Aa", "aa"], [2, 1, 0]),
+        (["NA", "EU", ""], False, ["EU", "NA"], [1, 0, -1]),
+        (["+", "-", "NA"], False, ["+", "-"], [0, 1, -1]),
+        (["1", ".a", "0", ".Z"], True, ["0", "1"], [1, -1, 0, -1]),
         (["TRUE", "false", ""], True, ["0", "1"], [1, 0, -1]),
         (["9" * 18, "9" * 17 + "8"], True, ["9" * 17 + "8", "9" * 18], [1, 0]),
     ],
@@ -62,6 +70,73 @@ def test_levels(cells, numeric, levels, codes):
     assert table.is_numeric("v") is numeric
     assert list(table.categories("v").categories) == levels
     assert list(table.categories("v").codes) == codes
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "levels", "note"),
+    [
+        (["No", "no", "no"], {}, ["no"], "('No', 'no') count as one level"),
+        (["No", "no", "no"], {"spellings": "exact"}, ["No", "no"], None),
+        (["07", "7"], {}, ["07", "7"], "use spellings='merge'"),
+        (["07", "7"], {"spellings": "merge"}, ["7"], None),
+        (["NA", "DE"], {}, ["DE"], "use not_missing=['NA']"),
+        (["NA", "DE"], {"not_missing": "NA"}, ["DE", "NA"], None),
+        (["NA", "EU"], {}, ["EU", "NA"], "use na_values=['NA']"),
+        (["refused", "yes"], {"na_values": ["Refused"]}, ["yes"], None),
+        (["9.0", "1"], {"na_values": {"V": [9]}}, ["1"], None),
+        (["9.0", "1"], {"na_values": {"id": [9]}}, ["1", "9"], None),
+    ],
+)
+def test_a_doubtful_level_is_noted_and_the_user_can_decide(cells, options, levels, note):
+    column = column_of(*cells, **options)["v"]
+    assert list(column.categories().categories) == levels
+    assert [note in each for each in column.notes(as_levels=True)] == [True] * bool(note)
+
+
+def test_a_label_keeps_its_zeros_far_down_a_long_file():
+    assert list(column_of(*[117] * 5000, "0117").categories("v").categories) == ["0117", "117"]
+
+
+@pytest.mark.parametrize(
+    ("values", "warned"),
+    [
+        ([*range(10, 30), -999], ["-999"]),
+        ([1, 2, 3, 4, 5] * 4 + [98, 99, 99], ["98", "99"]),
+        ([1, 2, 3, 4, 5, 9] * 3, ["9"]),
+        ([*range(18, 75), 99, 99, 99], ["99"]),
+        ([*range(100)] * 3, []),
+        ([-1, 0, 1] * 5, []),
+        ([0, 0, 1, 2, 3, 9], []),
+    ],
+)
+def test_far_out_codes_get_a_warning(values, warned):
+    notes = column_of(*values)["v"].notes(as_levels=False)
+    assert [note.split()[3] for note in notes] == warned
+
+
+def test_what_was_missing_is_named():
+    table = column_of(1, 2, 3, "", ".a", ".a", -9, na_values=[-9])
+    assert table.gaps({"v": 4, "id": 0}) == "Missing cells: 'v' (1 empty, 1 '-9', 2 '.a')."
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$1,200.50", "($5.00)", "-$3", "$ -", "0"], [1200.5, -5, -3, 0, 0]),
+        (["1.200,5 €", "3 €"], [1200.5, 3]),
+        (["36%", "−2.5 %", "NA"], [36, -2.5, np.nan]),
+    ],
+)
+def test_a_sign_throughout_a_column_is_left_off(cells, numbers):
+    assert_array_equal(column_of(*cells).numbers("v"), numbers)
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("odd", [[], ["NA", " 7 ", "−2"]])
+def test_long_columns_are_read_to_the_last_digit(mark, odd):
+    values = np.random.default_rng(0).standard_normal(2000) * 10.0 ** np.arange(-10, 10).repeat(100)
+    cells = [*(repr(value).replace(".", mark) for value in values.tolist()), *odd]
+    assert_array_equal(column_of(*cells).numbers("v"), [*values, *[np.nan, 7, -2][: len(odd)]])
 
 
 def test_a_dataframe_is_cleaned_like_a_file_and_left_alone():
@@ -84,7 +159,7 @@ def test_a_dataframe_is_cleaned_like_a_file_and_left_alone():
     assert not any(map(table.is_numeric, ["grade", "day", "lists"]))
     assert list(table.categories("grade").categories) == ["3", "1"]
     assert list(table.categories("day").codes) == [1, -1, 0]
-    assert table.where(1) == "row b"
+    assert table["text"].where(1) == "row b"
     pd.testing.assert_frame_equal(frame, before)
 
 

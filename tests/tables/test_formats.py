@@ -8,12 +8,14 @@ import zipfile
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from samplescope.tables import TableError, limits, read_table
+from samplescope.tables import ReadOptions, TableError, limits, read_table
+from support import REFERENCE
 
 CSV = b"y,x,site\n" + b"1.5,2,coast\n" * 50
 
@@ -56,14 +58,14 @@ def test_a_workbook_is_read_by_content_from_its_first_table(tmp_path):
     assert table.columns == ["y", "day"]
     assert_array_equal(table.numbers("y"), [1.234, 2.5, np.nan, 4])
     assert list(table.categories("day").categories) == ["2024-01-02", "2024-01-03"]
-    assert table.where(0) == "row 4"
-    assert "sheet 'Data'" in table.notes[0]
+    assert table["y"].where(0) == "row 4"
+    assert "sheet 'Data'" in " ".join(table.notes)
 
 
 def test_a_sheet_can_be_chosen():
-    assert read_table(XLSX, sheet="more").numbers("z")[0] == 7
+    assert read_table(XLSX, ReadOptions(sheet="more")).numbers("z")[0] == 7
     with pytest.raises(TableError, match="'Cover', 'Data', 'More'"):
-        read_table(XLSX, sheet="Less")
+        read_table(XLSX, ReadOptions(sheet="Less"))
 
 
 @pytest.mark.parametrize(
@@ -71,16 +73,19 @@ def test_a_sheet_can_be_chosen():
     [
         (gzip.compress(CSV)[:-9], "gzip file is damaged"),
         (XLSX[:-100], "workbook is damaged"),
-        (zipped("data.csv", CSV), "not an xlsx"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"old \.xls"),
+        (zipped("data.csv", CSV), "not a workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged, incomplete or locked"),
         (bytes(range(256)), "binary"),
-        ("no/such/file.csv", "Cannot read no.such.file.csv"),
+        (b"PAR1\x15" + CSV, "Parquet file is damaged"),
+        (b"<stata_dta>" + CSV, "Stata file is damaged"),
+        (b"$FL2" + CSV, "SPSS file is damaged"),
+        ("no/such/file.csv", "Cannot read .no.such.file.csv"),
         (".", "Cannot read"),
         ("a\0b", "not a valid path"),
         ([1, 2], "got list"),
         (pd.DataFrame(), "0 rows"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_what_is_not_a_table_is_explained(source, message):
     with pytest.raises(TableError, match=message):
@@ -97,14 +102,58 @@ def test_what_is_not_a_table_is_explained(source, message):
         ("MAX_ROWS", 3, XLSX),
         ("MAX_COLUMNS", 2, CSV),
         ("MAX_COLUMNS", 1, pd.DataFrame({"a": [1], "b": [2]})),
-        ("MAX_LINE_LENGTH", 10, CSV),
+        ("MAX_LINE_LENGTH", 2, CSV),
+        ("MAX_SHEET_CELLS", 20, XLSX),
+        ("MAX_FILE_CELLS", 3, pd.DataFrame({"a": [1, 2], "b": [2, 3]}).to_parquet()),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_limits(monkeypatch, limit, value, source):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(TableError, match=f"limit (of|is) {value}"):
         read_table(source)
+
+
+def test_a_caller_s_limit_stops_the_reading_early(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 1000)  # and so, small blocks
+    seen = []
+
+    def check(rows, columns):
+        seen.append(rows)
+        if rows * columns > 3000:
+            raise TableError("Enough.")
+
+    with pytest.raises(TableError, match="Enough"):
+        read_table(CSV + b"1.5,2,coast\n" * 100_000, check_size=check)
+    assert max(seen) < 1500
+
+
+def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "y", 1
+    book.save(saved := io.BytesIO())
+    with pytest.raises(TableError, match="row 1,048,576 and column 16,384"):
+        read_table(saved.getvalue())
+
+
+SURVEY = pd.DataFrame({"y": [0.5, np.nan, 2.0], "sex": [2, 1, 2], "age": [30, 99, 41]})
+VALUE_LABELS = {"sex": {1: "male", 2: "female"}, "age": {99: "refused"}}
+
+
+@pytest.mark.parametrize("kind", ["dta", "sav", "parquet", "xls", "ods"])
+def test_other_formats(kind, tmp_path):
+    path = tmp_path / "survey"
+    if kind == "parquet":
+        sex = pd.Categorical(["female", "male", "female"], ["male", "female"])
+        SURVEY.assign(sex=sex).to_parquet(path)
+    elif kind in ("dta", "sav"):
+        getattr(pyreadstat, f"write_{kind}")(SURVEY, path, variable_value_labels=VALUE_LABELS)
+    else:
+        path = REFERENCE / "tables" / f"survey.{kind}"
+    table = read_table(path, ReadOptions(na_values={"age": 99}))
+    assert_array_equal(table.numbers("y"), SURVEY["y"])
+    assert_array_equal(table.numbers("age"), [30, np.nan, 41])
+    assert list(table.categories("sex")) == ["female", "male", "female"]
 
 
 LABELS = st.sampled_from(["coast", "Zürich", 'say "hi"', "a, b", "c;d", "None", None])

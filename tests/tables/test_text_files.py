@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from samplescope.tables import TableError, body, read_table
+from samplescope.tables import ReadOptions, TableError, limits, read_table
 
 CLEAN = "y,x,site\n0,-1.5,coast\n2.25,,Zürich\n1200.5,3,None\n4,0.5,coast\n"
 HEADER, *ROWS = CLEAN.splitlines()
@@ -12,7 +12,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(text, **options):
-    return read_table(text.encode(), **options)
+    return read_table(text.encode(), ReadOptions(**options))
 
 
 def lines(*rows):
@@ -37,6 +37,13 @@ SAME_TABLE = {
     "title with commas": "Survey, north, spring\n\n" + CLEAN,
     "units": lines(HEADER, "kg,cm,", *ROWS),
     "units in brackets": lines(HEADER, "[kg],[m],-", *ROWS),
+    "wording": lines(HEADER, "How much?,How far?,Where was it?", *ROWS),
+    "Excel's line breaks": CLEAN.replace("y,", '"y_x000D_\n",', 1),
+    "spaces before quotes": lines(*('"' + r.replace(",", '", "') + '"' for r in CLEAN.split())),
+    "aligned": lines(*(" ".join(f"{c or 'NA':>8}" for c in r.split(",")) for r in CLEAN.split())),
+    "spaces and decimal commas": EUROPEAN.replace(";;", ";.;").replace(";", " "),
+    "missing as in Stata": CLEAN.replace(",,", ",.b,"),
+    "currency": lines(HEADER, *("$" + row for row in ROWS)).replace("$1200.5", '"$1,200.50"'),
     "full-width digits": CLEAN.replace("2", "２"),
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "empty last columns": CLEAN.replace("\n", ",,\n"),
@@ -69,6 +76,21 @@ def test_every_way_of_saving_gives_the_same_table(kind):
     assert list(table.categories("site")) == ["coast", "Zürich", "None", "coast"]
 
 
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("first", ["BMI", "MZ", "µg/L"])
+def test_a_short_table_is_not_taken_for_another_format_or_charset(first, charset):
+    table = read_table(f"{first},label\n1,Ñ\n2,€3\n".encode(charset))
+    assert table.columns == [first, "label"]
+    assert list(table.categories("label")) == ["Ñ", "€3"]
+
+
+@pytest.mark.parametrize("charset", ["cp1251", "koi8-r", "shift_jis", "gbk"])
+def test_another_charset_is_never_misread_silently_and_can_be_named(charset):
+    data = CLEAN.replace("Zürich", "Москва").encode(charset)
+    assert "charset=" in read_table(data).notes[0]
+    assert read_table(data, ReadOptions(charset=charset)).categories("site")[1] == "Москва"
+
+
 @pytest.mark.parametrize(
     ("kind", "note"),
     [
@@ -86,7 +108,7 @@ def test_what_was_left_out_is_noted(kind, note):
 
 def test_rows_are_numbered_as_in_a_spreadsheet():
     table = read('Title\n\ny,text\n1,"two\nlines"\n\n2,b\n')
-    assert [table.where(0), table.where(1)] == ["row 4", "row 6"]
+    assert [table["y"].where(0), table["y"].where(1)] == ["row 4", "row 6"]
 
 
 @pytest.mark.parametrize("last", ["4,total", "4,average", ",hill", "4,"])
@@ -117,7 +139,7 @@ def test_the_decimal_mark_follows_the_evidence(text, decimal, expected):
 def test_an_ambiguous_number_asks_for_the_decimal_mark(text):
     table = read(text)
     assert table.is_numeric("y")
-    with pytest.raises(TableError, match=r"1.234' in row 2.*--decimal"):
+    with pytest.raises(TableError, match=r"1.234' in row 2.*decimal='\.' or decimal=','"):
         table.numbers("y")
 
 
@@ -140,7 +162,7 @@ def test_a_broken_layout_is_explained(text, message):
 
 
 def test_surprises_far_down_a_file_are_handled(monkeypatch):
-    monkeypatch.setattr(body, "_BLOCK_ROWS", 100)
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 1000)  # and so, small blocks
     rows = [f"{i}.5,{i},a" for i in range(9000)]
     text = lines(HEADER, *rows, HEADER, '"1,000.5",oops,é', *rows[:300], "Total,1,")
     table = read_table(text.encode("cp1252"))

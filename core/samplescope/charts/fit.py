@@ -27,10 +27,13 @@ def fit_charts(fit: Fit) -> dict[str, Chart]:
     """Return, for each response, its histogram over those of data sets drawn from the fit."""
     data = fit.data
     draws = max(10, min(DRAWS, DRAWN_VALUES // data.y.size))
-    edges = [_edges(y, lower, data.upper) for y, lower in zip(data.y.T, data.lower, strict=True)]
+    # Where limits differ by row, only the narrowest pair lets all rows be compared.
+    lowers = np.maximum(data.lower, np.where(data.sides < 0, data.y, -np.inf).max(axis=0))
+    upper = data.y[data.sides > 0].min(initial=data.upper)
+    edges = [_edges(y, lower, upper) for y, lower in zip(data.y.T, lowers, strict=True)]
 
     def shares(y: Array) -> list[Array]:
-        return [_shares(*each, data.upper) for each in zip(y.T, edges, data.lower, strict=True)]
+        return [_shares(*each, upper) for each in zip(y.T, edges, lowers, strict=True)]
 
     simulated = [shares(fit.sample(seed=seed).to_numpy()) for seed in range(draws)]
     return {

@@ -8,12 +8,14 @@ from typing import Any
 import click
 
 from samplescope.cli.fit import fit
+from samplescope.cli.options import as_flag
 from samplescope.cli.plan import plan
 from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
 from samplescope.cli.skeleton import skeleton
 from samplescope.cli.sweep import sweep
 from samplescope.errors import SampleScopeError
+from samplescope.vocabulary import speaking
 
 
 class _Commands(click.Group):
@@ -22,7 +24,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with speaking(as_flag):
+                return super().invoke(ctx)
         except SampleScopeError as error:
             raise click.ClickException(str(error)) from None
 

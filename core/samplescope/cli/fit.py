@@ -6,15 +6,25 @@ from typing import Any
 import click
 
 from samplescope.cli import options
-from samplescope.experiments.validation import limit_from_text
 from samplescope.pilot import tobit
+from samplescope.pilot.censoring import limit_from_text
 from samplescope.pilot.result import Fit
 
 fit_options = options.together(
     click.option("--response", help="One column, or several with commas between."),
     click.option("--covariates", help="Columns with commas between. [default: all others]"),
-    click.option("--lower", default="0", help="The lower limit: one, one each, or none."),
-    click.option("--upper", default="none", help="The upper limit, for one response."),
+    click.option(
+        "--lower",
+        default="0",
+        help="The value that means 'this or less', a column of such limits, or none. "
+        "With several responses, one for all or one for each.",
+    ),
+    click.option("--upper", default="none", help="The same for 'this or more', with one response."),
+    click.option(
+        "--censored",
+        help="A column that flags the rows whose value is only a limit: 1 or < for 'this or less', "
+        "> for 'this or more'.",
+    ),
     click.option("--intercept/--no-intercept", default=True, help="Whether to fit a constant."),
     click.option("--categorical", help="Columns of numbers to turn into dummies."),
     options.table_options,
@@ -25,18 +35,18 @@ def fit_file(file: str, given: Mapping[str, Any], robust: bool = False) -> Fit:
     """Fit a file as the options describe."""
     if not given["response"]:
         raise click.UsageError("Name the response with --response.")
-    lower = [limit_from_text("lower", text) for text in given["lower"].split(",")]
+    lower = [limit_from_text(text) for text in given["lower"].split(",")]
     return tobit.fit(
         file,
         options.names_in(given["response"]) or [],
         options.names_in(given["covariates"]),
         lower if len(lower) > 1 else lower[0],
-        limit_from_text("upper", given["upper"]),
+        limit_from_text(given["upper"]),
+        censored=options.names_in(given["censored"]),
         intercept=given["intercept"],
         robust=robust,
         categorical=options.names_in(given["categorical"]) or [],
-        decimal=given["decimal"],
-        sheet=given["sheet"],
+        **options.reading(given),
     )
 
 

@@ -1,6 +1,8 @@
 """Options that several commands share, and options made from declared settings."""
 
+import dataclasses
 import json
+import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +12,8 @@ import click
 from samplescope.experiments.settings import Settings
 from samplescope.experiments.text import as_text, parse
 from samplescope.experiments.validation import Parameter, allowed
+from samplescope.tables.options import SPELLINGS, Cells, ReadOptions, cells_from_text
+from samplescope.vocabulary import typed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -34,10 +38,48 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return add
 
 
+def _cells(context: click.Context, parameter: click.Parameter, text: str | None) -> Cells | None:
+    return None if text is None else cells_from_text(text)
+
+
 table_options = together(
-    click.option("--decimal", type=click.Choice([".", ","]), help="If it is ambiguous."),
-    click.option("--sheet", help="Which sheet of a workbook."),
+    click.option(
+        "--decimal",
+        type=click.Choice([".", ","]),
+        help="The decimal mark, for numbers such as 1,234 that could be either.",
+    ),
+    click.option("--sheet", help="Which sheet of a workbook. [default: the first with a table]"),
+    click.option(
+        "--charset",
+        help="The character set, such as cp1251, unless it is UTF-8, UTF-16 or Windows-1252.",
+    ),
+    click.option(
+        "--na-values",
+        callback=_cells,
+        help="Further cells that mean missing, with commas between. age=99 is for one column.",
+    ),
+    click.option(
+        "--not-missing", callback=_cells, help="Cells such as NA or - that are levels, not gaps."
+    ),
+    click.option(
+        "--spellings",
+        type=click.Choice(SPELLINGS),
+        default="auto",
+        help="Whether levels that look alike, such as Town and town, are one level (merge) or two "
+        "(exact). auto keeps apart only codes such as 0117 and 117, or Aa and aa.",
+    ),
 )
+
+
+def reading(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the values of `table_options`."""
+    return {field.name: given[field.name] for field in dataclasses.fields(ReadOptions)}
+
+
+def as_flag(name: str, value: object) -> str:
+    """Write an option as on the command line, for a message."""
+    flag = f"--{name.replace('_', '-')}"
+    return flag if value is None else f"{flag} {shlex.quote(typed(value))}"
 
 
 def setting_options(*classes: type[Settings]) -> Callable[[Command], Command]:

@@ -16,9 +16,8 @@ from samplescope.experiments.grid import is_several
 from samplescope.experiments.plans import Plan, PlanGrid
 from samplescope.experiments.study import Study
 from samplescope.pilot.skeleton import SkeletonSettings, learn_skeleton
-from samplescope.pilot.study import ASSUMPTION
 
-_OF_A_FIT = ("response", "covariates", "lower", "upper", "intercept", "categorical")
+_OF_A_FIT = ("response", "covariates", "lower", "upper", "censored", "intercept", "categorical")
 _OF_A_SKELETON = ("method", "columns", "bins", "missing")
 
 
@@ -86,14 +85,14 @@ def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, d
         raise click.UsageError(f"--{stray[0]} {relation} --method.")
     found: Any
     if given["method"]:
-        reading = {name: given[name] for name in ("decimal", "sheet", "seed")}
+        reading = options.reading(given) | {"seed": given["seed"]}
         settings = options.parsed(SkeletonSettings, given)
         found = learn_skeleton(
             file, columns=options.names_in(given["columns"]), **reading, **settings
         )
     else:
         found = fit_file(str(file), given)
-    return found.study(), {"n_have": found.n_used, "notes": [ASSUMPTION, *found.notes]}
+    return found.study(), {"n_have": found.n_used, "notes": [found.assumption, *found.notes]}
 
 
 def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:

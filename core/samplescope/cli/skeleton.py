@@ -21,20 +21,20 @@ def skeleton(
     file: str,
     columns: str | None,
     bootstrap: int | None,
-    decimal: str | None,
-    sheet: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
     """Learn which columns of a categorical table depend directly on each other."""
     chosen = options.parsed(SkeletonSettings, settings)
     found = learn_skeleton(
-        file, columns=options.names_in(columns), decimal=decimal, sheet=sheet, **chosen
+        file, columns=options.names_in(columns), **options.reading(settings), **chosen
     )
     frequencies = None if bootstrap is None else found.edge_frequencies(bootstrap)
     if as_json:
-        extra = {} if frequencies is None else {"edge_frequencies": frequencies.to_dict("records")}
-        options.echo_json(found.to_dict() | extra)
+        content = found.to_dict()
+        if frequencies is not None:
+            content |= {"edge_frequencies": frequencies.to_dict("records"), "resamples": bootstrap}
+        options.echo_json(content)
         return
     click.echo(found)
     if frequencies is not None:

@@ -76,16 +76,6 @@ def number(name: str, value: Any, low: float | None = None, high: float | None =
     return float(validated(name, param.Number(low or 0, bounds=(low, high)), value))
 
 
-def limit_from_text(name: str, text: str) -> float | None:
-    """Read a typed limit: a number, or "none" or nothing for no limit."""
-    try:
-        return None if text.strip().lower() in ("", "none") else float(text.replace("−", "-"))
-    except ValueError:
-        raise SettingError(
-            f"{name} must be a number, such as 2.5, or none; got {brief(text)}."
-        ) from None
-
-
 def sample_sizes(n: ArrayLike) -> Array:
     """Check the n at which a theory curve is wanted."""
     sizes = np.ravel(n)

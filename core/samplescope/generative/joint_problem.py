@@ -31,7 +31,10 @@ class Evaluation:
 
 
 class JointProblem:
-    """Outputs censored below, regressed on a design whose columns satisfy XᵀX = nI."""
+    """Outputs censored below, regressed on a design whose columns satisfy XᵀX = nI.
+
+    `lower` is one limit for all, or one for each y.
+    """
 
     def __init__(
         self,
@@ -48,8 +51,11 @@ class JointProblem:
         size = block_size(y.shape[1], points)
         for i in range(0, self.n, size):
             x, outputs = design[i : i + size], y[i : i + size]
-            guide = (lower - x @ start.coefficients.T) / sigma
-            self._blocks.append((x, outputs, JointLikelihood(outputs <= lower, guide, points, rng)))
+            limits = lower[i : i + size] if isinstance(lower, np.ndarray) else lower
+            guide = (limits - x @ start.coefficients.T) / sigma
+            self._blocks.append(
+                (x, outputs, JointLikelihood(outputs <= limits, guide, points, rng))
+            )
 
     def scores(self, at: Parameters, shift: Array | float = 0.0) -> Iterator[tuple[Array, Scores]]:
         """Yield blocks of the design with their rows' scores, at means moved by `shift`."""

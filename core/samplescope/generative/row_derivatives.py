@@ -11,7 +11,9 @@ from samplescope.generative.normal import log_cdf_and_slope, log_pdf
 class RowDerivatives:
     """Each row's log-likelihood and its derivatives, named for what they are taken in."""
 
-    def __init__(self, y: Array, mean: Array, sigma: float, lower: float, upper: float) -> None:
+    def __init__(
+        self, y: Array, mean: Array, sigma: float, lower: Array | float, upper: Array | float
+    ) -> None:
         self._exact, self._sigma = (y > lower) & (y < upper), sigma
         self._stretch = (1 - 2.0 * (y >= upper)) / sigma
         self._z = (y - mean) * self._stretch

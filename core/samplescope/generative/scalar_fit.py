@@ -37,27 +37,33 @@ class ScalarFit:
 
 
 def fit_scalar(
-    x: Array, y: Array, lower: float = 0.0, upper: float = np.inf, sigma: float | None = None
+    x: Array,
+    y: Array,
+    lower: Array | float = 0.0,
+    upper: Array | float = np.inf,
+    sigma: float | None = None,
 ) -> ScalarFit:
-    """Fit y = clip(w·x + σ η, lower, upper), with σ estimated unless it is given."""
+    """Fit y = clip(w·x + σ η, lower, upper), with σ estimated unless it is given.
+
+    A limit is one number, or one for each row.
+    """
     if y.shape != x.shape[:1]:
         raise ValueError(f"x has {len(x)} rows, but y has the shape {y.shape}.")
     x, y, weights = packed(x), packed(y), np.empty(x.shape[1])
-    found, converged = climb(x, y, lower, upper, weights, sigma or 0.0, bool(sigma), True)
+    sides = np.subtract(y >= upper, y <= lower, dtype=float)
+    found, converged = climb(x, y, sides, -1.0, 1.0, weights, sigma or 0.0, bool(sigma), True)
     if found == 0:
-        return _fit_deficient(x, y, lower, upper, sigma)
+        return _fit_deficient(x, y, sides, sigma)
     return ScalarFit(weights, found, Status.CONVERGED if converged else Status.NOT_CONVERGED)
 
 
-def _fit_deficient(
-    x: Array, y: Array, lower: float, upper: float, sigma: float | None
-) -> ScalarFit:
+def _fit_deficient(x: Array, y: Array, sides: Array, sigma: float | None) -> ScalarFit:
     """Fit when the exact rows alone leave some direction of (u, v) free."""
-    exact = (y > lower) & (y < upper)
+    exact = sides == 0
     if not exact.any():
         return ScalarFit(np.zeros(x.shape[1]), sigma or 1.0, Status.ALL_CENSORED)
     rows = np.column_stack([x, -y])
-    equal, at_least = rows[exact], (rows * np.where(y <= lower, -1.0, 1.0)[:, None])[~exact]
+    equal, at_least = rows[exact], (rows * sides[:, None])[~exact]
     scale = np.sqrt((equal**2).sum(axis=0) + (at_least**2).sum(axis=0))
     scale[scale == 0] = 1
     y_size = float(scale[-1] / np.sqrt(len(equal)))
@@ -76,8 +82,8 @@ def _fit_deficient(
     seen = np.concatenate([x[exact], x[~exact & ~separated]])
     basis = split_space(seen / scale[:-1])[0] / scale[:-1, None]
     fit = packed(np.linalg.lstsq(x[exact] @ basis, y[exact])[0])
-    rest = packed(x[~separated] @ basis), y[~separated]
-    found, converged = climb(*rest, lower, upper, fit, sigma or y_size, bool(sigma), False)
+    rest = packed(x[~separated] @ basis), y[~separated], sides[~separated]
+    found, converged = climb(*rest, -1.0, 1.0, fit, sigma or y_size, bool(sigma), False)
     if separated.any():
         runaway = direction[:-1] / np.median(np.abs(x[separated] @ direction[:-1]))
         return ScalarFit(basis @ fit, found, Status.SEPARATED, runaway, separated)

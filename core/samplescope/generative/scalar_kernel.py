@@ -20,6 +20,7 @@ from samplescope.generative.likelihood import (
 def climb(
     x: Matrix,
     y: Vector,
+    marks: Vector,
     lower: float,
     upper: float,
     weights: Vector,
@@ -29,12 +30,13 @@ def climb(
 ) -> tuple[float, bool]:
     """Move the weights to the maximum likelihood. Return σ there, and whether it was reached.
 
+    A row is censored at its y if its mark is at `lower` or `upper`. The marks may be y itself.
     The climb starts from the given weights and σ, or else from least squares on the exact rows.
     If those leave a weight open, or leave no residual, σ comes back as 0. A known σ stays as it is.
     """
     n, k = x.shape
     columns, gram, theta = np.empty((k + 1, n)), np.empty((k + 1, k + 1)), np.empty(k + 1)
-    m = _arrange(x, y, lower, upper, columns)
+    m = _arrange(x, y, marks, lower, upper, columns)
     _fill_gram(columns, m, gram, 0)
     if from_least_squares and not (m > k > 0 and _least_squares(gram, weights)):
         return 0.0, False
@@ -59,19 +61,21 @@ def climb(
 
 
 @routine
-def _arrange(x: Matrix, y: Vector, lower: float, upper: float, columns: Matrix) -> int:
+def _arrange(
+    x: Matrix, y: Vector, marks: Vector, lower: float, upper: float, columns: Matrix
+) -> int:
     """Fill in the columns, those of the exact rows first. Return how many of those there are."""
     n, k = x.shape
     # Which kind a row is cannot be predicted, so arithmetic takes the place of branches.
     m = 0
     for i in range(n):
-        m += int((y[i] > lower) & (y[i] < upper))
+        m += int((marks[i] > lower) & (marks[i] < upper))
     exact_before = 0
     for i in range(n):
-        exact = int((y[i] > lower) & (y[i] < upper))
+        exact = int((marks[i] > lower) & (marks[i] < upper))
         place = np.uintp(exact * exact_before + (1 - exact) * (m + i - exact_before))
         exact_before += exact
-        side = 1.0 - 2 * (y[i] >= upper)
+        side = 1.0 - 2 * (marks[i] >= upper)
         for j in range(k):
             columns[j, place] = -side * x[i, j]
         columns[k, place] = side * y[i]

@@ -32,7 +32,8 @@ def scalar_trial(
         respond(x, weights, bias, sigma, lower, upper, y)
         design = packed(np.column_stack([np.ones(n), x])) if intercept else x
         fit = np.empty(design.shape[1])
-        fit_sigma, converged = climb(design, y.ravel(), lower, upper, fit, sigma, known, True)
+        y = y.ravel()
+        fit_sigma, converged = climb(design, y, y, lower, upper, fit, sigma, known, True)
         if not converged:
             return None
         score_rng.bit_generator.random_raw(2)  # the other metrics' seeds

@@ -43,6 +43,9 @@ class BayesianNetwork:
     notes: Sequence[str] = ()
     """What its file left open, and what was assumed."""
 
+    name: str = "your own"
+    """What a legend calls it. It is no part of the saved form."""
+
     def __repr__(self) -> str:
         return f"<BayesianNetwork of {len(self.nodes)} nodes and {self.dag.sum()} arcs>"
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from samplescope.arrays import Indices
+from samplescope.arrays import Array, Indices
 from samplescope.experiments.validation import brief
 from samplescope.networks.study import MAX_NODES
 from samplescope.tables import MAX_LEVELS, Table, TableError
+from samplescope.tables.variable import Variable
+from samplescope.vocabulary import option
 
 MAX_WHOLE_LEVELS = 20
 MAX_FRACTIONAL_LEVELS = 10
@@ -26,21 +28,27 @@ class Categories:
     notes: list[str]
 
 
+def check_width(columns: int) -> None:
+    """Refuse more columns than a skeleton takes."""
+    if columns > MAX_NODES:
+        raise TableError(
+            f"A skeleton takes at most {MAX_NODES} columns. Choose some with {option('columns')}."
+        )
+
+
 def categories(
     table: Table, columns: Sequence[str] | None, bins: int | None, missing: str
 ) -> Categories:
     """Return the usable columns. `missing` is "drop" (the row) or "state" (one more category)."""
     names = list(dict.fromkeys(map(table.resolve, table.columns if columns is None else columns)))
-    if len(names) > MAX_NODES:
-        raise TableError(
-            f"A skeleton takes at most {MAX_NODES} columns; got {len(names):,}. Choose some."
-        )
+    check_width(len(names))
     notes, kept = list(table.notes), {}
     for name in names:
-        column, note = _column(table, name, bins)
+        column, note = _column(table[name], bins)
         notes += [note] if note else []
         if column is not None:
             kept[name] = column
+            notes += table[name].notes(as_levels=not note)
     if len(kept) < 2:
         raise TableError(
             " ".join([f"A skeleton needs two categorical columns; found {len(kept)}.", *notes])
@@ -50,17 +58,15 @@ def categories(
     labels = [[*map(str, column.categories), MISSING] for column in kept.values()]
     gaps = codes < 0
     if gaps.any():
-        where = ", ".join(
-            brief(name) for name, some in zip(kept, gaps.sum(axis=0), strict=True) if some
-        )
+        held = table.gaps(dict(zip(kept, gaps.sum(axis=0).tolist(), strict=True)))
         if missing == "drop":
             codes = codes[~gaps.any(axis=1)]
             notes.append(
-                f"Dropped {len(table) - len(codes):,} rows with empty cells, in {where}. "
-                "To keep them, treat missing cells as a state (missing='state')."
+                f"Dropped {len(table) - len(codes):,} rows. {held} "
+                f"To keep those rows, use {option('missing', 'state')}."
             )
         else:
-            notes.append(f"Empty cells count as a state of their own, in {where}.")
+            notes.append(f"{held} They count as a state of their own.")
     if len(codes) < 2:
         raise TableError(
             " ".join([f"A skeleton needs two complete rows; found {len(codes)}.", *notes])
@@ -75,35 +81,51 @@ def categories(
     return Categories(list(kept), states, codes, notes)
 
 
-def _column(table: Table, name: str, bins: int | None) -> tuple["pd.Categorical | None", str]:
-    column, about = table.categories(name), f"Column {brief(name)}"
-    levels, filled = len(column.categories), int((column.codes >= 0).sum())
+def is_identifier(variable: Variable) -> bool:
+    """Return whether a column names its rows: nearly all labels, or a count, differ."""
+    if not variable.is_numeric:
+        column = variable.categories()
+        return _nearly_unique(len(column.categories), int((column.codes >= 0).sum()))
+    known = (values := variable.readable()[0])[np.isfinite(values)]
+    if (known % 1 != 0).any() or not _nearly_unique(len(np.unique(known)), len(known)):
+        return False
+    return bool(np.ptp(known) < 2 * len(known) or (np.diff(known) > 0).all())
+
+
+def _nearly_unique(levels: int, rows: int) -> bool:
+    return levels > MAX_FRACTIONAL_LEVELS and levels >= 0.95 * rows
+
+
+def _column(variable: Variable, bins: int | None) -> tuple["pd.Categorical | None", str]:
+    column, about = variable.categories(), f"Column {brief(variable.name)}"
+    levels = len(column.categories)
     if levels == 0:
         return None, f"{about} is empty, and was left out."
-    nearly_unique = levels > MAX_FRACTIONAL_LEVELS and levels >= 0.95 * filled
-    identifier = f"{about} looks like an ID ({levels:,} different values), and was left out."
-    if not table.is_numeric(name):
-        if nearly_unique:
-            return None, identifier
-        if levels > MAX_LEVELS:
-            return (
-                None,
-                f"{about} has {levels:,} levels, over the limit of {MAX_LEVELS}, and was left out.",
-            )
+    if levels <= MAX_FRACTIONAL_LEVELS:
         return column, ""
+    if is_identifier(variable):
+        return None, f"{about} looks like an ID ({levels:,} different values), and was left out."
+    if not variable.is_numeric:
+        too_many = (
+            f"{about} has {levels:,} levels, over the limit of {MAX_LEVELS}, and was left out."
+        )
+        return (column, "") if levels <= MAX_LEVELS else (None, too_many)
 
-    values = table.numbers(name)
-    known = values[~np.isnan(values)]
-    whole = bool((known % 1 == 0).all())
-    if whole and nearly_unique and (np.ptp(known) < 2 * filled or (np.diff(known) > 0).all()):
-        return None, identifier
-    if levels <= (MAX_WHOLE_LEVELS if whole else MAX_FRACTIONAL_LEVELS):
+    values, sides = variable.measurements()
+    if levels <= MAX_WHOLE_LEVELS and not np.nan_to_num(values % 1).any():
         return column, ""
     if bins is None:
         return None, (
             f"{about} is real-valued ({levels:,} different values), and was left out. "
-            "To use it, cut it into bins (such as bins=3)."
+            f"To cut it into bins, use {option('bins', 3)}."
         )
-    cuts = np.unique(np.quantile(known, np.arange(1, bins) / bins, method="lower"))
-    binned = pd.cut(values, [-np.inf, *cuts, np.inf])
-    return binned, f"{about} was cut into bins at {', '.join(f'{cut:.4g}' for cut in cuts)}."
+    values = np.where(sides, sides * np.finfo(float).max, values)  # a censored value is at an end
+    cuts = _cuts(values[~np.isnan(values)], bins)
+    shown = ", ".join(f"{cut:.4g}" if abs(cut) < 1e308 else "its limit" for cut in cuts)
+    return pd.cut(values, [-np.inf, *cuts, np.inf]), f"{about} was cut into bins at {shown}."
+
+
+def _cuts(values: Array, bins: int) -> Array:
+    """Return the top of each bin but the last. Rows tied at the maximum get a bin of their own."""
+    cuts = np.quantile(values, np.arange(1, bins) / bins, method="lower")
+    return np.unique(np.minimum(cuts, values[values < values.max()].max()))

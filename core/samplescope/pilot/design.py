@@ -35,8 +35,9 @@ class Covariate:
         if (codes < 0).any():
             row = int(np.flatnonzero(rows)[codes.argmin()])
             raise TableError(
-                f"Column {brief(self.name)} has {brief(column[row])} ({table.where(row)}), a level "
-                f"that the fit never saw. It knows {brief(list(self.levels))}."
+                f"Column {brief(self.name)} has {brief(column[row])} "
+                f"({table[self.name].where(row)}), a level that the fit never saw. "
+                f"It knows {brief(list(self.levels))}."
             )
         return np.eye(len(self.levels))[codes, 1:]
 
@@ -78,6 +79,16 @@ class Design:
         ends = np.cumsum([self.intercept, *(len(each.terms) for each in self.covariates)])
         return list(map(slice, ends[:-1].tolist(), ends[1:].tolist()))
 
+    @property
+    def notes(self) -> list[str]:
+        """Which covariates are categorical, and their base levels."""
+        roles = ["is its only level, so it was left out", "is its base level"]
+        return [
+            f"{brief(each.name)} is categorical; {brief(each.levels[0])} {roles[bool(each.terms)]}."
+            for each in self.covariates
+            if each.levels is not None
+        ]
+
     def matrix(self, table: Table, rows: Mask) -> Array:
         """Return the terms at some complete rows."""
         x = np.ones((int(rows.sum()), len(self.terms)))
@@ -94,7 +105,7 @@ class Design:
 
 
 def filled(table: Table, name: str, is_text: bool) -> Mask:
-    """Return the rows whose cell is not empty."""
+    """Return the rows whose cell is not missing."""
     return np.asarray(
         table.categories(name).codes >= 0 if is_text else ~np.isnan(table.numbers(name))
     )

@@ -53,7 +53,7 @@ class Outcome:
 
 def estimate(sample: Sample, robust: bool) -> Outcome:
     """Fit the sample."""
-    whole = _Scaled(sample, sample.x, sample.y)
+    whole = _Scaled(sample, slice(None))
     terms = np.array(sample.design.terms)
     status, notes = str(Status.CONVERGED), []
     if not whole.scaling.kept.all():
@@ -71,9 +71,7 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
     for name, fit in zip(sample.responses, whole.fits, strict=True):
         if fit.separated is None or fit.runaway is None:
             continue
-        finite = _Scaled(
-            sample, sample.x[~fit.separated], sample.y[~fit.separated], kept=whole.scaling.kept
-        )
+        finite = _Scaled(sample, ~fit.separated, kept=whole.scaling.kept)
         reported = whole.scaling.kept.copy()
         reported[whole.scaling.kept] = ~finite.scaling.entangled
         status = NO_FINITE_MLE
@@ -104,8 +102,9 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
 class _Scaled:
     """Some rows in units near 1, with each response fitted alone."""
 
-    def __init__(self, sample: Sample, x: Array, y: Array, kept: Mask | None = None) -> None:
+    def __init__(self, sample: Sample, rows: Mask | slice, kept: Mask | None = None) -> None:
         self._sample = sample
+        x, y, sides = sample.x[rows], sample.y[rows], sample.sides[rows]
         x = x if kept is None else x[:, kept]
         self.scaling = Scaling.of(x, sample.design.intercept)
         self._to_raw = (
@@ -116,11 +115,12 @@ class _Scaled:
         self.y_scale = np.abs(y - self.y_centre).max(axis=0)
         self.y_scale[self.y_scale == 0] = 1
         self.z = self.scaling.apply(x)
-        self.y, self.lower, self.upper = (
-            (v - self.y_centre) / self.y_scale for v in (y, sample.lower, sample.upper)
-        )
+        self.y = (y - self.y_centre) / self.y_scale
+        self.lower, self.upper = (np.where(sides == s, self.y, s * np.inf) for s in (-1, 1))
+        self.exact = (sides == 0).sum(axis=0)
         self.fits = [
-            fit_scalar(self.z, *each) for each in zip(self.y.T, self.lower, self.upper, strict=True)
+            fit_scalar(self.z, *each)
+            for each in zip(self.y.T, self.lower.T, self.upper.T, strict=True)
         ]
 
     def dead_end(self, j: int, fit: ScalarFit) -> str:
@@ -133,8 +133,7 @@ class _Scaled:
             )
         if fit.status != Status.PERFECT_FIT:
             return ""
-        exact = int(((self.y[:, j] > self.lower[j]) & (self.y[:, j] < self.upper[j])).sum())
-        if exact <= self.z.shape[1]:
+        if (exact := self.exact[j]) <= self.z.shape[1]:
             return (
                 f"No finite fit: {name} has {exact} uncensored rows for {self.z.shape[1]} terms, "
                 "so they are fitted exactly and σ shrinks to 0. Use fewer terms, or more rows."
@@ -159,19 +158,20 @@ class _Scaled:
         if d > 1:
             top = joint_maximum(self.z, self.y, at, self.lower, robust)
         elif self.fits[0].status in (Status.CONVERGED, Status.RANK_DEFICIENT):
-            top = scalar_maximum(self.z, self.y[:, 0], at, self.lower[0], self.upper[0], robust)
+            top = scalar_maximum(
+                self.z, self.y[:, 0], at, self.lower[:, 0], self.upper[:, 0], robust
+            )
         else:
             return Status.NOT_CONVERGED, None
         if top.status != Status.CONVERGED:
             return top.status, None
         noise = d * (d + 1) // 2
         units = block_diag(np.kron(np.diag(self.y_scale), self._to_raw), np.eye(d))
-        exact = ((self.y > self.lower) & (self.y < self.upper)).sum(axis=0)
         return top.status, Estimates(
             coefficients=self._raw(top.at.coefficients, list(range(d))),
             covariance=top.at.covariance * np.outer(self.y_scale, self.y_scale),
             variance=units @ top.variance @ units.T,
-            log_likelihood=top.log_likelihood - float(exact @ np.log(self.y_scale)),
+            log_likelihood=top.log_likelihood - float(self.exact @ np.log(self.y_scale)),
             n=len(self.y),
             parameters=d * k + noise,
             reported=reported,

@@ -30,15 +30,15 @@ class Maximum:
 
 
 def scalar_maximum(
-    z: Array, y: Array, at: Parameters, lower: float, upper: float, robust: bool
+    z: Array, y: Array, at: Parameters, lower: Array, upper: Array, robust: bool
 ) -> Maximum:
-    """Evaluate a fit of one response."""
+    """Evaluate a fit of one response, given each row's limits."""
     k, sigma = z.shape[1], float(np.sqrt(at.covariance[0, 0]))
     information, spread = np.zeros((2, k + 1, k + 1))
     value = 0.0
     for i in range(0, len(y), BLOCK):
-        x = z[i : i + BLOCK]
-        rows = RowDerivatives(y[i : i + BLOCK], x @ at.coefficients[0], sigma, lower, upper)
+        x, outputs, low, high = (each[i : i + BLOCK] for each in (z, y, lower, upper))
+        rows = RowDerivatives(outputs, x @ at.coefficients[0], sigma, low, high)
         value += rows.value.sum()
         information[:k, :k] -= (x.T * rows.mean_mean) @ x
         information[k] -= np.append(rows.mean_log_sigma @ x, rows.log_sigma_log_sigma.sum())

@@ -26,7 +26,9 @@ class Report:
         ]
         parts += [
             "\n".join(
-                textwrap.fill(n, 100, initial_indent="- ", subsequent_indent="  ")
+                textwrap.fill(
+                    n, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+                )
                 for n in self.notes
             )
         ]

@@ -1,6 +1,6 @@
 """A fitted censored regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from samplescope.arrays import Array
 from samplescope.errors import SampleScopeError, SettingError
 from samplescope.experiments.seeding import Purpose, checked_seed, rng_at
 from samplescope.experiments.validation import brief, number
+from samplescope.pilot.censoring import SIDES
 from samplescope.pilot.effects import QUANTITIES, marginal_effects
 from samplescope.pilot.estimation import Estimates, Outcome
 from samplescope.pilot.moments import Clipped
@@ -46,11 +47,7 @@ class Fit:
     @property
     def censored(self) -> pd.DataFrame:
         """For each response, how many complete rows are at the lower and at the upper limit."""
-        y = self.data.y
-        counts = {
-            "lower": (y <= self.data.lower).sum(axis=0),
-            "upper": (y >= self.data.upper).sum(axis=0),
-        }
+        counts = {name: (self.data.sides == side).sum(axis=0) for side, name in SIDES.items()}
         return pd.DataFrame(counts, self.data.responses)
 
     @property
@@ -133,6 +130,14 @@ class Fit:
             latent.clip(self.data.lower, self.data.upper), index, self.data.responses
         )
 
+    @property
+    def assumption(self) -> str:
+        """What a plan from `study` takes for granted."""
+        return (
+            "This assumes that the fitted model is the truth, and that new rows are like these: "
+            f"{self.data.limits_in_words}."
+        )
+
     def study(self) -> PilotStudy:
         """Return a study that takes this fit for the truth, and resamples the table's own x."""
         if self._estimates.runaway.any():
@@ -152,14 +157,16 @@ class Fit:
         """Return everything worth reading, for a terminal or a notebook."""
         data = self.data
         facts = [f"{self.n_used:,} rows used. Status: {self.status}."]
-        for name, lower, (low, high) in zip(
-            data.responses, data.lower, self.censored.values, strict=True
+        for name, y, sides, lower in zip(
+            data.responses, data.y.T, data.sides.T, data.lower, strict=True
         ):
-            limits = [(low, "lower", lower), (high, "upper", data.upper)]
             at = [
-                f"{count:,} at the {side} limit {v:.10g}"
-                for count, side, v in limits
-                if np.isfinite(v)
+                f"{len(rows):,} at the {SIDES[side]} limit {limit:.10g}"
+                if (rows == limit).all()
+                else f"{len(rows):,} at {SIDES[side]} limits "
+                f"from {rows.min():.10g} to {rows.max():.10g}"
+                for side, limit, rows in [(-1, lower, y[sides < 0]), (1, data.upper, y[sides > 0])]
+                if np.isfinite(limit)
             ]
             sigma = f"; σ = {cell(self.sigma[name])}" if self.outcome.estimates else ""
             facts.append(f"{name}: {', '.join(at) or 'no limits'}{sigma}.")
@@ -231,10 +238,13 @@ class Fit:
         weights = (self._estimates.coefficients + self._estimates.runaway).T
         if source is None:
             return self.data.x @ weights, None
-        table = read_table(source)
-        rows = self.data.design.complete(table)
+        design = self.data.design
+        # A level of the fit stays one, whatever company it keeps in the new table.
+        levels = [level for each in design.covariates for level in each.levels or ()]
+        table = read_table(
+            source, replace(self.data.reading, decimal=None, sheet=None, not_missing=levels)
+        )
+        rows = design.complete(table)
         means = np.full((len(table), weights.shape[1]), np.nan)
-        means[rows] = self.data.design.matrix(table, rows) @ weights
-        return means, source.index if isinstance(source, pd.DataFrame) and len(source) == len(
-            table
-        ) else None
+        means[rows] = design.matrix(table, rows) @ weights
+        return means, source.index if isinstance(source, pd.DataFrame) else None

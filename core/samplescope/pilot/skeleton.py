@@ -24,8 +24,8 @@ from samplescope.networks.scores import fit_tables
 from samplescope.networks.search import hill_climb
 from samplescope.networks.study import NetworkStudy
 from samplescope.networks.tuning import TuningSettings
-from samplescope.pilot.categories import Categories, categories
-from samplescope.tables import read_table
+from samplescope.pilot.categories import Categories, categories, check_width
+from samplescope.tables import Cells, ReadOptions, read_table
 
 
 class SkeletonSettings(TuningSettings):
@@ -44,7 +44,7 @@ class SkeletonSettings(TuningSettings):
         default="drop",
         objects={"Drop the row": "drop", "A state of their own": "state"},
         label="Missing cells",
-        doc="What to do with a row that has an empty cell.",
+        doc="What to do with a row that has a missing cell.",
     )
     seed = param.Integer(
         0, bounds=(0, MAX_SEED), label="Seed", doc="Breaks ties, and draws resamples."
@@ -123,6 +123,16 @@ class Skeleton:
         """Return the arcs with tables fitted to the rows."""
         return fit_tables(self.dag, self.data.codes, self.data.names, self.data.states)
 
+    @property
+    def assumption(self) -> str:
+        """What a plan from `study` takes for granted."""
+        kept, found = len(self.arcs), len(self.edges)
+        share = f"all {found}" if kept == found else f"the {kept} that BIC keeps of the {found}"
+        return (
+            f"This assumes that the truth is a network with {share} edges found, and that new rows "
+            "are like these."
+        )
+
     def study(self) -> NetworkStudy:
         """Return a study that takes the learned network for the truth, and uses the same method."""
         tuning = asdict(self.settings.tuning)
@@ -181,27 +191,34 @@ def learn_skeleton(
     columns: Sequence[str] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    charset: str | None = None,
+    na_values: Cells | None = None,
+    not_missing: Cells | None = None,
+    spellings: str = "auto",
     **settings: Any,
 ) -> Skeleton:
     """Learn which columns of a table depend directly on each other.
 
     Args:
-        table: A DataFrame, or the path of a CSV, TSV, gzip or xlsx file.
+        table: A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
         method: "wasserstein", "kl", "lasso", "mmpc", "hc" or "grasp".
         radius: The robust methods' ball has this radius, over n.
         penalty: The group penalty. By default, ½√(ln columns / n).
         columns: Which columns to use. By default, all.
-        decimal: The file's decimal mark, where it is ambiguous.
-        sheet: The workbook's sheet.
+        decimal, sheet, charset, na_values, not_missing, spellings: How the table is written.
+            `fit` describes each.
         **settings: `encoding`, `edge_rule`, `threshold`, `bins`, `missing` and `seed`.
     """
     chosen = SkeletonSettings(method=method, radius=radius, penalty=penalty, **settings)
     if chosen.edge_rule == "oracle":
         raise SettingError("The oracle needs the true graph. Use edge_rule auto or threshold.")
     chosen.method.check()
-    data = categories(
-        read_table(table, decimal=decimal, sheet=sheet), columns, chosen.bins, chosen.missing
-    )
+
+    def check_size(rows: int, width: int) -> None:
+        check_width(width - 1 if columns is None else 0)  # one may hold row names
+
+    reading = ReadOptions(decimal, sheet, charset, na_values, not_missing, spellings)
+    data = categories(read_table(table, reading, check_size), columns, chosen.bins, chosen.missing)
     estimate = chosen.fit(data.codes)
     if estimate.model is None:
         raise SettingError(f"{chosen.method.title} found no skeleton: {estimate.status}.")

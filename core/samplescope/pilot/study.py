@@ -21,7 +21,6 @@ from samplescope.pilot.sample import Sample
 from samplescope.pilot.scaling import Scaling
 
 MAX_CELLS = 400_000  # of x; the rows travel to a worker with every batch
-ASSUMPTION = "This assumes that the fitted model is the truth, and that new rows are like these."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +31,8 @@ class Pilot:
     x: Array
     intercept: bool
     n: int
+    name: str = "your own"
+    """What a legend calls it. It is no part of the saved form."""
 
     def __repr__(self) -> str:
         return f"<a fit to {self.n:,} rows>"

@@ -9,60 +9,83 @@ import numpy as np
 from samplescope.errors import SettingError
 from samplescope.experiments.blas import one_blas_thread
 from samplescope.experiments.validation import number
+from samplescope.pilot.censoring import Limit
+from samplescope.pilot.design import MAX_TERMS
 from samplescope.pilot.estimation import estimate
 from samplescope.pilot.result import Fit
 from samplescope.pilot.sample import Sample
-from samplescope.tables import read_table
+from samplescope.tables import Cells, ReadOptions, TableError, read_table
+from samplescope.vocabulary import option
 
 
 def fit(
     table: Any,
     response: str | Sequence[str],
     covariates: str | Sequence[str] | None = None,
-    lower: float | Sequence[float | None] | None = 0,
-    upper: float | None = None,
+    lower: Limit | Sequence[Limit | None] | None = 0,
+    upper: Limit | None = None,
     *,
+    censored: str | Sequence[str | None] | None = None,
     intercept: bool = True,
     robust: bool = False,
     categorical: str | Sequence[str] = (),
     decimal: str | None = None,
     sheet: str | None = None,
+    charset: str | None = None,
+    na_values: Cells | None = None,
+    not_missing: Cells | None = None,
+    spellings: str = "auto",
 ) -> Fit:
     """Fit a censored normal regression (Tobit) by maximum likelihood.
 
     Args:
-        table: A DataFrame, or the path of a CSV, TSV, gzip or xlsx file.
-        response: One column, or several whose noise may be correlated.
+        table: A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
+        response: One column, or several whose noise may be correlated. A cell such as `<0.05` or
+            `>10` is censored at that limit, and `ND` at `lower`.
         covariates: By default, every other column. Text columns become dummies.
-        lower: The value that stands for "this or less": one, one for each response, or None.
-        upper: For one response, the value that stands for "this or more".
+        lower: The value that stands for "this or less", or the name of a column with each row's
+            own, or None. With several responses, one for all or one for each.
+        upper: For one response, the same for "this or more".
+        censored: A column that flags the rows whose value is only a limit: 1 or `<` for "this or
+            less", `>` for "this or more". With several responses, one column for each.
         intercept: Whether to fit a constant.
         robust: Give sandwich standard errors in place of classical ones.
         categorical: Columns of numbers to turn into dummies as well.
-        decimal: The file's decimal mark, where it is ambiguous.
-        sheet: The workbook's sheet.
+        decimal: The decimal mark, "." or ",", for numbers such as 1,234 that could be either.
+        sheet: The workbook's sheet. By default, the first that holds a table.
+        charset: The file's character set, such as "cp1251", unless it is UTF-8, UTF-16 or
+            Windows-1252.
+        na_values: Further cells that mean missing, as in `[-999]`, or `{"age": [99]}` for one
+            column.
+        not_missing: Cells such as "NA" or "-" that are levels, given in the same way.
+        spellings: Whether levels that look alike, such as Town and town, are one: "merge", "exact"
+            to keep all apart, or "auto" to keep apart only codes such as 0117 and 117, or Aa
+            and aa.
     """
     responses = _names(response)
-    lowers = (
-        list(lower) if isinstance(lower, list | tuple | np.ndarray) else [lower] * len(responses)
-    )
-    if len(lowers) != len(responses):
-        raise SettingError(f"Give one lower limit, or {len(responses)}; got {len(lowers)}.")
-    low = np.array([_limit("lower", each, -math.inf) for each in lowers])
+    lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, responses)]
     high = _limit("upper", upper, math.inf)
-    if high < math.inf and len(responses) > 1:
-        raise SettingError("An upper limit works with one response. Fit them one at a time.")
-    if (low >= high).any():
-        raise SettingError(f"upper must be above the lower limit {low[0]:g}; got {high:g}.")
-    chosen = None if covariates is None else _names(covariates)
+    for low in lowers:
+        if isinstance(low, float) and isinstance(high, float) and low >= high:
+            raise SettingError(f"The upper limit must be above the lower, {low:g}; got {high:g}.")
+
+    def check_size(rows: int, columns: int) -> None:
+        if covariates is None and columns > MAX_TERMS + 3 * len(responses) + 2:
+            raise TableError(
+                f"The table has {columns:,} columns, and a fit takes at most {MAX_TERMS} terms. "
+                f"Choose some with {option('covariates')}."
+            )
+
+    reading = ReadOptions(decimal, sheet, charset, na_values, not_missing, spellings)
     sample = Sample.of(
-        read_table(table, decimal=decimal, sheet=sheet),
+        read_table(table, reading, check_size),
         responses,
-        chosen,
+        None if covariates is None else _names(covariates),
         _names(categorical),
         bool(intercept),
-        low,
+        lowers,
         high,
+        _each("censored", censored, responses),
     )
     with one_blas_thread():
         return Fit(sample, estimate(sample, robust), robust)
@@ -72,5 +95,21 @@ def _names(columns: Any) -> list[str]:
     return [str(columns)] if np.isscalar(columns) else [str(name) for name in columns]
 
 
-def _limit(name: str, value: Any, absent: float) -> float:
-    return absent if value is None or value == absent else number(name, value)
+def _each(name: str, given: Any, responses: list[str]) -> list[Any]:
+    """Return a value for each response."""
+    if not isinstance(given, list | tuple | np.ndarray):
+        return [given] * len(responses)
+    if len(given) != len(responses):
+        raise SettingError(
+            f"{option(name)} takes one value, or one for each of the {len(responses)} responses; "
+            f"got {len(given)}."
+        )
+    return list(given)
+
+
+def _limit(name: str, value: Any, absent: float) -> Limit:
+    if isinstance(value, str):
+        return value
+    if value is None or value == absent:
+        return absent
+    return number(name, float(str(value)) if isinstance(value, np.float32) else value)

@@ -2,21 +2,28 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 MISSING = frozenset(
     {"", ".", "..", "?", "-", "--", "–", "—", "−", "…", "...", "\\n"}
     | {"na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat", "null", "#null!"}
 )
-# Among words these are answers; among numbers they can only be gaps.
-_MISSING_AMONG_NUMBERS = frozenset({"none", "missing", "na", "nan", "nat"})
+# Among words these are answers; among numbers they can only be gaps. .a is Stata's and SAS's.
+_MISSING_AMONG_NUMBERS = re.compile(r"none|missing|na|nan|nat|\.[a-z_]", re.IGNORECASE)
 _NAMES_THAT_LOOK_MISSING = ("Na", "Nan", "Nat")
 DECIMAL_MARKS = (".", ",")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _TO_ASCII = str.maketrans("−–‐‑－’．０１２３４５６７８９", "-----'.0123456789")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
-_DECORATION = "%$€£¥<>≤≥~()- "
+_DECORATION = "%$€£¥₹₩₽<>≤≥=~()- "
+_UNIT = re.compile(r"[%$€£¥₹₩₽]")
+_BOUND = re.compile(r"([<≤>≥])=? ?(.+)")
+_LIMIT = r"([lu]?lo[dqr]|[lu]?lq|m?[dr]l|pql|(the )?(detection )?limit( of detection)?)"
+_UNQUANTIFIED = {
+    -1: re.compile(rf"n[./ ]?d\.?|b(dl|lq|ql|loq)|(not |non-?|un)detect(ed)?|(< ?|below ){_LIMIT}"),
+    1: re.compile(rf"a(lq|ql|loq)|(> ?|above ){_LIMIT}"),
+}
 
 
 def _numeral_pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -34,7 +41,7 @@ def clean(text: str) -> str:
     """Remove the differences that a person cannot see."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
-    return " ".join(text.split())
+    return " ".join(text.replace("_x000D_", " ").split())  # Excel's code for a line break
 
 
 def folded(text: str) -> str:
@@ -46,7 +53,35 @@ def is_missing(text: str) -> bool:
 
 
 def is_gap_among_numbers(text: str) -> bool:
-    return text.casefold() in _MISSING_AMONG_NUMBERS
+    return is_missing(text) or bool(_MISSING_AMONG_NUMBERS.fullmatch(text))
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether `text` can stand among numbers without being one, as "NA" and "ND" can."""
+    return is_gap_among_numbers(text) or _unquantified_side(text) != 0
+
+
+def _unquantified_side(text: str) -> int:
+    return sum(side for side, words in _UNQUANTIFIED.items() if words.fullmatch(text.casefold()))
+
+
+def split_bound(text: str) -> tuple[int, str]:
+    """Return the side of a censored value, −1 or 1, and its limit: "<5" gives (−1, "5").
+
+    "ND" gives (−1, ""), and any other text (0, text).
+    """
+    if side := _unquantified_side(text):
+        return side, ""
+    found = _BOUND.fullmatch(text)
+    return (-1 if found[1] in "<≤" else 1, found[2]) if found else (0, text)
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """Return any currency or percent sign, and the rest. An accountant's ($5) is −5."""
+    if not (unit := _UNIT.search(text)):
+        return "", text
+    rest = clean(text.replace(unit[0], "", 1))
+    return unit[0], re.sub(r"^\( ?(.+?) ?\)$|^[-−] (.+)", r"-\1\2", rest)
 
 
 def parse_number(text: str, mark: str) -> float | None:
@@ -65,17 +100,20 @@ def is_numeral(text: str) -> bool:
 
 
 def is_word(text: str) -> bool:
-    return not is_missing(text) and not is_numeral(text)
+    return not is_placeholder(text) and not is_numeral(text)
 
 
 def proven_mark(text: str) -> str | None:
     """The decimal mark that `text` proves: "1,5" proves the comma, "1,234" proves nothing."""
-    fitting = [mark for mark in DECIMAL_MARKS if parse_number(text, mark) is not None]
+    if (bare := text.strip(_DECORATION)).isdigit():
+        return None
+    fitting = [mark for mark in DECIMAL_MARKS if parse_number(bare, mark) is not None]
     return fitting[0] if len(fitting) == 1 else None
 
 
-def proven_marks(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset(filter(None, map(proven_mark, texts)))
+def extent(row: Sequence[str]) -> int:
+    """Return the number of cells up to the last filled one."""
+    return next((j for j in range(len(row), 0, -1) if row[j - 1].strip()), 0)
 
 
 def number_label(value: float) -> str:

@@ -1,7 +1,9 @@
 """A column as it arrived: numbers where they were plain, text for the rest."""
 
-from array import array
-from dataclasses import dataclass
+import contextlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
@@ -9,54 +11,56 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from samplescope.arrays import Array, Indices
-from samplescope.tables import cells
+from samplescope.tables import cells, limits
+from samplescope.tables.notation import Notation
 
 NO_TEXT = -1
 _LARGEST_EXACT_INTEGER = 2**53
+_SAMPLED_ROWS = 1000
+_WHOLE = r"^ *-?\d{1,15} *$"
+_DECIMAL = r"^ *-?(\d{1,15}(\.\d*)?|\.\d+)([eE][+-]?\d+)? *$"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Row i holds `texts[codes[i]]`, or else `values[i]`, which is NaN for a missing cell."""
+    """Row i holds `texts[codes[i]]`, or else `values[i]`, which is NaN for an empty cell."""
 
     values: Array
     codes: Indices
     texts: tuple[str, ...] = ()
     declared_categorical: bool = False
+    """If so, a row may have both: a label, and the number that a statistics package gave it."""
+
+    mark: str | None = None
+    """The decimal mark with which `values` were read, if they came from text."""
+
+    @classmethod
+    def of_numbers(cls, values: Array) -> "Column":
+        return cls(values, np.broadcast_to(np.int8(NO_TEXT), len(values)))
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str], codes: NDArray[Any], values: Array) -> "Column":
+        """Clean the texts, which may make two of them one, or leave one empty."""
+        cleaned = list(map(cells.clean, texts))
+        code_of = {text: code for code, text in enumerate(dict.fromkeys(filter(None, cleaned)))}
+        if not code_of:
+            return cls.of_numbers(values)
+        recode = np.array([*(code_of.get(text, NO_TEXT) for text in cleaned), NO_TEXT], np.intc)
+        return cls(values, recode[codes], tuple(code_of))
 
     @cached_property
     def counts(self) -> Indices:
         """How many rows hold each text."""
         return np.bincount(self.codes[self.codes != NO_TEXT], minlength=len(self.texts))
 
-    @cached_property
-    def is_boolean(self) -> bool:
-        return all(text.casefold() in ("true", "false") for text in self.texts)
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        if self.declared_categorical:
-            return False
-        if self.is_boolean:
-            return True
-        is_numeral = np.fromiter(map(cells.is_numeral, self.texts), bool)
-        is_gap = np.fromiter(map(cells.is_gap_among_numbers, self.texts), bool)
-        is_word = ~is_numeral & ~is_gap
-        plain = self.values[~np.isnan(self.values)]
-        numerals = len(plain) + int(self.counts[is_numeral].sum())
-        words = int(self.counts[is_word].sum())
-        if numerals <= words:
-            return False
-        # Labels such as 0, 0, "low", "high" are no more varied than their words; measurements are.
-        more_varied = len(np.unique(plain)) + is_numeral.sum() > is_word.sum()
-        return bool(more_varied or numerals >= 9 * words)
-
     @property
     def is_empty(self) -> bool:
-        return not self.texts and bool(np.isnan(self.values).all())
+        return all(map(cells.is_missing, self.texts)) and bool(np.isnan(self.values).all())
 
     @property
     def could_name_rows(self) -> bool:
@@ -66,48 +70,51 @@ class Column:
         return len(np.unique(whole)) + labels == len(self.values)
 
 
-class ColumnBuilder:
-    """Gathers a column block by block, in buffers that grow without a second copy."""
-
-    def __init__(self) -> None:
-        self._values = array("d")
-        self._codes = array("i")
-        self._code_of: dict[str, int] = {}
-
-    def extend(self, block: NDArray[Any]) -> None:
-        if block.dtype.kind in "iu" and (np.abs(block.astype(float)) >= 1e15).any():
-            block = block.astype(object)
-        if block.dtype.kind in "biuf":
-            self._values.frombytes(block.astype(np.float64).tobytes())
-            return
-        positions, distinct = _factorize(block)
-        values = np.full(len(distinct) + 1, np.nan)
-        codes = np.full(len(distinct) + 1, NO_TEXT, dtype=np.intc)
-        for i, cell in enumerate(distinct):
-            if _is_number(cell):
-                values[i] = cell
-            elif not cells.is_missing(text := cells.clean(_as_text(cell))):
-                codes[i] = self._code_of.setdefault(text, len(self._code_of))
-        self._pad_codes()
-        self._values.frombytes(values[positions].tobytes())
-        self._codes.frombytes(codes[positions].tobytes())
-
-    def finish(self) -> Column:
-        values = np.frombuffer(self._values, dtype=np.float64)
-        if not self._code_of:
-            return Column(values, np.broadcast_to(np.int8(NO_TEXT), len(values)))
-        self._pad_codes()
-        return Column(values, np.frombuffer(self._codes, dtype=np.intc), tuple(self._code_of))
-
-    def _pad_codes(self) -> None:
-        self._codes.extend(array("i", [NO_TEXT]) * (len(self._values) - len(self._codes)))
+def sample_of(text: pa.ChunkedArray, positions: Indices) -> list[str]:
+    """Return the different cells of some rows from all over a column: enough to tell labels."""
+    spread = text.take(positions[:: max(len(positions) // _SAMPLED_ROWS, 1)])
+    return list(map(cells.clean, spread.unique()[: 2 * limits.MAX_LEVELS].to_pylist()))
 
 
-def _factorize(block: NDArray[Any]) -> tuple[Indices, NDArray[Any]]:
+def column_of_text(text: pa.ChunkedArray, sample: list[str], notation: Notation) -> Column:
+    """Read a file's column. One that could be labels stays text, so that 0117 is not 117."""
+    mark, values = None, np.broadcast_to(np.nan, len(text))
+    if len(sample) == 2 * limits.MAX_LEVELS:
+        mark = notation.mark_for(sample)
+        values = _plain_numbers(text, sample, mark)
+        if not (others := np.isnan(values)).any():
+            return Column.of_numbers(values)
+        text = pc.if_else(others, text, "")
+    encoded = text.combine_chunks().dictionary_encode()
+    column = Column.of_texts(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), values)
+    return replace(column, mark=mark)
+
+
+def _plain_numbers(text: pa.ChunkedArray, sample: list[str], mark: str | None) -> Array:
+    """Read the cells that can mean only one number, and leave NaN for the others."""
+    if mark == ",":
+        text = pc.replace_substring(pc.replace_substring(text, ".", "!"), ",", ".")
+    pattern = _DECIMAL if mark else _WHOLE
+    if all(re.match(pattern, cell.replace(mark or ".", ".")) for cell in sample):
+        with contextlib.suppress(pa.ArrowInvalid):  # several times as fast, if it works
+            return np.array(text.cast(pa.float64() if mark else pa.int64()), dtype=float)
+    plain = pc.if_else(pc.match_substring_regex(text, pattern), text, None)
+    return np.array(pc.ascii_trim_whitespace(plain).cast(pa.float64()))
+
+
+def column_of_cells(given: NDArray[Any]) -> Column:
+    """Read a column whose cells have types of their own, as in a DataFrame or a workbook."""
+    if given.dtype.kind in "iu" and (np.abs(given.astype(float)) >= 1e15).any():
+        given = given.astype(object)
+    if given.dtype.kind in "biuf":
+        return Column.of_numbers(given.astype(np.float64))
     try:
-        return pd.factorize(block)
+        codes, distinct = pd.factorize(given)
     except TypeError:  # Cells that hold lists or the like cannot be hashed.
-        return np.where(pd.isna(block), NO_TEXT, np.arange(len(block))), block
+        codes, distinct = np.where(pd.isna(given), NO_TEXT, np.arange(len(given))), given
+    values = np.array([*(cell if _is_number(cell) else np.nan for cell in distinct), np.nan], float)
+    texts = ["" if _is_number(cell) else _as_text(cell) for cell in distinct]
+    return Column.of_texts(texts, codes, values[codes])
 
 
 def _is_number(cell: Any) -> bool:
@@ -115,7 +122,7 @@ def _is_number(cell: Any) -> bool:
         return False
     if isinstance(cell, int):
         return abs(cell) <= _LARGEST_EXACT_INTEGER
-    return isinstance(cell, Real | Decimal | np.bool_)
+    return isinstance(cell, float | Real | Decimal | np.bool_)
 
 
 def _as_text(cell: object) -> str:

@@ -1,50 +1,93 @@
-"""Read a pandas DataFrame."""
+"""Read a DataFrame, or a file whose columns have types: Parquet, Stata or SPSS."""
 
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from samplescope.tables import cells, limits
-from samplescope.tables.column import NO_TEXT, Column, ColumnBuilder
-from samplescope.tables.errors import TableError
+from samplescope.tables.column import Column, column_of_cells
+from samplescope.tables.errors import TableError, damage_reported
 from samplescope.tables.notation import Notation
+from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 
+Labels = Mapping[Any, str]
+"""What a statistics package calls each of a column's codes."""
 
-def read_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
-    rows, width = frame.shape
-    limits.check_rows(rows)
-    limits.check_columns(width)
+
+def read_frame(
+    frame: pd.DataFrame, options: ReadOptions, labels: Mapping[Any, Labels] | None = None
+) -> Table:
     if frame.empty:
-        raise TableError(f"The DataFrame has {rows} rows and {width} columns. Pass one with data.")
+        rows, width = frame.shape
+        raise TableError(f"The table has {rows} rows and {width} columns. Give one with data.")
     columns = [
-        (cells.clean(str(name)) or f"column {j}", _column(series))
+        (cells.clean(str(name)) or f"column {j}", _column(series, (labels or {}).get(name, {})))
         for j, (name, series) in enumerate(frame.items(), start=1)
     ]
-    return Table(columns, frame.index.copy(), Notation(decimal))
+    notation = Notation.of((column.texts for _, column in columns), options.decimal)
+    return Table(columns, frame.index.copy(), notation, options)
 
 
-def _column(series: "pd.Series[Any]") -> Column:
+def read_parquet(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    with damage_reported("Parquet file"):
+        file = ParquetFile(io.BytesIO(data))
+        _check(file.metadata.num_rows, file.metadata.num_columns, check)
+        return read_frame(file.read().to_pandas(), options)
+
+
+def read_stata(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+    import pyreadstat
+
+    with damage_reported("Stata file"):
+        return _read_labelled(pyreadstat.read_dta, data, options, check)
+
+
+def read_spss(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+    import pyreadstat
+
+    with damage_reported("SPSS file"):
+        return _read_labelled(pyreadstat.read_sav, data, options, check)
+
+
+def _read_labelled(
+    read: Callable[..., Any], data: bytes, options: ReadOptions, check: limits.SizeCheck
+) -> Table:
+    about = read(io.BytesIO(data), metadataonly=True, encoding=options.charset)[1]
+    _check(about.number_rows or 0, about.number_columns, check)
+    frame = read(io.BytesIO(data), encoding=options.charset)[0]
+    frame.index += 1
+    return read_frame(frame, options, about.variable_value_labels)
+
+
+def _check(rows: int, columns: int, check: limits.SizeCheck) -> None:
+    check(rows, columns)
+    limits.check_cells(rows, columns, limits.MAX_FILE_CELLS)
+
+
+def _column(series: "pd.Series[Any]", labels: Labels) -> Column:
+    # A column with labels for only some codes, such as 99 for "refused", is a measurement.
+    if labels and series.dropna().isin(labels).all():
+        codes = pd.Categorical(series)
+        numbers = pd.to_numeric(series, errors="coerce").to_numpy(float)
+        return _declared([labels[code] for code in codes.categories], codes, numbers)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return _categorical_column(series.cat.remove_unused_categories())
-    builder = ColumnBuilder()
+        used = pd.Categorical(series).remove_unused_categories()
+        levels = [
+            cells.number_label(level) if isinstance(level, float) else str(level)
+            for level in used.categories.tolist()
+        ]
+        return _declared(levels, used, np.full(len(series), np.nan))
     if series.dtype.kind in "mM":
-        builder.extend(series.astype(str).to_numpy(dtype=object))
-    elif isinstance(series.dtype, np.dtype):
-        builder.extend(series.to_numpy())
-    else:
-        builder.extend(series.to_numpy(dtype=object))
-    return builder.finish()
+        return column_of_cells(series.astype(str).where(series.notna()).to_numpy(dtype=object))
+    return column_of_cells(series.to_numpy(None if isinstance(series.dtype, np.dtype) else object))
 
 
-def _categorical_column(series: "pd.Series[Any]") -> Column:
-    labels = [
-        cells.number_label(level) if isinstance(level, float) else cells.clean(str(level))
-        for level in series.cat.categories.tolist()
-    ]
-    # Declared levels are meant, even one called "NA".
-    code_of = {label: code for code, label in enumerate(dict.fromkeys(filter(None, labels)))}
-    recode = np.array([*(code_of.get(label, NO_TEXT) for label in labels), NO_TEXT], np.intc)
-    codes = recode[series.cat.codes.to_numpy()]
-    return Column(np.full(len(series), np.nan), codes, tuple(code_of), declared_categorical=True)
+def _declared(levels: list[str], column: pd.Categorical, numbers: Any) -> Column:
+    return replace(Column.of_texts(levels, column.codes, numbers), declared_categorical=True)

@@ -1,6 +1,9 @@
-"""Turn a column into categories."""
+"""Turn a column into categories, and say which spellings were taken for one level."""
 
+import math
+import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,33 +11,44 @@ import pandas as pd
 
 from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
+from samplescope.tables.errors import listed, quoted
+from samplescope.vocabulary import option
+
+_CODE_WITH_ZEROS = re.compile(r"0\d+([.,]\d+)?|\d+[.,]\d*[1-9]0+")  # 0117 and 2.10
+_GENOTYPE = re.compile(r"((\w)[/|]?\2)+")  # AA, Aa and aa
+_NOTED_GROUPS = 3
 
 
-def categorize(column: Column, text_values: list[float | None]) -> pd.Categorical:
-    """`text_values` holds the number that each text stands for: NaN for a gap, None for a word."""
-    plain_codes, plain_values = pd.factorize(column.values)
-    spellings = _commonest_spellings(column)
-    keys: list[float | str] = [
-        spellings[_loosely(text)] if value is None or cells.is_long_identifier(text) else value
-        for text, value in zip(column.texts, text_values, strict=True)
-    ]
-    keys += plain_values.tolist()
-    levels = list(dict.fromkeys(key for key in keys if not pd.isna(key)))
+def categorize(
+    name: str, column: Column, numbers: Sequence[float | None], spellings: str
+) -> tuple[pd.Categorical, list[str]]:
+    """Return the column's levels, and notes. `numbers` has each text's value, or None."""
+    spellings = "exact" if column.declared_categorical else spellings
+    alike: dict[float | str, list[int]] = {}
+    for i, (text, number) in enumerate(zip(column.texts, numbers, strict=True)):
+        is_word = number is None or cells.is_long_identifier(text)
+        alike.setdefault(_loosely(text) if is_word else number or 0.0, []).append(i)
+
+    labels, rank = list(column.texts), {}
+    for key, group in alike.items():
+        commonest = min((-column.counts[i], column.texts[i]) for i in group)[1]
+        for i in group:
+            if spellings == "merge" or (spellings == "auto" and not _is_telling(labels[i], key)):
+                labels[i] = commonest if isinstance(key, str) else cells.number_label(key)
+            rank[labels[i]] = math.inf if isinstance(key, str) else key
+    notes = _notes(name, column.texts, labels, [g for g in alike.values() if len(g) > 1])
+
+    codes, plain = pd.factorize(np.where(column.codes == NO_TEXT, column.values, np.nan))
+    labels += map(cells.number_label, plain.tolist())
+    rank |= dict(zip(labels[len(column.texts) :], plain.tolist(), strict=True))
+    levels = list(dict.fromkeys(labels))
     if not column.declared_categorical:
-        levels.sort(key=_numbers_then_words)
-    # A number and a text can share a label, and are then one level.
-    position: dict[str, int] = {}
-    code_of = {level: position.setdefault(_label(level), len(position)) for level in levels}
-    recode = np.array([*(code_of.get(key, NO_TEXT) for key in keys), NO_TEXT])
-    from_values = np.where(plain_codes == NO_TEXT, NO_TEXT, plain_codes + len(column.texts))
-    codes = recode[np.where(column.codes == NO_TEXT, from_values, column.codes)]
-    labels: pd.Index[Any] = pd.Index(list(position))
-    return pd.Categorical.from_codes(codes, categories=labels)
-
-
-def _commonest_spellings(column: Column) -> dict[str, str]:
-    by_frequency = sorted(zip((-column.counts).tolist(), column.texts, strict=True), reverse=True)
-    return {_loosely(text): text for _, text in by_frequency}
+        levels.sort(key=lambda label: (rank[label], label.casefold(), label))
+    index: pd.Index[Any] = pd.Index(levels, dtype=object)
+    recode = np.append(index.get_indexer(pd.Index(labels, dtype=object)), NO_TEXT)
+    codes = np.where(codes == NO_TEXT, column.codes, codes + len(column.texts))
+    found = pd.Categorical.from_codes(recode[codes], categories=index)
+    return found, notes if spellings == "auto" else []
 
 
 def _loosely(text: str) -> str:
@@ -42,9 +56,28 @@ def _loosely(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
-def _numbers_then_words(level: float | str) -> tuple[bool, float, str]:
-    return (False, level, "") if isinstance(level, float) else (True, 0.0, level.casefold())
+def _is_telling(text: str, key: float | str) -> bool:
+    """Whether the very spelling is likely to carry meaning."""
+    return bool(
+        _GENOTYPE.fullmatch(key) if isinstance(key, str) else _CODE_WITH_ZEROS.fullmatch(text)
+    )
 
 
-def _label(level: float | str) -> str:
-    return cells.number_label(level) if isinstance(level, float) else level
+def _notes(
+    name: str, texts: Sequence[str], labels: list[str], groups: list[list[int]]
+) -> list[str]:
+    merged = [group for group in groups if len({labels[i] for i in group}) == 1]
+    apart = [group for group in groups if len({labels[i] for i in group}) > 1]
+    notes = []
+    for some, verdict, other in [
+        (merged, "one level. To keep them apart", "exact"),
+        (apart, "different levels. To merge them", "merge"),
+    ]:
+        if some:
+            examples = "; ".join(listed([texts[i] for i in g], 4) for g in some[:_NOTED_GROUPS])
+            more = f" and {len(some) - _NOTED_GROUPS:,} more" if len(some) > _NOTED_GROUPS else ""
+            notes.append(
+                f"In {quoted(name)}, spellings that look alike ({examples}{more}) count as "
+                f"{verdict}, use {option('spellings', other)}."
+            )
+    return notes

@@ -1,12 +1,19 @@
 """How large a table may be."""
 
+from collections.abc import Callable
+
 from samplescope.tables.errors import TableError
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000
+MAX_FILE_CELLS = 500_000_000  # as many as MAX_BYTES of text can hold
+MAX_SHEET_CELLS = 50_000_000
 MAX_LINE_LENGTH = 1_000_000
 MAX_LEVELS = 200
+
+SizeCheck = Callable[[int, int], None]
+"""Takes the rows read so far and the columns, and raises if they are too many."""
 
 
 def check_bytes(count: int) -> None:
@@ -17,14 +24,19 @@ def check_bytes(count: int) -> None:
         )
 
 
-def check_rows(count: int) -> None:
-    if count > MAX_ROWS:
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS:
         raise TableError(f"The table has more than the limit of {MAX_ROWS:,} rows. Use a sample.")
-
-
-def check_columns(count: int) -> None:
-    if count > MAX_COLUMNS:
+    if columns > MAX_COLUMNS:
         raise TableError(
-            f"The table has {count:,} columns; the limit is {MAX_COLUMNS:,}. "
+            f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}. "
             "Keep only the columns that you need."
+        )
+
+
+def check_cells(rows: int, columns: int, most: int) -> None:
+    if rows * columns > most:
+        raise TableError(
+            f"The table reaches row {rows:,} and column {columns:,}, past the limit of {most:,} "
+            "cells for its format. Keep only the columns and rows that you need."
         )

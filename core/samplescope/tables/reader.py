@@ -3,96 +3,86 @@
 import gzip
 import io
 import os
-import zlib
+import re
 from pathlib import Path
-from typing import IO, cast
 
 import pandas as pd
 
-from samplescope.tables import cells, limits
+from samplescope.tables import limits
 from samplescope.tables.delimited import read_delimited
-from samplescope.tables.errors import TableError, quoted
-from samplescope.tables.frames import read_frame
+from samplescope.tables.errors import TableError, damage_reported, quoted
+from samplescope.tables.frames import read_frame, read_parquet, read_spss, read_stata
+from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 from samplescope.tables.workbook import read_workbook
+from samplescope.vocabulary import option
 
 _GZIP = b"\x1f\x8b"
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    b"PAR1\x15": "a Parquet file",
-    b"\xfd7zXZ": "packed with xz",
-    b"BZh91AY": "packed with bzip2",
-    b"\x28\xb5\x2f\xfd": "packed with zstd",
-    _GZIP: "packed with gzip twice",
+_PACKED = re.compile(rb"\xfd7zXZ|BZh91AY|\x28\xb5\x2f\xfd|\x1f\x8b")
+_READERS = {
+    rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0": read_workbook,
+    rb"PAR1\x15": read_parquet,
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": read_stata,
+    rb"\$FL[23]": read_spss,
+    rb"": read_delimited,
 }
 
 
 def read_table(
     source: str | os.PathLike[str] | bytes | pd.DataFrame | Table,
-    *,
-    decimal: str | None = None,
-    sheet: str | None = None,
+    options: ReadOptions | None = None,
+    check_size: limits.SizeCheck = lambda rows, columns: None,
 ) -> Table:
     """Read a path, the bytes of an upload, or a DataFrame.
 
-    `decimal` is "." or "," and settles numbers such as 1,234. `sheet` names a sheet of a workbook.
+    `check_size` is called as the reading goes on, so that a caller's own limits stop it early.
     """
+
+    def check(rows: int, columns: int) -> None:
+        limits.check_size(rows, columns)
+        check_size(rows, columns)
+
+    options = options or ReadOptions()
     if isinstance(source, Table):
         return source
-    if decimal is not None and decimal not in cells.DECIMAL_MARKS:
-        raise TableError(f"decimal must be '.' or ','; got {quoted(str(decimal))}.")
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, decimal)
-    try:
-        with _open(source) as stream:
-            limits.check_bytes(stream.seek(0, os.SEEK_END))
-            if not _signature(stream).startswith(_GZIP):
-                return _read_unpacked(stream, decimal, sheet)
-            with gzip.GzipFile(fileobj=stream) as unpacked:
-                # Seeking streams the data, so size and checksum are known before anything is kept.
-                limits.check_bytes(unpacked.seek(limits.MAX_BYTES + 1))
-                return _read_unpacked(cast("IO[bytes]", unpacked), decimal, sheet)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise TableError("The gzip file is damaged or incomplete. Pack it again.") from error
-    except OSError as error:
-        raise TableError(
-            f"Cannot read {error.filename or 'the file'}: {error.strerror or error}. "
-            "Give the path of a CSV, TSV or xlsx file."
-        ) from error
+        check(*source.shape)
+        return read_frame(source, options)
+    data = _content(source)
+    read = next(read for start, read in _READERS.items() if re.match(start, data))
+    if options.sheet is not None and read is not read_workbook:
+        raise TableError(f"The file is not a workbook, so leave out {option('sheet')}.")
+    return read(data, options, check)
 
 
-def _open(source: object) -> IO[bytes]:
-    if isinstance(source, bytes):
-        return io.BytesIO(source)
+def _content(source: object) -> bytes:
+    data = source if isinstance(source, bytes) else _file_content(source)
+    limits.check_bytes(len(data))
+    if data.startswith(_GZIP):
+        with damage_reported("gzip file"), gzip.open(io.BytesIO(data)) as unpacked:
+            # Seeking keeps nothing, so a file that swells past the limit costs no memory.
+            limits.check_bytes(size := unpacked.seek(limits.MAX_BYTES + 1))
+            unpacked.seek(0)
+            data = unpacked.read(size)
+    if _PACKED.match(data):
+        raise TableError("The file is packed with xz, bzip2, zstd or gzip twice. Unpack it.")
+    return data
+
+
+def _file_content(source: object) -> bytes:
     if not isinstance(source, str | os.PathLike):
         raise TableError(
             f"A table must be a path, bytes or a DataFrame; got {type(source).__name__}."
         )
     try:
-        file = Path(source).expanduser().open("rb")
-    except (ValueError, RuntimeError) as error:
-        raise TableError(f"{quoted(str(source))} is not a valid path. Check it.") from error
-    if file.seekable():
-        return file
-    with file:  # A pipe can be read only once.
-        return io.BytesIO(file.read(limits.MAX_BYTES + 1))
-
-
-def _signature(stream: IO[bytes]) -> bytes:
-    stream.seek(0)
-    signature = stream.read(8)
-    stream.seek(0)
-    return signature
-
-
-def _read_unpacked(stream: IO[bytes], decimal: str | None, sheet: str | None) -> Table:
-    signature = _signature(stream)
-    if signature.startswith(_ZIP):
-        return read_workbook(stream, decimal, sheet)
-    for start, kind in _UNSUPPORTED.items():
-        if signature.startswith(start):
-            raise TableError(f"The file is {kind}. Save it as plain xlsx or CSV.")
-    if sheet is not None:
-        raise TableError(f"The file is text and has no sheet {quoted(sheet)}. Leave the sheet out.")
-    return read_delimited(stream, decimal)
+        path = Path(source).expanduser()
+        limits.check_bytes(size := path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(size if path.is_file() else limits.MAX_BYTES + 1)
+    except TableError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or "it is not a valid path"
+        raise TableError(
+            f"Cannot read {quoted(str(source), 200)}: {cause}. Give the path of a table's file."
+        ) from error

@@ -1,20 +1,20 @@
 """A table that has been read, whose columns are interpreted when they are asked for."""
 
 import difflib
-import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from samplescope.arrays import Array
 from samplescope.tables import cells
-from samplescope.tables.column import NO_TEXT, Column
-from samplescope.tables.errors import TableError, listed, quoted
-from samplescope.tables.levels import categorize
-from samplescope.tables.notation import Notation, is_ambiguous
+from samplescope.tables.column import Column
+from samplescope.tables.errors import OptionError, TableError, listed, quoted
+from samplescope.tables.notation import Notation
+from samplescope.tables.options import Cells, ReadOptions, by_column
+from samplescope.tables.variable import Variable
+from samplescope.vocabulary import option
 
 
 class Table:
@@ -25,13 +25,33 @@ class Table:
         columns: Sequence[tuple[str, Column]],
         row_labels: "pd.Index[Any]",
         notation: Notation,
+        options: ReadOptions,
         notes: Iterable[str] = (),
+        sheets: Sequence[str] = (),
     ) -> None:
         self._notes = list(notes)
         names = self._distinct([name for name, _ in columns])
         self._columns = {name: column for name, (_, column) in zip(names, columns, strict=True)}
-        self._row_labels = row_labels
-        self._notation = notation
+        self._row_labels, self._notation = row_labels, notation
+        self._na_values = self._per_column("na_values", options.na_values)
+        self._not_missing = self._per_column("not_missing", options.not_missing)
+        self._variables: dict[str, Variable] = {}
+        self.options = options
+        self.sheets = list(sheets)
+        """A workbook's sheets, starting with the one that was read."""
+
+    def __getitem__(self, name: str) -> Variable:
+        if (name := self.resolve(name)) not in self._variables:
+            self._variables[name] = Variable(
+                name,
+                self._columns[name],
+                self._notation,
+                self._row_labels,
+                self._na_values[name],
+                self._not_missing[name],
+                self.options.spellings,
+            )
+        return self._variables[name]
 
     @property
     def columns(self) -> list[str]:
@@ -47,10 +67,6 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} rows: {listed(self.columns)}>"
-
-    def where(self, i: int) -> str:
-        """Name data position `i` as its owner sees it."""
-        return f"row {self._row_labels[[i]].tolist()[0]}"
 
     def resolve(self, name: str) -> str:
         """The column meant by `name`, forgiving letter case and stray spaces."""
@@ -68,43 +84,34 @@ class Table:
         by_fold = {column.casefold(): column for column in self._columns}
         close = matches or [by_fold[c] for c in difflib.get_close_matches(wanted, by_fold)]
         hint = f" Did you mean {listed(close)}?" if close else ""
+        fault = f"The table has no column {quoted(tidy)}.{hint}"
+        # The notes may hold the cause: another sheet or character set, or a skipped line.
         raise TableError(
-            f"The table has no column {quoted(tidy)}.{hint} Its columns are {listed(self.columns)}."
+            " ".join([fault, f"Its columns are {listed(self.columns)}.", *self._notes])
         )
 
     def is_numeric(self, name: str) -> bool:
-        """Whether the column is meant as numbers, even if `numbers` will object to a few cells."""
-        return self._columns[self.resolve(name)].is_numeric
+        return self[name].is_numeric
 
-    def numbers(self, name: str) -> NDArray[np.float64]:
-        """A new array of the column's values, with NaN where one is missing."""
-        name = self.resolve(name)
-        column = self._columns[name]
-        mark = self._notation.mark_for(column, self._columns.values())
-        text_values = _text_values(column, mark)
-        unreadable = np.array([*(value is None for value in text_values), False])[column.codes]
-        if unreadable.any():
-            first = int(unreadable.argmax())
-            text = column.texts[column.codes[first]]
-            raise self._cell_error(name, first, text, _remedy(text, mark))
-        parsed = np.array([*text_values, math.nan], dtype=np.float64)
-        values = np.where(column.codes == NO_TEXT, column.values, parsed[column.codes])
-        if (infinite := np.isinf(values)).any():
-            first = int(infinite.argmax())
-            remedy = "but a finite number is needed. Correct the cell or leave it empty."
-            raise self._cell_error(name, first, str(values[first]), remedy)
-        return values
+    def numbers(self, name: str) -> Array:
+        return self[name].numbers()
 
     def categories(self, name: str) -> pd.Categorical:
-        """The column as text levels in order, with NaN where a value is missing."""
-        column = self._columns[self.resolve(name)]
-        if not column.is_numeric:
-            return categorize(column, [None] * len(column.texts))
-        mark = self._notation.mark_for(column, self._columns.values())
-        return categorize(column, _text_values(column, mark))
+        return self[name].categories()
 
-    def _cell_error(self, name: str, i: int, text: str, remedy: str) -> TableError:
-        return TableError(f"Column {quoted(name)} has {quoted(text)} in {self.where(i)}, {remedy}")
+    def gaps(self, counts: Mapping[str, int]) -> str:
+        """Say in a sentence what the missing cells held, given how many each column has."""
+        held = [f"{quoted(n)} ({self[n].gaps(count)})" for n, count in counts.items() if count]
+        return f"Missing cells: {', '.join(held)}."
+
+    def _per_column(self, keyword: str, given: Cells | None) -> dict[str, list[str]]:
+        lists = by_column(given)
+        everywhere = lists.pop(None, [])
+        try:
+            own = {self.resolve(str(name)): some for name, some in lists.items()}
+        except TableError as error:
+            raise OptionError(f"{error} Correct {option(keyword)}.") from None
+        return {name: everywhere + own.get(name, []) for name in self._columns}
 
     def _distinct(self, names: list[str]) -> list[str]:
         """Number every copy of a repeated name, so that none is picked by accident."""
@@ -117,27 +124,3 @@ class Table:
                     result[result.index(name)] = copy
                 self._notes.append(f"{count} columns share a name and are now {listed(copies)}.")
         return result
-
-
-def _text_values(column: Column, mark: str | None) -> list[float | None]:
-    if column.is_boolean:
-        return [float(text.casefold() == "true") for text in column.texts]
-    return [_text_value(text, mark) for text in column.texts]
-
-
-def _text_value(text: str, mark: str | None) -> float | None:
-    if cells.is_gap_among_numbers(text):
-        return math.nan
-    if mark is None:
-        return None if is_ambiguous(text) else cells.parse_number(text, ".")
-    return cells.parse_number(text, mark)
-
-
-def _remedy(text: str, mark: str | None) -> str:
-    options = "decimal='.' or decimal=',' (--decimal on the command line)"
-    if is_ambiguous(text):
-        readings = " or ".join(f"{cells.parse_number(text, m):.12g}" for m in cells.DECIMAL_MARKS)
-        return f"which could be {readings}. Say which mark is the decimal one: {options}."
-    if cells.proven_mark(text):
-        return f"but its decimal mark is taken to be {mark!r}. Correct the cell, or set {options}."
-    return "but a plain number is needed. Correct the cell, or leave it empty if it is missing."

@@ -1,110 +1,139 @@
-"""Read one sheet of an xlsx workbook. Formulas give their saved results and are never run."""
+"""Read one sheet of an xlsx, xls or ods workbook. Formulas are never run."""
 
+import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, time
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from samplescope.tables import cells, limits
-from samplescope.tables.assembly import assemble
 from samplescope.tables.body import Body
-from samplescope.tables.errors import TableError, listed, quoted
+from samplescope.tables.column import column_of_cells
+from samplescope.tables.errors import OptionError, TableError, damage_reported, listed, quoted
+from samplescope.tables.grid import Grid
 from samplescope.tables.notation import Notation
-from samplescope.tables.records import Record, joined
+from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
+from samplescope.vocabulary import option
+
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?!/c)')
 
 
-def read_workbook(stream: IO[bytes], decimal: str | None, sheet: str | None) -> Table:
-    # Imported here because it is slow to load and most tables are text.
-    import openpyxl
-
-    with warnings.catch_warnings():
-        # Its warnings concern styles and extensions, which play no part here.
-        warnings.filterwarnings("ignore", module="openpyxl")
-        with _damage_reported():
-            _check_archive(stream)
-            workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        sheets = {worksheet.title: worksheet for worksheet in workbook.worksheets}
-        title = _default_sheet(sheets) if sheet is None else _named_sheet(list(sheets), sheet)
-        notes = []
-        if others := [other for other in sheets if other != title]:
-            notes.append(f"Read sheet {quoted(title)}; the workbook also has {listed(others)}.")
-        body = Body(_records(sheets[title]), aligned=True)
-        width = len(body.header.names)
-        return assemble(body, lambda block: _split(block, width), Notation(decimal), notes)
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    """openpyxl has no error of its own: damage can surface as nearly any exception."""
+def read_workbook(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+    with damage_reported("workbook"):
+        has_doubtful_formulas = data.startswith(b"PK") and _inspect_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        title = _first_table(book) if options.sheet is None else _named(titles, options.sheet)
+        values = _values(book.get_sheet_by_name(title), check)
+        notes = _empty_uncalculated(values, data, title) if has_doubtful_formulas else []
+    others = [other for other in titles if other != title]
+    choice = f"The workbook also has {listed(others)}; choose with {option('sheet')}."
+    if others:
+        notes.append(f"Read sheet {quoted(title)}. {choice}")
+    text = [pa.chunked_array([list(map(str, column))], pa.string()) for column in values.T]
     try:
-        yield
-    except TableError:
-        raise
-    except Exception as error:
-        raise _damaged() from error
+        body = Body(Grid(text, np.full(len(values), len(text)), aligned=True), check)
+        columns = [column_of_cells(values[body.positions, j]) for j in body.columns]
+        notation = Notation.of((column.texts for column in columns), options.decimal)
+        return body.table(columns, notation, options, notes, [title, *others])
+    except TableError as error:
+        if not others:
+            raise
+        raise _sheet_error(f"Sheet {quoted(title)}: {error} {choice}", [title, *others]) from None
 
 
-def _damaged() -> TableError:
-    return TableError("The workbook is damaged or incomplete. Save it again as xlsx or CSV.")
+def _sheet_error(message: str, titles: list[str]) -> OptionError:
+    error = OptionError(message)
+    error.sheets = titles
+    return error
 
 
-def _check_archive(stream: IO[bytes]) -> None:
-    with zipfile.ZipFile(stream) as archive:
+def _inspect_archive(data: bytes) -> bool:
+    """Refuse what is too large to load. Return whether a formula may lack its result."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+        if not any(
+            re.search(r"workbook\.(xml|bin)$|^content\.xml$", n) for n in archive.namelist()
+        ):
             raise TableError(
-                "The file is a zip archive but not an xlsx workbook. "
-                "Unpack it, or save the table as xlsx or CSV."
+                "The file is a zip archive but not a workbook. Unpack it, or save it as xlsx."
             )
-        # Unpacking stops at the declared size, so a member that is really larger fails its CRC.
-        if archive.testzip() is not None:
-            raise _damaged()
+        has_formulas = awaits_calculation = False
+        for content in (archive.read(name) for name in archive.namelist() if name.endswith(".xml")):
+            # A sheet is loaded as a full rectangle, which one stray far cell can make enormous.
+            rows = columns = 0
+            for cell in _FILLED_CELL.finditer(content):
+                rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+            limits.check_cells(rows, columns, limits.MAX_SHEET_CELLS)
+            has_formulas |= b"</f>" in content
+            awaits_calculation |= b"fullCalcOnLoad" in content or b"</f></c>" in content
+        return has_formulas and awaits_calculation
 
 
-def _named_sheet(titles: list[str], wanted: str) -> str:
+def _column_number(letters: bytes) -> int:
+    return 26 * _column_number(letters[:-1]) + letters[-1] - 64 if letters else 0
+
+
+def _named(titles: list[str], wanted: str) -> str:
     for title in titles:
-        if cells.folded(title) == cells.folded(wanted):
+        if cells.folded(title) == cells.folded(str(wanted)):
             return title
-    raise TableError(f"The workbook has no sheet {quoted(wanted)}. Choose from {listed(titles)}.")
+    raise _sheet_error(
+        f"The workbook has no sheet {quoted(str(wanted))}. Choose from {listed(titles)}.", titles
+    )
 
 
-def _default_sheet(sheets: dict[str, Any]) -> str:
-    """The first visible sheet that looks like a table, which passes over a cover page."""
-    if not sheets:
-        raise _damaged()
-    visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+def _first_table(book: CalamineWorkbook) -> str:
+    """Return the first visible sheet that looks like a table, which passes over a cover page."""
+    sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
     for least_cells in (2, 1):
         for title in visible:
-            rows = (record for record in _records(sheets[title]) if not record.is_blank())
-            full = (record for record in rows if len(record.filled()) >= least_cells)
-            if next(full, None) and next(full, None):
+            rows = book.get_sheet_by_name(title).to_python(nrows=200)
+            if sum(len(row) - row.count("") >= least_cells for row in rows) > 1:
                 return title
-    return next(iter(visible or sheets))
+    return (visible or book.sheet_names)[0]
 
 
-def _records(worksheet: Any) -> Iterator[Record]:
-    # Many programs write a wrong extent, which would cut the data short.
-    worksheet.reset_dimensions()
-    with _damage_reported():
-        for row, values in enumerate(worksheet.iter_rows(values_only=True), start=1):
-            limits.check_rows(row)
-            native = tuple(map(_without_midnight, values))
-            yield Record(row, joined(["" if v is None else str(v) for v in native]), native)
+def _values(sheet: Any, check: limits.SizeCheck) -> NDArray[Any]:
+    """Return a sheet's cells from A1 on. A label merged down some rows is given to each."""
+    check(sheet.height - Body.MOST_OTHER_ROWS, sheet.width)
+    values = np.array(sheet.to_python(skip_empty_area=False), dtype=object, ndmin=2)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        values[top : bottom + 1, left : left + 1] = values[top : top + 1, left : left + 1]
+    return np.asarray(np.frompyfunc(_as_shown, 1, 1)(values))
 
 
-def _without_midnight(value: object) -> object:
+def _as_shown(value: object) -> object:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return int(value)
     return value.date() if isinstance(value, datetime) and value.time() == time() else value
 
 
-def _split(block: list[Record], width: int) -> NDArray[Any]:
-    columns = np.full((width, len(block)), None, dtype=object)
-    for i, record in enumerate(block):
-        values = record.native[:width]
-        columns[: len(values), i] = values
-    return columns
+def _empty_uncalculated(values: NDArray[Any], data: bytes, title: str) -> list[str]:
+    """Programs save a formula with no result, or with 0, which would pass for a censored value."""
+    import openpyxl  # slow, but calamine does not show formulas
+
+    with warnings.catch_warnings(action="ignore"):  # about styles, which play no part here
+        sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True)[title]
+        sheet.reset_dimensions()
+        formulas = [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+    results = [values[c.row - 1 : c.row, c.column - 1 : c.column] for c in formulas]
+    if any(result.any() for result in results):  # then a 0 has been calculated too
+        formulas = [c for c, result in zip(formulas, results, strict=True) if (result == "").all()]
+    else:
+        for result in results:
+            result[:] = ""
+    if not formulas:
+        return []
+    return [
+        f"Warning: formulas that were never calculated count as missing ({len(formulas):,}, from "
+        f"{formulas[0].coordinate} on). Open the workbook in a spreadsheet, and save it again."
+    ]

@@ -136,6 +136,6 @@ def _value(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_value, value))
     if not isinstance(value, Option):
-        return as_text(value) if value is None or np.isscalar(value) else "your own"
+        return as_text(value) if value is None or np.isscalar(value) else value.name
     changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
     return f"{value.title} ({changed})" if changed else value.title

@@ -1,16 +1,14 @@
 """Read a lesson: a title, then the sections Question, Predict, Preset, Try and Explanation."""
 
-import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+from samplescope.decoding import decode
 from samplescope.errors import FileError, SampleScopeError
 from samplescope.experiments.validation import brief
-from samplescope.tables.decoding import read_lines
-from samplescope.tables.errors import TableError
 
 BUILT_IN = Path(__file__).parent / "builtin"
 MAX_BYTES = 100_000
@@ -59,9 +57,10 @@ def read_lesson(path: Path) -> Lesson:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FileError(f"It is larger than {MAX_BYTES // 1000} kB. Split it.")
-        return _parse("\n".join(read_lines(io.BytesIO(path.read_bytes()))))
-    except TableError:
-        raise FileError(f"{path.name} is not a text file. Save it as plain text.") from None
+        text, _ = decode(path.read_bytes())
+        if "\0" in text:
+            raise FileError("It is not a text file. Save it as plain text.")
+        return _parse("\n".join(line.strip("\ufeff\x1a") for line in text.splitlines()))
     except OSError as error:
         raise FileError(f"Cannot read {path.name}: {error.strerror}.") from None
     except SampleScopeError as error:

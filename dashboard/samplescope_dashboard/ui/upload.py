@@ -25,7 +25,17 @@ class Upload(Box):
         self._on_file, self._max_bytes, self._replaces = on_file, max_bytes, replaces
         self._received = bytearray()
         self._status, self._notice = Markup(), html.Notice()
-        super().__init__(_FileButton(label, max_bytes, self._take), self._status, self._notice)
+        self._label, self._button = label, _FileButton(label, max_bytes, self._take, self.fail)
+        super().__init__(self._button, self._status, self._notice)
+
+    def name_in_use(self, name: str) -> None:
+        """Say on the button which file the page's result comes from, if it is from one."""
+        self._button.label = f"{self._label} in place of {name}" if name else self._label
+
+    def wait(self, name: str) -> None:
+        """Say that a file is being read."""
+        self._notice.show()
+        self._say(f"Reading {name}…")
 
     def done(self, *notes: str) -> None:
         """Say that the file has been read, with anything that the visitor should know."""
@@ -50,12 +60,10 @@ class Upload(Box):
                 "use the command line or Python."
             )
             return
-        self._notice.show()
-        arrived = len(self._received)
-        self._say(
-            f"Receiving {name}: {arrived / size:.0%}…" if arrived < size else f"Reading {name}…"
-        )
-        if arrived >= size:
+        self.wait(name)
+        if (arrived := len(self._received)) < size:
+            self._say(f"Receiving {name}: {arrived / size:.0%}…")
+        else:
             data, self._received = bytes(self._received), bytearray()
             self._on_file(name, data)
 
@@ -67,11 +75,19 @@ class _FileButton(Part):
     shown = ("label", "max_bytes")
 
     def __init__(
-        self, label: str, max_bytes: int, on_chunk: Callable[[str, int, int, bytes], None]
+        self,
+        label: str,
+        max_bytes: int,
+        on_chunk: Callable[[str, int, int, bytes], None],
+        on_fault: Callable[[str], None],
     ) -> None:
         super().__init__()
         self.label, self.max_bytes, self._on_chunk = label, max_bytes, on_chunk
+        self._on_fault = on_fault
 
     def receive(self, message: dict[str, Any]) -> None:
+        if "several" in message:
+            self._on_fault("Several files were dropped at once. Drop one at a time.")
+            return
         chunk = bytes(message.get("chunk", b""))
         self._on_chunk(message["name"], message["size"], message["start"], chunk)

@@ -89,6 +89,8 @@ def field_for(parameter: Parameter, value: Any) -> Field:
         return _plain(select(label, dict(parameter.get_range()), value))
     if isinstance(parameter, param.Number):
         return _number(parameter, value)
+    if isinstance(parameter, param.String):
+        return _plain(widget(compat.TextInput, label, value=value))
     return _plain(widget(compat.LiteralInput, label, value=value))
 
 

@@ -10,27 +10,16 @@ import pandas as pd
 
 from samplescope.arrays import Mask
 from samplescope.charts.fit import fit_charts
-from samplescope.charts.graph import graph_chart, positions, segments
-from samplescope.charts.spec import BLUE, Chart, Line
+from samplescope.charts.skeleton import skeleton_chart
+from samplescope.charts.spec import Chart
 from samplescope.errors import SampleScopeError
 from samplescope.experiments.study import Study
 from samplescope.pilot.report import Report
 from samplescope.pilot.skeleton import Skeleton, learn_skeleton
 from samplescope.pilot.tobit import fit
-from samplescope.tables import Table, TableError, read_table
-from samplescope_dashboard.your_data.examples import EXAMPLES
-
-MAX_PAGE_CELLS = 20_000_000
-MAX_GUESSED_COVARIATES = 12
-
-
-@dataclass(frozen=True)
-class Source:
-    """A table, and a first guess at how to analyse it. No response means categories."""
-
-    table: Table
-    responses: Sequence[str]
-    covariates: Sequence[str]
+from samplescope.tables import Table
+from samplescope.vocabulary import speaking
+from samplescope_dashboard.your_data.reading import as_control
 
 
 @dataclass(frozen=True)
@@ -40,47 +29,20 @@ class Analysis:
     report: Report
     charts: Mapping[str, Chart]
     table: pd.DataFrame
-    details: str
+    details: dict[str, Any]
     n: int
     study: Study | None = None
-    no_plan: str = ""
+    about_plan: str = ""
+    """What a plan assumes, or why there is none."""
+
     skeleton: Skeleton | None = field(default=None, repr=False)
 
-
-def open_example(name: str) -> Source:
-    """Load an example."""
-    example = EXAMPLES[name]
-    return Source(read_table(example.load()), example.responses, example.covariates)
+    def json(self) -> bytes:
+        """Return the whole result as a file."""
+        return json.dumps(self.details, indent=2).encode()
 
 
-def open_upload(data: bytes, decimal: str | None) -> Source:
-    """Read an upload, and guess that the column most piled up at 0 is the response."""
-    table = read_table(data, decimal=decimal)
-    if (cells := len(table) * len(table.columns)) > MAX_PAGE_CELLS:
-        raise TableError(
-            f"The table has {cells:,} cells; the page takes {MAX_PAGE_CELLS:,}. "
-            "Use the command line."
-        )
-    piles, usable = {}, []
-    for name in table.columns:
-        levels = len(table.categories(name).categories)
-        if not table.is_numeric(name):
-            usable += [name] * (1 < levels <= 10)
-            continue
-        usable.append(name)
-        if levels > 12:
-            try:
-                values = table.numbers(name)
-            except TableError:  # the fit will name the cell, if the column is used
-                piles[name] = -1.0
-            else:
-                piles[name] = float(np.mean(values == 0) - (np.nanmin(values) < 0))
-    if not piles or (max(piles.values()) < 0.02 and 4 * len(piles) < len(table.columns)):
-        return Source(table, [], [])
-    response = max(piles, key=lambda name: piles[name])
-    return Source(table, [response], [n for n in usable if n != response][:MAX_GUESSED_COVARIATES])
-
-
+@speaking(as_control)
 def analyse_censored(table: Table, arguments: Mapping[str, Any]) -> Analysis:
     """Fit a censored regression."""
     result = fit(table, **arguments)
@@ -89,36 +51,49 @@ def analyse_censored(table: Table, arguments: Mapping[str, Any]) -> Analysis:
         result.summary(),
         fit_charts(result) if finite else {},
         result.table() if finite else pd.DataFrame(),
-        json.dumps(result.to_dict(), indent=2),
+        result.to_dict(),
         result.n_used,
     )
     try:
-        return replace(analysis, study=result.study())
-    except SampleScopeError:
-        return replace(analysis, no_plan="There is nothing to plan from until the fit is finite.")
+        return replace(analysis, study=result.study(), about_plan=result.assumption)
+    except SampleScopeError as error:
+        return replace(analysis, about_plan=str(error).partition(". ")[0].rstrip(".") + ".")
 
 
+@speaking(as_control)
 def analyse_categories(table: Table, arguments: Mapping[str, Any]) -> Analysis:
     """Learn a skeleton."""
     found = learn_skeleton(table, **arguments)
-    edges = pd.DataFrame(found.edges, columns=["one", "other"])
-    places = positions(found.structure.edges)
-    marks = [Line(*segments(places, found.structure.edges), BLUE, "An edge")]
-    chart = replace(graph_chart(found.data.names, places, marks), table=edges)
-    facts = [f"{len(edges)} edges among {len(places)} columns, from {found.n_used:,} rows."]
+    chart = skeleton_chart(found)
+    facts = [
+        f"{len(found.edges)} edges among {len(found.data.names)} columns, "
+        f"from {found.n_used:,} rows."
+    ]
     report = Report(f"Skeleton, by {found.settings.method.title}", facts, [], found.notes)
-    details = json.dumps(found.to_dict(), indent=2)
-    analysis = Analysis(report, {"skeleton": chart}, edges, details, found.n_used, skeleton=found)
-    if not found.edges:
-        return replace(analysis, no_plan="With no edge found, there is no network to plan from.")
-    return replace(analysis, study=found.study())
+    assert chart.table is not None
+    analysis = Analysis(
+        report, {"skeleton": chart}, chart.table, found.to_dict(), found.n_used, skeleton=found
+    )
+    if not found.arcs:
+        return replace(analysis, about_plan="No edge is strong enough to plan a network from.")
+    return replace(analysis, study=found.study(), about_plan=found.assumption)
 
 
 def with_frequencies(analysis: Analysis, resampled: Sequence[Mask]) -> Analysis:
     """Add how often each edge is found again in resampled rows."""
-    assert analysis.skeleton is not None
-    table = analysis.skeleton.tabulate_frequencies(resampled)
-    title = f"How often each pair is an edge, in {len(resampled)} bootstrap resamples"
+    found, count = analysis.skeleton, len(resampled)
+    assert found is not None
+    table = found.tabulate_frequencies(resampled)
+    title = f"How often each pair is an edge, in {count} bootstrap resamples"
     shown = table[table["found"] | (table["frequency"] >= 0.2)]
     shown = shown.assign(found=shown["found"].map({True: "yes", False: "no"}))
-    return replace(analysis, table=table, report=replace(analysis.report, tables=[(title, shown)]))
+    details = analysis.details | {"edge_frequencies": table.to_dict("records"), "resamples": count}
+    chart = skeleton_chart(found, np.array(resampled))
+    assert chart.table is not None
+    return replace(
+        analysis,
+        charts={"skeleton": chart},
+        table=chart.table,
+        details=details,
+        report=replace(analysis.report, tables=[(title, shown)]),
+    )

@@ -1,5 +1,6 @@
 """Upload, choose columns, see the fit, see the curve, download the results."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,21 +15,23 @@ from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.latest import Latest
 from samplescope_dashboard.ui.layout import Workbench
-from samplescope_dashboard.ui.parts import Box, Markup, Slot
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
-from samplescope_dashboard.ui.upload import Upload
-from samplescope_dashboard.ui.widgets import select
 from samplescope_dashboard.your_data import analysis
-from samplescope_dashboard.your_data.analysis import Analysis, Source
+from samplescope_dashboard.your_data.analysis import Analysis
 from samplescope_dashboard.your_data.choices import Choices
 from samplescope_dashboard.your_data.examples import EXAMPLES
 from samplescope_dashboard.your_data.planning import Planning
+from samplescope_dashboard.your_data.reading import keywords
+from samplescope_dashboard.your_data.shelf import File
+from samplescope_dashboard.your_data.source import Source
+from samplescope_dashboard.your_data.tables import FIRST_EXAMPLE, NOT_KEPT, UPLOAD, Tables
 
 INTRODUCTION = (
-    "Fit a pilot table, then learn how many rows it would take. An upload (CSV, TSV, gzip or "
-    "xlsx) is held in memory for this tab alone, and is never part of a link."
+    "Fit a pilot table, then learn how many rows it would take. Upload a CSV file, a workbook, or "
+    "a Stata, SPSS or Parquet file. It is held in the server's memory for this tab alone, until "
+    "half an hour after you leave, and is never part of a link."
 )
-UPLOAD = "upload"
 RESAMPLES = 50
 FITTING = html.tag("h2", "Fitting…", "soft")
 
@@ -39,23 +42,15 @@ class YourData:
     def __init__(self, screen: Screen, link: Link) -> None:
         self._screen, self._link = screen, link
         self._source: Source | None = None
-        self._uploaded: tuple[str, Source] | None = None
-        self._upload_choices: dict[str, Any] = {}
-        self._reading: dict[str, str] = {}
         self._analysis: Analysis | None = None
         self._exported = Exported()
         screen.sources.append(self._exported)
         self._notice, self._link_notice = html.Notice(), html.Notice()
         self._analysing = Latest(screen, self._fail)
-        self._choices = Choices(lambda: self._analysing.start(self._analyse))
+        self._choices = Choices(self._chosen)
 
-        self._origin = self._read_link(link)
-        self._table = select("Table", self._tables(), self._origin)
-        self._table.param.watch(lambda _: self._choose_table(), "value")
-        self._decimal = select(
-            "Decimal mark of the next upload", {"Detect it": "", "Point": ".", "Comma": ","}, ""
-        )
-        self._credit, self._report = Markup(), Markup(FITTING)
+        origin = self._read_link(link)
+        self._report = Markup(FITTING)
         self._charts = ChartGallery(screen, 300, "large")
         self._downloads = Bar(
             Button("Estimates (CSV)", partial(self._download, "csv")),
@@ -65,86 +60,60 @@ class YourData:
         self._next = Markup()
         result = Box(self._link_notice, self._notice, self._report, self._downloads, self._charts)
         plan = Box(self._next, self._planning.view)
-        self._upload = Upload("Upload a table", self._receive, replaces=[result, plan])
-        self._opening = Latest(screen, self._upload.fail)
-        controls = Box(
-            Markup(html.tag("p", INTRODUCTION, "prose")),
-            self._upload,
-            Slot(self._decimal),
-            Slot(self._table),
-            self._credit,
-            self._choices.view,
-        )
-        bench = Workbench(controls, result, Box(), Box(), beside=False)
-        self.layout = Box(bench, plan)
-        self._opening.start(partial(self._open_example, self._origin))
+        self._tables = Tables(screen, origin, self._use, self._lose_upload, [result, plan])
+        introduction = Markup(html.tag("p", INTRODUCTION, "prose"))
+        controls = Box(introduction, self._tables, self._choices.view, self._tables.reading)
+        self.layout = Box(Workbench(controls, result, Box(), Box(), beside=False), plan)
+
+    @property
+    def _file(self) -> File | None:
+        """The upload that is shown, if one is."""
+        return self._tables.file if self._tables.origin == UPLOAD else None
+
+    @property
+    def _table_name(self) -> str:
+        return self._file.name if self._file else EXAMPLES[self._tables.origin].title
 
     def _read_link(self, link: Link) -> str:
-        origin = link.take("table") or "spending"
+        origin = link.take("table") or FIRST_EXAMPLE
         self._linked = {k: text for k in self._choices.keys if (text := link.take(k)) is not None}
         own = [self._choices.switches, self._choices.skeleton]
         keys = ["intercept", "robust", "method", "bins", "missing"]
         link.problems += apply_text(
             own, {k: text for k in keys if (text := link.take(k)) is not None}
         )
-        if origin not in EXAMPLES:
+        if origin not in (*EXAMPLES, UPLOAD):
             link.problems.append(
-                "A link does not carry an uploaded table. Upload it again."
-                if origin == UPLOAD
-                else f"table must be one of {', '.join(EXAMPLES)}; got {brief(origin)}."
+                f"table must be one of {', '.join(EXAMPLES)}; got {brief(origin)}."
             )
-            origin, self._linked = "spending", {}
+            origin = FIRST_EXAMPLE
+            self._linked = {}
         self._planning = Planning(self._screen, link.take_rest(), link.changed)
-        link.write(lambda: {"table": self._origin} | to_text(own[0]) | to_text(own[1]))
+        link.write(lambda: {"table": self._tables.origin} | to_text(own[0]) | to_text(own[1]))
         link.write(
-            lambda: {} if self._origin == UPLOAD else self._linked or self._choices.to_text()
+            lambda: {} if self._tables.origin == UPLOAD else self._linked or self._choices.to_text()
         )
         link.write(self._planning.to_text)
         return origin
 
-    def _tables(self) -> dict[str, str]:
-        mine = {f"Yours: {self._uploaded[0]}": UPLOAD} if self._uploaded else {}
-        return mine | {example.title: name for name, example in EXAMPLES.items()}
+    def _lose_upload(self) -> None:
+        self._linked = {}
+        self._planning.forget_n()
+        self._screen.notice.show(*self._link.problems, NOT_KEPT)
 
-    def _choose_table(self) -> None:
-        if self._table.value == self._origin:
-            return
-        if self._table.value == UPLOAD and self._uploaded:
-            self._opening.stop()
-            self._use(UPLOAD, self._uploaded[1])
-        else:
-            self._opening.start(partial(self._open_example, self._table.value))
-
-    async def _open_example(self, name: str) -> None:
-        source = await self._screen.client.submit(Errand(partial(analysis.open_example, name)))
-        await self._screen.draw(partial(self._use, name, source))
-
-    def _receive(self, name: str, data: bytes) -> None:
-        async def open_upload() -> None:
-            decimal = self._decimal.value or None
-            read = partial(analysis.open_upload, data, decimal)
-            source = await self._screen.client.submit(Errand(read))
-            self._uploaded, self._upload_choices = (name, source), {}
-            self._reading = {"decimal": decimal} if decimal else {}
-            await self._screen.draw(partial(self._use, UPLOAD, source))
-
-        self._opening.start(open_upload)
-
-    def _use(self, origin: str, source: Source) -> None:
-        if self._origin == UPLOAD != origin:
-            self._upload_choices = self._choices.values()
-        self._origin, self._source = origin, source
-        self._upload.done()
+    def _use(self, source: Source) -> None:
+        self._source = source
         self._report.markup = FITTING
         self._fade()
         self._charts.show({})
-        self._table.param.update(options=self._tables(), value=origin)
-        size = f"{len(source.table):,} rows and {len(source.table.columns)} columns."
-        credit = EXAMPLES[origin].credit if origin in EXAMPLES else ""
-        self._credit.markup = html.tag("p", f"{credit} {size}", "hint")
         linked, self._linked = self._linked, {}
-        earlier = self._upload_choices if origin == UPLOAD else {}
+        earlier = self._file.choices if self._file else {}
         self._link_notice.show(*self._choices.offer(source, linked, earlier))
+
+    def _chosen(self) -> None:
+        if self._source is not None and self._file is not None:
+            self._file.choices = self._choices.values()
+        self._analysing.start(self._analyse)
 
     async def _analyse(self) -> None:
         if self._source is None:
@@ -163,9 +132,8 @@ class YourData:
                 await client.submit(Errand(partial(result.skeleton.resampled_edges, i)))
             )
             if len(resampled) % 10 == 0:
-                await self._screen.draw(
-                    partial(self._show, analysis.with_frequencies(result, resampled))
-                )
+                stable = Errand(partial(analysis.with_frequencies, result, resampled))
+                await self._screen.draw(partial(self._show, await client.submit(stable)))
 
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
@@ -183,9 +151,10 @@ class YourData:
 
     def _show(self, result: Analysis) -> None:
         self._analysis, self._downloads.visible = result, True
-        self._exported.started, self._exported.sentences = True, [result.report]
+        report = replace(result.report, facts=[f"From {self._table_name}.", *result.report.facts])
+        self._exported.started, self._exported.sentences = True, [report, result.about_plan]
         self._notice.show()
-        self._report.markup, self._report.faded = result.report._repr_html_(), False
+        self._report.markup, self._report.faded = report._repr_html_(), False
         self._charts.show(
             {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
             300 if result.skeleton is None else 460,
@@ -193,32 +162,34 @@ class YourData:
 
     def _plan(self, result: Analysis, arguments: dict[str, Any]) -> None:
         self._next.markup = html.tag("h2", "How many rows would it take?", "part") + html.tag(
-            "p", result.no_plan
+            "p", result.about_plan
         )
         recipe = self._recipe(arguments)
         self._exported.code = "" if result.study else f"{IMPORT}\n{recipe}\nprint(fit)\n"
         if result.study is not None:
             recipe += "\nstudy = fit.study()"
-            self._notice.show(*self._planning.show(result.study, result.n, recipe))
+            self._notice.show(
+                *self._planning.show(result.study, self._table_name, result.n, recipe)
+            )
             self._link.changed()
 
     def _recipe(self, arguments: dict[str, Any]) -> str:
         """Return Python that makes `fit` from the table."""
-        if self._origin == UPLOAD and self._uploaded:
-            table = f"table = {self._uploaded[0]!r}"
-            arguments = arguments | self._reading
+        if self._file is not None:
+            table = f"table = {self._file.name!r}"
+            arguments = arguments | keywords(self._file.reading)
         else:
             table = (
                 "from samplescope_dashboard.your_data.examples import EXAMPLES\n\n"
-                f"table = EXAMPLES[{self._origin!r}].load()"
+                f"table = EXAMPLES[{self._tables.origin!r}].load()"
             )
         function = "fit" if self._choices.censored else "learn_skeleton"
-        keywords = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        return f"{table}\nfit = ss.{function}(table, {keywords})"
+        written = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+        return f"{table}\nfit = ss.{function}(table, {written})"
 
     def _download(self, kind: str) -> None:
         if (result := self._analysis) is not None:
-            content = csv_bytes(result.table) if kind == "csv" else result.details.encode()
+            content = csv_bytes(result.table) if kind == "csv" else result.json()
             self._screen.save(f"samplescope_fit.{kind}", content)
 
 

@@ -1,6 +1,7 @@
 """The explorer of a fitted model: how many more rows would it take?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import param
@@ -61,10 +62,16 @@ class Planning:
         if self.explorer is not None:
             self.explorer.suspend()
 
-    def show(self, study: Study, n: int, recipe: str) -> list[str]:
-        """Explore a study fitted to n rows. Return what is wrong with the link's settings."""
+    def forget_n(self) -> None:
+        """Leave out the link's n, which is the size of a table that is not here."""
+        self._linked.pop("n", None)
+
+    def show(self, study: Study, name: str, n: int, recipe: str) -> list[str]:
+        """Explore a study fitted to a table's n rows. Return what is wrong with the link."""
         learned = isinstance(study, NetworkStudy)
         kind, truth = (LearnedNetworkExplorer, "network") if learned else (PilotExplorer, "pilot")
+        # A pinned curve's label names the table.
+        setattr(study, truth, replace(getattr(study, truth), name=name))
         if type(self.explorer) is not kind:
             self.explorer = kind(self._screen, study, NetworkView() if learned else PilotView())
             self.explorer.on_pins = self._on_change
@@ -74,7 +81,7 @@ class Planning:
         assert self.explorer is not None
         explorer = self.explorer
         explorer.study.param.update(
-            {name: getattr(study, name) for name in [truth, *["estimators"] * learned]}
+            {key: getattr(study, key) for key in [truth, *["estimators"] * learned]}
         )
         if n != self._n:
             explorer.view.n = min(n, MAX_N)

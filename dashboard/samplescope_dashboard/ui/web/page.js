@@ -21,6 +21,8 @@ function page(el, surface) {
   }
   document.getElementById("opening")?.remove()
   surface.document.on_event("connection_lost", sayConnectionLost)
+  // A page that Back takes out of the browser's cache has lost its connection.
+  addEventListener("pageshow", (event) => event.persisted && location.reload())
   surface.send(location.origin + location.pathname)
   return { update }
 }

@@ -118,12 +118,25 @@ function checklist(el, { element }) {
   return { update }
 }
 
+function tabKey(_, { send }) {
+  const name = "samplescope-tab"
+  let storage = null
+  try {
+    storage = sessionStorage
+  } catch {
+    // A browser that blocks cookies blocks this too, and its uploads last for one page.
+  }
+  send(storage?.getItem(name) ?? "")
+  return { update: ({ key }) => key && storage?.setItem(name, key) }
+}
+
 function upload(el, { send }) {
   el.innerHTML = `<label class="upload"><span></span><input type="file"></label>`
   const input = el.querySelector("input")
   let maxBytes, current
-  input.onchange = async () => {
-    const file = (current = input.files[0])
+  const take = async (files) => {
+    const file = (current = files[0])
+    if (files.length > 1) return send({ several: true })
     if (!file) return
     const { name, size } = file
     input.value = "" // so that the same file can be chosen again, once it is mended
@@ -132,6 +145,12 @@ function upload(el, { send }) {
       const chunk = await file.slice(start, start + CHUNK_BYTES).arrayBuffer()
       if (file === current) send({ name, size, start, chunk })
     }
+  }
+  input.onchange = () => take(input.files)
+  el.ondragover = (event) => event.preventDefault()
+  el.ondrop = (event) => {
+    event.preventDefault()
+    take(event.dataTransfer.files)
   }
   const update = (state) => {
     el.querySelector("span").textContent = state.label

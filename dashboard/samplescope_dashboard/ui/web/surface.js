@@ -2,7 +2,7 @@
 //
 // Each kind of part has a function of its element and of the surface. It returns how to `update`
 // the element, given the part's whole state and what has just changed in it.
-const KINDS = { bar, box, chart, checklist, markup, page, slot, upload }
+const KINDS = { bar, box, chart, checklist, markup, page, slot, tabKey, upload }
 
 function save({ name, content }) {
   const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0))

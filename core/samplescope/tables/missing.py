@@ -1,0 +1,40 @@
+"""Which cells stand for a missing value."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from samplescope.arrays import Array
+from samplescope.tables import cells
+
+# Beside any of these labels, the key is a label too: North America, or a negative test.
+_COMPANIONS = {
+    "NA": {"EU", "EMEA", "APAC", "LATAM"},
+    **dict.fromkeys(["-", "−", "–", "--"], frozenset({"+", "++", "+++", "+/-", "±"})),
+}
+_CODE = re.compile(r"-?(9+|9+[78]|77+|88+)(\.9+)?|-1")
+
+
+def labels_that_look_missing(texts: Sequence[str]) -> list[str]:
+    """Return those of a column's texts that are a level here, though elsewhere a gap."""
+    return [text for text in texts if not set(_COMPANIONS.get(text, ())).isdisjoint(texts)]
+
+
+def far_out_codes(values: Array) -> dict[float, int]:
+    """Return the values such as −999 that lie far from all others, with their counts."""
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    is_code = np.zeros(len(distinct), dtype=bool)
+    for inwards in (range(len(distinct)), reversed(range(len(distinct)))):
+        for i in inwards:
+            if not _CODE.fullmatch(cells.number_label(float(distinct[i]))):
+                break
+            is_code[i] = True
+    if len(rest := distinct[~is_code]) < 2:
+        return {}
+    beyond = np.maximum(rest[0] - distinct, distinct - rest[-1]) / np.ptp(rest)
+    step = np.median(np.diff(rest)) / np.ptp(rest)
+    # A lone 9 or −1 is too often a true value. Several rows at one far code seldom are.
+    is_far = np.where(counts >= 3, beyond >= 0.25, (beyond >= 1) & (np.abs(distinct) > 9))
+    found = is_code & is_far & (beyond > 2 * step)
+    return dict(zip(distinct[found].tolist(), counts[found].tolist(), strict=True))

@@ -1,0 +1,66 @@
+"""Uploads that wait for their visitor to come back from another page."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from samplescope_dashboard.ui.parts import Part
+
+KEPT_SECONDS = 1800
+MAX_BYTES = 500_000_000
+
+
+@dataclass(eq=False)
+class File:
+    """An upload, and what its visitor has chosen about it."""
+
+    name: str
+    data: bytes
+    reading: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+
+
+class Shelf:
+    """Holds files under secret keys, for a while. When it is full, the oldest goes."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[File, asyncio.TimerHandle]] = {}
+
+    def get(self, key: str) -> File | None:
+        """Return the file under a key, if it is still there."""
+        return self._held[key][0] if key in self._held else None
+
+    def put(self, key: str, file: File) -> None:
+        """Hold a file for `KEPT_SECONDS` from now."""
+        self.remove(key)
+        expiry = asyncio.get_running_loop().call_later(KEPT_SECONDS, self.remove, key)
+        self._held[key] = file, expiry
+        while sum(len(each.data) for each, _ in self._held.values()) > MAX_BYTES:
+            self.remove(next(iter(self._held)))
+
+    def remove(self, key: str) -> None:
+        """Forget the file under a key."""
+        if key in self._held:
+            self._held.pop(key)[1].cancel()
+
+
+SHELF = Shelf()
+
+
+class TabKey(Part):
+    """A secret that one browser tab keeps from page to page. It is never in the address."""
+
+    kind = "tabKey"
+    shown = ("key",)
+
+    def __init__(self, on_known: Callable[[], None]) -> None:
+        super().__init__(visible=False)
+        self.key, self._on_known = "", on_known
+
+    def receive(self, message: Any) -> None:
+        if not self.key:
+            is_ours = isinstance(message, str) and SHELF.get(message) is not None
+            self.key = message if is_ours else secrets.token_urlsafe()
+            self._on_known()

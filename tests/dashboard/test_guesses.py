@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from samplescope import SampleScopeError
+from samplescope_dashboard.your_data import shelf
+from samplescope_dashboard.your_data.analysis import analyse_censored
+from samplescope_dashboard.your_data.examples import spending
+from samplescope_dashboard.your_data.source import open_upload
+from support import REFERENCE, run_async
+
+
+def opened(table):
+    return open_upload(table.to_csv(index=False).encode(), {})
+
+
+def test_a_stray_word_does_not_change_the_guessed_response():
+    table = spending().astype({"spending": object})
+    table.loc[3, "spending"] = "oops"
+    assert opened(table).responses == ["spending"]
+
+
+@pytest.mark.parametrize(
+    ("file", "response"), [("lab_nd.csv", "lead"), ("two_detection_limits.csv", "nitrate")]
+)
+def test_a_column_of_non_detects_is_the_guessed_response(file, response):
+    assert open_upload((REFERENCE / "tables" / file).read_bytes(), {}).responses == [response]
+
+
+def test_the_guess_leaves_out_ids_and_says_where_it_stops():
+    rng = np.random.default_rng(0)
+    ids = pd.DataFrame({"row": rng.permutation(400), "household_id": rng.integers(150, size=400)})
+    more = pd.DataFrame(rng.random((400, 15))).add_prefix("x")
+    source = opened(pd.concat([ids, spending(), more], axis=1))
+    assert source.covariates == ["income", "children", "area", *more.columns[:9]]
+    assert "IDs: 'row', 'household_id'. Only the first 12 of 18" in source.about_guess
+
+
+@pytest.mark.parametrize(
+    ("response", "message"), [(["y"], "“Decimal mark” = Point or"), ([], "No response is chosen")]
+)
+def test_messages_use_the_page_s_words(response, message):
+    table = open_upload(b"y\tx\n1,234\t1\n5,678\t2\n", {}).table
+    with pytest.raises(SampleScopeError, match=message):
+        analyse_censored(table, {"response": response})
+
+
+def test_a_full_shelf_forgets_the_file_left_longest(monkeypatch):
+    monkeypatch.setattr(shelf, "MAX_BYTES", 20)
+
+    async def fill():
+        kept = shelf.Shelf()
+        for key in "abac":
+            kept.put(key, shelf.File(key, bytes(10)))
+        return [key for key in "abc" if kept.get(key)]
+
+    assert run_async(fill()) == ["a", "c"]
