@@ -22,7 +22,7 @@ from samplescope.charts.spec import (
     axis_over,
 )
 from samplescope.errors import SettingError
-from samplescope.experiments.plans import PlanGrid, groups, power_law, rounded
+from samplescope.experiments.plans import PlanGrid, groups, in_words, power_law, rounded
 from samplescope.experiments.summary import Z95
 from samplescope.experiments.text import as_text
 
@@ -35,7 +35,7 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
     """Draw n against a setting or a size, each curve with its fitted power law."""
     marks: list[Mark] = []
     for (fixed, curve), color, marker in zip(grid.curves(x), cycle(SERIES), cycle(MARKERS)):
-        reached, label = curve.dropna(subset="n"), _words(fixed)
+        reached, label = curve.dropna(subset="n"), in_words(fixed)
         xs = reached[x].to_numpy(float)
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
         if law := power_law(curve, x):
@@ -69,13 +69,14 @@ def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> lis
     table = table.assign(shade=shade.fillna(0))
     others = [name for name in varied if name not in (x, y)]
     return [
-        _heat_map(grid, part, x, y, _words(dict(zip(others, place, strict=True))))
+        _heat_map(grid, part, x, y, in_words(dict(zip(others, place, strict=True))))
         for place, part in groups(table, others)
     ]
 
 
 def grid_charts(grid: PlanGrid) -> dict[str, Chart]:
     """Draw all that a grid has to show: n against a setting and against p, and heat maps."""
+    grid = grid.compared
     first, size = grid.numeric()[0], next(iter(grid.setup.study.sizes))
     charts = {"needed": needed_chart(grid, first)}
     if first != size and len({getattr(point.study, size) for point in grid.setup.points}) > 1:
@@ -113,12 +114,10 @@ def _x_axis(grid: PlanGrid, x: str) -> Axis:
     return Axis(axis.label, axis.low, axis.high, axis.log, {v: f"{v:,.10g}" for v in values})
 
 
-def _words(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {as_text(np.asarray(v).item())}" for name, v in settings.items())
-
-
 def _hover(grid: PlanGrid, line: Mapping[Any, Any]) -> str:
     answer = "not reached"
     if line["reached"]:
         answer = f"n ≈ {line['n']:,} ({line['low']:,}–{line['high']:,})"
-    return f"{_words({name: line[name] for name in grid.setup.varied})}\n{answer}".strip()
+    if pd.notna(line.get("falls_by")):
+        answer += f"; success falls to {line['falls_to']:.0%} at n = {line['falls_by']:,}"
+    return f"{in_words({name: line[name] for name in grid.setup.varied})}\n{answer}".strip()

@@ -108,7 +108,9 @@ def running(given: Mapping[str, Any], source: Path | None = None) -> Iterator[di
     where = given[places[0]] if places else None
     try:
         yield {"seed": given["seed"], "executor": where, "path": given["out"]}
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
+        for so_far in getattr(stop, "__notes__", []):
+            click.echo(f"\n{so_far}", err=True)
         kept = f"The same command goes on from {given['out']}."
         click.echo(
             f"\nStopped. {kept if given['out'] else 'With --out a run can resume.'}", err=True

@@ -97,24 +97,42 @@ def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, d
 
 def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     _echo(answer.to_dict(), str(answer), facts, given)
-    output.write_tables(given, pd.DataFrame([answer.to_dict()]), answer.rows)
+    output.write_tables(given, pd.DataFrame([answer.to_row()]), answer.rows)
+    _say_whose_rows(answer, given)
 
 
 def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     summary, against = answer.summary(), given["against"] or answer.numeric()[0]
-    exponents = answer.exponents(against)
+    exponents = answer.compared.exponents(against)
     laws = "" if exponents.empty else f"\n\nFitted power laws\n{output.readable(exponents)}"
-    content = {"plans": output.json_ready(summary), "exponents": output.json_ready(exponents)}
+    content = _tables(answer, against)
+    if answer.compared is not answer:
+        content["compared"] = _tables(answer.compared, against)
     _echo(content, f"{answer}{laws}", facts, given)
     output.write_tables(given, summary, answer.rows)
+    _say_whose_rows(answer.plans[0], given)
     if given["plot"]:
-        output.write_chart(given["plot"], needed_chart(answer, against))
+        output.write_chart(given["plot"], needed_chart(answer.compared, against))
     if path := given["heat_map"]:
-        charts = heat_maps(answer)
+        charts = heat_maps(answer.compared)
         for i, chart in enumerate(charts, start=1):
             output.write_chart(
                 path.with_stem(f"{path.stem}_{i}") if len(charts) > 1 else path, chart
             )
+
+
+def _tables(grid: PlanGrid, against: str) -> dict[str, Any]:
+    tables = {"plans": grid.summary(), "exponents": grid.exponents(against)}
+    return {name: output.json_ready(table) for name, table in tables.items()}
+
+
+def _say_whose_rows(answer: Plan | None, given: Mapping[str, Any]) -> None:
+    if given["rows"] and answer and (keys := list(answer.by_estimator)):
+        click.echo(
+            f"{given['rows']} holds the trials of {keys[0]} alone. "
+            f"For them all, add --estimators {','.join(keys)}.",
+            err=True,
+        )
 
 
 def _echo(

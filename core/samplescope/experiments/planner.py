@@ -1,10 +1,12 @@
 """Turn trials into a sample size."""
 
+import contextlib
 import itertools
-import math
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,74 +14,28 @@ import pandas as pd
 from samplescope.errors import SettingError
 from samplescope.experiments.executors import Where
 from samplescope.experiments.grid import Point, grid_points, is_several, listed
-from samplescope.experiments.plans import Plan, PlanGrid
+from samplescope.experiments.journal import Entry, peek
+from samplescope.experiments.planning import (
+    DEFAULT_MAX_N,
+    DEFAULT_MAX_TRIALS,
+    DEFAULT_PRECISION,
+    Planner,
+    planners_of,
+)
+from samplescope.experiments.plans import EVERY_ESTIMATOR, PlanGrid
 from samplescope.experiments.progress import progress_bar
 from samplescope.experiments.results import tabulate
-from samplescope.experiments.search import Search
 from samplescope.experiments.seeding import checked_seed
 from samplescope.experiments.setup import Setup
 from samplescope.experiments.storage import new_run
 from samplescope.experiments.store import Store, open_store
 from samplescope.experiments.study import Study
-from samplescope.experiments.target import Target, chosen_target
-from samplescope.experiments.trials import Row
-from samplescope.experiments.validation import brief, number, whole_number
+from samplescope.experiments.target import chosen_target
+from samplescope.experiments.validation import brief
 
-DEFAULT_MAX_N = 1_000_000
-DEFAULT_MAX_TRIALS = 30_000
-DEFAULT_PRECISION = 0.04
+__all__ = ["DEFAULT_MAX_N", "DEFAULT_MAX_TRIALS", "DEFAULT_PRECISION", "Planner", "plan"]
+
 _COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
-
-
-class Planner:
-    """A search for one target on one study, whoever runs the trials."""
-
-    def __init__(
-        self,
-        study: Study,
-        target: Target,
-        precision: float = DEFAULT_PRECISION,
-        max_n: int | None = None,
-        max_trials: int = DEFAULT_MAX_TRIALS,
-    ) -> None:
-        largest = study.largest_n
-        self.target = target
-        self.search = Search(
-            target.success_rate,
-            number("precision", precision, 0.005, 1),
-            whole_number(
-                "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
-            ),
-            whole_number("max_trials", max_trials, 100, 10_000_000),
-        )
-
-    def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
-        """Take, for each n that the search wanted, all of its rows."""
-        self.search.record(
-            {n: len(some) for n, some in rows.items()},
-            {n: self.target.successes(some) for n, some in rows.items()},
-        )
-
-    def plan(self) -> Plan | None:
-        """Return the answer so far, or None while the search is still climbing."""
-        search, found = self.search, self.search.crossing
-        if found is None:
-            return None
-        reached = found.n <= search.max_n
-        return Plan(
-            n=math.ceil(found.n) if reached else None,
-            interval=(math.ceil(found.low), math.ceil(found.high)) if reached else None,
-            target=self.target,
-            max_n=search.max_n,
-            trials=search.total,
-            settled=search.settled,
-        )
-
-    def answer(self) -> Plan:
-        """Return the answer of a search that has ended."""
-        found = self.plan()
-        assert found is not None
-        return found
 
 
 def plan(
@@ -102,7 +58,7 @@ def plan(
     """Find the smallest n at which a share `success_rate` of trials reach a target.
 
     Give one target. The default is exact recovery for a network, and otherwise TV ≤ 0.05.
-    The search assumes that, near the answer, more samples do not lower the chance of success.
+    If success is seen to fall again at a larger n, the plan says so, and has it in `fall`.
     With `vary`, or a list for a target or the estimator, the answer is a grid of plans.
 
     Args:
@@ -112,7 +68,8 @@ def plan(
         f1: For a network, the least acceptable F1.
         exact: For a network, ask for the whole skeleton.
         seed: Draws the data. The same seed gives the same plan on any executor.
-        estimator: Which of the study's estimators to plan for. By default, the first.
+        estimator: Which of the study's estimators to plan for. By default each of them: the
+            answer's `n` is then the first one's, and `by_estimator` holds them all.
         precision: Trials are added until the 95% interval is within about ± this share of n.
         max_n: Where to give up. By default a million, or the study's size limit if lower.
         max_trials: When to stop with a wider interval than asked for.
@@ -124,23 +81,48 @@ def plan(
     """
     aims = {"epsilon": epsilon, "f1": f1, "success_rate": success_rate, "estimator": estimator}
     setup = plan_setup(study, aims, exact, seed, vary)
-    planners = [
-        Planner(point.study, target, precision, max_n, max_trials)
-        for point, target in zip(setup.points, setup.targets, strict=True)
-    ]
+    planners = planners_of(setup, precision, max_n, max_trials)
     run = new_run(
         precision=float(precision), max_n=max_n and int(max_n), max_trials=int(max_trials)
     )
+    if estimator is None and len(keys := [each.key for each in study.estimators]) > 1:
+        try:
+            if _holds_one_estimator(path):
+                raise SettingError(f"{path} holds no other. For them all, choose another file.")
+            whole = plan_setup(study, aims | {"estimator": keys}, exact, seed, vary)
+            planners = planners_of(whole, precision, max_n, max_trials)
+            setup, run = whole, run | {EVERY_ESTIMATOR: True}
+        except SettingError as error:  # the others may be over a size limit
+            warnings.warn(f"This plan is for the estimator {keys[0]} alone: {error}", stacklevel=2)
     with open_store(setup, run, executor, path) as store:
-        _search(planners, store, progress)
-    rows = [
-        tabulate((r for n, t in each.search.trials.items() for r in store.rows(i, n, t)), [point])
-        for i, (each, point) in enumerate(zip(planners, setup.points, strict=True))
-    ]
-    plans = [replace(each.answer(), rows=own) for each, own in zip(planners, rows, strict=True)]
-    if not setup.varied:
-        return plans[0]
-    return PlanGrid(setup, plans, pd.concat(rows, ignore_index=True), [run])
+        try:
+            _search(planners, store, progress)
+        except KeyboardInterrupt as stop:
+            stop.add_note(repr(_grid(setup, planners, store, run)))
+            raise
+    grid = _grid(setup, planners, store, run)
+    return grid if grid.setup.varied else grid.plans[0]
+
+
+def _holds_one_estimator(path: str | PathLike[str] | None) -> bool:
+    """Whether a file was begun for one estimator. Any fault in it is named when it is opened."""
+    with contextlib.suppress(OSError, LookupError, TypeError):
+        if path is not None and Path(path).is_file():
+            with Path(path).open("rb") as file:
+                if file.peek().startswith(b'{"format"'):
+                    return "estimator" not in peek(file.readline())["points"][0]["at"]
+    return False
+
+
+def _grid(setup: Setup, planners: Sequence[Planner], store: Store, run: Entry) -> PlanGrid:
+    """Gather the answers of the searches that have ended, and the rows of all of them."""
+    plans, tables = [], []
+    for i, (planner, point) in enumerate(zip(planners, setup.points, strict=True)):
+        counts = planner.search.trials.items()
+        tables.append(tabulate((row for n, t in counts for row in store.rows(i, n, t)), [point]))
+        ended = not planner.search.wanted()
+        plans.append(replace(planner.answer(), rows=tables[-1]) if ended else None)
+    return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), [run])
 
 
 def plan_setup(

@@ -1,87 +1,46 @@
-"""The answers of plans: one sample size, or one at each point of a grid."""
+"""The answers of plans at each point of a grid."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from samplescope.errors import SettingError
 from samplescope.experiments import storage
+from samplescope.experiments.answer import Plan, rounded
+from samplescope.experiments.grid import Point
 from samplescope.experiments.journal import Entry
+from samplescope.experiments.planning import planners_of
 from samplescope.experiments.results import records
 from samplescope.experiments.setup import Setup
 from samplescope.experiments.summary import Z95, PowerLaw, fit_power_law
-from samplescope.experiments.target import Target
+from samplescope.experiments.text import as_text
 from samplescope.experiments.validation import brief
 
+__all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law", "rounded"]
 
-@dataclass(frozen=True, repr=False)
-class Plan:
-    """The smallest n that reaches a target, as far as the trials so far can tell."""
+EVERY_ESTIMATOR = "every_estimator"
+"""Marks a run in which the estimator varies only because the study has several."""
 
-    n: int | None
-    """The estimate, or None when the target is not reached by `max_n`."""
-
-    interval: tuple[int, int] | None
-    """A 95% interval for n, from the simulation's randomness alone."""
-
-    target: Target
-    max_n: int
-    trials: int
-    settled: bool
-    """False when the trials ran out before the interval was as narrow as asked."""
-
-    rows: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
-    """Every trial that the search ran."""
-
-    @property
-    def reached(self) -> bool:
-        """Whether the target is reached by `max_n`."""
-        return self.n is not None
-
-    @property
-    def sentence(self) -> str:
-        """The answer in words."""
-        goal = self.target.goal
-        if self.n is None or self.interval is None:
-            return f"{goal[0].upper()}{goal[1:]} is not reached by n = {self.max_n:,}"
-        n, low, high = (f"{rounded(size):,}" for size in (self.n, *self.interval))
-        if self.n == 1:
-            return f"A single sample reaches {goal}"
-        return f"About {n} samples ({low}–{high}) reach {goal}"
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the answer as JSON-ready data."""
-        low, high = self.interval or (None, None)
-        answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
-        search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
-        return answer | search | {"sentence": self.sentence}
-
-    @classmethod
-    def from_dict(cls, data: Entry, target: Target) -> "Plan":
-        """Undo `to_dict`."""
-        interval = (data["low"], data["high"]) if data["reached"] else None
-        return cls(data["n"], interval, target, data["max_n"], data["trials"], data["settled"])
-
-    def __repr__(self) -> str:
-        caveat = "" if self.settled else f" Stopped early, after {self.trials:,} trials."
-        return f"{self.sentence}.{caveat}"
+_ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
-def rounded(n: int) -> int:
-    """Round a sample size to the three digits that a simulation can support."""
-    return round(n, 3 - len(str(n)))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class PlanGrid:
-    """The n needed at every combination of some settings."""
+    """The n needed at every combination of some settings.
+
+    If the study has several estimators and none was named, `plans`, `rows`, `summary` and
+    `exponents` are the first one's. `compared` then holds them all, and is what is printed,
+    drawn and saved.
+    """
 
     setup: Setup
     plans: Sequence[Plan | None]
-    """One for each point. None where the search has not ended."""
+    """One for each point. None where the search has not ended: see `guesses`."""
 
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Every trial that the searches ran."""
@@ -89,24 +48,85 @@ class PlanGrid:
     runs: Sequence[Entry] = ()
     """What each run asked for, and its library versions."""
 
+    compared: "PlanGrid" = field(init=False)
+    """The grid of every estimator that was planned for, with `estimator` as a varied setting."""
+
+    def __post_init__(self) -> None:
+        self.compared = self
+        if self.runs and self.runs[-1].get(EVERY_ESTIMATOR):
+            last = {name: value for name, value in self.runs[-1].items() if name != EVERY_ESTIMATOR}
+            self.compared = replace(self, runs=[*self.runs[:-1], last])
+            self._keep_the_first_estimator()
+
+    def _keep_the_first_estimator(self) -> None:
+        setup, plans = self.setup, self.plans
+        keys = list(dict.fromkeys(point.at["estimator"] for point in setup.points))
+        firsts = slice(None, None, len(keys))  # the estimator varies fastest
+        points = [
+            Point({name: v for name, v in point.at.items() if name != "estimator"}, point.study)
+            for point in setup.points[firsts]
+        ]
+        self.setup = replace(setup, points=points, targets=setup.targets[firsts])
+        ended = [
+            {key: plan for key, plan in zip(keys, plans[start:], strict=False) if plan}
+            for start in range(len(plans))[firsts]
+        ]
+        self.plans = [Plan.of_several(each) if len(each) == len(keys) else None for each in ended]
+        if not self.rows.empty:
+            self.rows = self.rows[self.rows["estimator"] == keys[0]].reset_index(drop=True)
+
     @property
     def unfinished(self) -> str:
         """What a stopped run left undone, in words. Empty if nothing."""
         left = sum(plan is None for plan in self.plans)
         return f"{left} of {len(self.plans)} searches have not ended." if left else ""
 
+    @cached_property
+    def guesses(self) -> dict[int, Plan]:
+        """The provisional plans of searches that were stopped on the way, by the point's number."""
+        if not self.unfinished or not self.runs or self.rows.empty:
+            return {}
+        asked = (self.runs[-1][name] for name in ("precision", "max_n", "max_trials"))
+        planners = planners_of(self.setup, *asked)
+        rows = dict(groups(self.rows, self.setup.varied))
+        guesses = {}
+        for i, point in enumerate(self.setup.points):
+            if self.plans[i] is None and (own := rows.get(tuple(point.at.values()))) is not None:
+                planners[i].replay(records(own))
+                if guess := planners[i].plan():
+                    guesses[i] = guess
+        return guesses
+
     def summary(self) -> pd.DataFrame:
-        """Return each point's settings and sizes, and its n with the 95% interval low to high."""
-        answers = ["n", "low", "high", "reached", "settled", "trials"]
+        """Return each point's settings and sizes, and its n with the 95% interval low to high.
+
+        Searches that have not ended are left out. Where success falls again, `falls_to` is its
+        share at the n `falls_by`. With several estimators, `n_hc` is the n of the estimator `hc`.
+        """
         lines = [
             point.at
             | {name: getattr(point.study, name) for name in point.study.sizes}
-            | plan.to_dict()
+            | {k: v for k, v in plan.to_row().items() if k not in ("max_n", "sentence")}
             for point, plan in zip(self.setup.points, self.plans, strict=True)
             if plan is not None
         ]
-        table = pd.DataFrame(lines, columns=[*self.setup.varied, *self.setup.study.sizes, *answers])
-        return table.astype(dict.fromkeys(answers[:3], "Int64"))
+        usual = [*self.setup.varied, *self.setup.study.sizes, *_ANSWERS]
+        further = list(dict.fromkeys(name for line in lines for name in line if name not in usual))
+        counts = [*_ANSWERS[:3], *(n for n in further if n not in ("estimator", "falls_to"))]
+        return pd.DataFrame(lines, columns=usual + further).astype(dict.fromkeys(counts, "Int64"))
+
+    def findings(self) -> list[str]:
+        """Say in words what a table or a chart of n could hide.
+
+        That is each plan that is not reached, falls again, ran out of trials or is provisional.
+        A grid of one point gives its plan in any case.
+        """
+        whole, findings = self.compared, []
+        for i, (point, ended) in enumerate(zip(whole.setup.points, whole.plans, strict=True)):
+            plan = ended or whole.guesses.get(i)
+            if plan and (plan.caveats or not plan.reached or not self.setup.varied):
+                findings.append(": ".join(filter(None, [in_words(point.at), str(plan)])))
+        return findings
 
     def numeric(self) -> list[str]:
         """Return what n can be set against: the varied numbers, then the model's sizes."""
@@ -145,28 +165,43 @@ class PlanGrid:
         from samplescope.charts.needed import needed_chart
         from samplescope.plots import to_holoviews
 
-        return to_holoviews(needed_chart(self, x or self.numeric()[0]))
+        return to_holoviews(needed_chart(self.compared, x or self.numeric()[0]))
 
     def heat_map(self, x: str | None = None, y: str | None = None) -> Any:
         """Return a HoloViews heat map of the n needed over two settings."""
         from samplescope.charts.needed import heat_maps
         from samplescope.plots import side_by_side
 
-        return side_by_side(heat_maps(self, x, y))
+        return side_by_side(heat_maps(self.compared, x, y))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the settings, the answers and every row to a new file, for `samplescope.load`."""
-        answers = {i: plan.to_dict() for i, plan in enumerate(self.plans) if plan}
+        whole = self.compared
+        answers = {i: plan.to_dict() for i, plan in enumerate(whole.plans) if plan}
         storage.write(
-            storage.Record(self.setup, list(self.runs), records(self.rows), answers), path
+            storage.Record(whole.setup, list(self.runs), records(whole.rows), answers), path
         )
 
+    @property
+    def title(self) -> str:
+        """What the n is for: the target and the estimator, unless they vary."""
+        setup = self.compared.setup
+        goals = {target.goal for target in setup.targets}
+        title = f"Samples needed for {goals.pop()}" if len(goals) == 1 else "Samples needed"
+        if "estimator" in setup.varied:
+            return title
+        return f"{title} ({setup.points[0].study.estimators[0].title})"
+
     def __repr__(self) -> str:
-        table = self.summary().to_string(index=False, max_rows=200)
-        goals = {target.goal for target in self.setup.targets}
-        title = f"Samples needed{f' for {goals.pop()}' if len(goals) == 1 else ''}"
-        parts = [f"{title}: {self.setup.study!r}, seed {self.setup.seed}", table, self.unfinished]
-        return "\n".join(filter(None, parts))
+        summary = self.compared.summary()
+        table = "" if summary.empty else summary.to_string(index=False, max_rows=200, na_rep="–")
+        heading = f"{self.title}: {self.setup.study!r}, seed {self.setup.seed}"
+        return "\n".join(filter(None, [heading, table, *self.findings(), self.unfinished]))
+
+
+def in_words(settings: Mapping[str, Any]) -> str:
+    """Return a place on a grid as in "k = 5, d = 2"."""
+    return ", ".join(f"{name} = {as_text(np.asarray(v).item())}" for name, v in settings.items())
 
 
 def power_law(curve: pd.DataFrame, x: str) -> PowerLaw | None:

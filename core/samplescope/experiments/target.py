@@ -33,6 +33,11 @@ class Target:
         """The target in words."""
         return f"{self.description} in {self.success_rate * 100:g}% of trials"
 
+    @property
+    def can_be_lost(self) -> bool:
+        """Whether more samples may well hurt, as when they make a false edge look significant."""
+        return self.metric != "tv"
+
     def successes(self, rows: Iterable[Row]) -> int:
         """Count the rows that reach the threshold."""
         sign = -1 if self.higher_is_better else 1

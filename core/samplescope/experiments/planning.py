@@ -1,0 +1,77 @@
+"""The search for one target on one study, whoever runs the trials."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from samplescope.experiments.answer import Plan
+from samplescope.experiments.search import Search
+from samplescope.experiments.setup import Setup
+from samplescope.experiments.study import Study
+from samplescope.experiments.target import Target
+from samplescope.experiments.trials import Row
+from samplescope.experiments.validation import number, whole_number
+
+DEFAULT_MAX_N = 1_000_000
+DEFAULT_MAX_TRIALS = 30_000
+DEFAULT_PRECISION = 0.04
+
+
+class Planner:
+    """Alternate `search.wanted` and `record` until no trials are wanted."""
+
+    def __init__(
+        self,
+        study: Study,
+        target: Target,
+        precision: float = DEFAULT_PRECISION,
+        max_n: int | None = None,
+        max_trials: int = DEFAULT_MAX_TRIALS,
+    ) -> None:
+        largest = study.largest_n
+        self.target = target
+        self.search = Search(
+            target.success_rate,
+            number("precision", precision, 0.005, 1),
+            whole_number(
+                "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
+            ),
+            whole_number("max_trials", max_trials, 100, 10_000_000),
+            look_ahead=target.can_be_lost,
+        )
+
+    def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
+        """Take, for each n that the search wanted, all of its rows."""
+        self.search.record(
+            {n: len(some) for n, some in rows.items()},
+            {n: self.target.successes(some) for n, some in rows.items()},
+        )
+
+    def replay(self, rows: Iterable[Row]) -> None:
+        """Advance the search for as long as these rows hold the trials that it wants."""
+        known: defaultdict[int, dict[int, Row]] = defaultdict(dict)
+        for row in rows:
+            known[row["n"]][row["trial"]] = row
+        while wanted := self.search.wanted():
+            if any(t not in known[n] for n, count in wanted.items() for t in range(count)):
+                return
+            self.record({n: [known[n][t] for t in range(count)] for n, count in wanted.items()})
+
+    def plan(self) -> Plan | None:
+        """Return the answer so far, `provisional` until the search ends. None while it climbs."""
+        return Plan.of(self.search, self.target)
+
+    def answer(self) -> Plan:
+        """Return the answer of a search that has ended."""
+        found = self.plan()
+        assert found is not None
+        return found
+
+
+def planners_of(
+    setup: Setup, precision: float, max_n: int | None, max_trials: int
+) -> list[Planner]:
+    """Return a fresh planner for each point."""
+    return [
+        Planner(point.study, target, precision, max_n, max_trials)
+        for point, target in zip(setup.points, setup.targets, strict=True)
+    ]

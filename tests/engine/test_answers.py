@@ -1,0 +1,105 @@
+"""A plan says whose n it gives, and whether that is final."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pandas.testing import assert_frame_equal
+
+import samplescope as ss
+from samplescope.charts.needed import grid_charts
+from samplescope.cli import main
+from samplescope.experiments.store import Store
+from support import ROOT, InProcess
+
+BOTH = ss.GenerativeStudy(estimators=["mle", "least_squares"])
+ONE = ss.GenerativeStudy()
+ASKED = {"epsilon": 0.35, "success_rate": 0.5, "precision": 0.2, "max_n": 2000}
+
+
+def plan(study, **options):
+    return ss.plan(study, **ASKED | options, executor=InProcess())
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_each_estimator_gets_its_n_and_the_plan_is_still_the_first_one_s():
+    found = plan(BOTH)
+    alone = {key: plan(BOTH, estimator=key) for key in ("mle", "least_squares")}
+    assert found.by_estimator == alone
+    assert found == alone["mle"] != alone["least_squares"]
+    assert_frame_equal(found.rows, alone["mle"].rows)
+    assert str(found) == "\n".join(f"{key}: {each}" for key, each in alone.items())
+
+
+def test_a_grid_keeps_a_line_for_each_point_and_gains_a_column_for_each_estimator(tmp_path):
+    grid, first = plan(BOTH, k=[2, 4]), plan(ONE, k=[2, 4])
+    other = plan(BOTH, estimator="least_squares", k=[2, 4])
+    grid.save(tmp_path / "grid.jsonl")
+    for each in (grid, ss.load(tmp_path / "grid.jsonl")):
+        table = each.summary()
+        assert_frame_equal(table[list(first.summary())], first.summary())
+        assert_frame_equal(each.rows, first.rows)
+        assert list(table["n_least_squares"]) == list(other.summary()["n"])
+        assert list(each.compared.summary()["estimator"]) == ["mle", "least_squares"] * 2
+        assert any("least_squares" in mark.label for mark in grid_charts(each)["needed"].marks)
+    assert "(Least squares)" in str(other)
+
+
+def test_a_file_of_the_first_estimator_alone_goes_on_and_says_so(tmp_path):
+    earlier = plan(BOTH, estimator="mle", path=tmp_path / "run", max_trials=100, precision=0.05)
+    with pytest.warns(UserWarning, match="for the estimator mle alone: .*run holds no other"):
+        found = plan(BOTH, path=tmp_path / "run")
+    assert not earlier.settled
+    assert found == plan(ONE)
+
+
+def test_plans_of_the_first_release_resume_to_the_same_answers(tmp_path):
+    saved = ROOT / "tests" / "formats" / "1" / "plans.jsonl"
+    path = shutil.copy(saved, tmp_path)
+    asked = {"k": [1, 2], "d": [1, 2], "precision": 1, "path": path, "executor": InProcess()}
+    assert ss.plan(ONE, 0.3, 0.5, **asked).plans == ss.load(saved).plans
+
+
+def test_the_command_gives_each_default_estimator_its_n(tmp_path):
+    options = "--network cancer --f1 0.3 --success-rate 0.5 --precision 1 --max-n 500 --json"
+    done = run("plan", *options.split(), "--csv", tmp_path / "n.csv", "--rows", tmp_path / "r.csv")
+    printed, table = json.loads(done.stdout), pd.read_csv(tmp_path / "n.csv")
+    assert printed["n"] == printed["by_estimator"]["lasso"]["n"] == table["n"].item()
+    assert printed["by_estimator"]["hc"]["n"] == table["n_hc"].item()
+    assert "holds the trials of lasso alone" in done.stderr
+
+
+@pytest.fixture
+def interrupted(monkeypatch):
+    """Press Ctrl-C after the fourth round of trials."""
+    rounds, run_trials = iter(range(4)), Store.run
+
+    def run_or_stop(*arguments):
+        if next(rounds, None) is None:
+            raise KeyboardInterrupt
+        run_trials(*arguments)
+
+    monkeypatch.setattr(Store, "run", run_or_stop)
+
+
+def test_a_stopped_search_gives_its_guess_as_provisional(interrupted, tmp_path):
+    done = run("plan", "--epsilon", 0.3, "--out", tmp_path / "run")
+    with pytest.warns(UserWarning, match="1 of 1 searches have not ended"):
+        loaded = ss.load(tmp_path / "run")
+    guess = loaded.guesses[0]
+    assert (guess.provisional, guess.settled, guess.trials) == (True, False, len(loaded.rows))
+    assert guess.sentence.startswith(f"Provisional: About {guess.n} samples")
+    assert (done.exit_code, done.stdout) == (130, "")
+    assert str(guess) in done.stderr
+    assert str(guess) in str(loaded)
+
+
+def test_a_saved_plan_that_was_not_reached_says_so(tmp_path):
+    plan(ONE, epsilon=0.01, max_n=50, k=[2, 3], path=tmp_path / "run")
+    words = "k = 3: TV ≤ 0.01 in 50% of trials is not reached by n = 50."
+    assert words in str(ss.load(tmp_path / "run"))
