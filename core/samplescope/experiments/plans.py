@@ -67,13 +67,14 @@ class PlanGrid:
             for point in setup.points[firsts]
         ]
         self.setup = replace(setup, points=points, targets=setup.targets[firsts])
+        own = [plan and replace(plan, rows=_as_if_alone(plan.rows)) for plan in plans]
         ended = [
-            {key: plan for key, plan in zip(keys, plans[start:], strict=False) if plan}
-            for start in range(len(plans))[firsts]
+            {key: plan for key, plan in zip(keys, own[start:], strict=False) if plan}
+            for start in range(len(own))[firsts]
         ]
         self.plans = [Plan.of_several(each) if len(each) == len(keys) else None for each in ended]
         if not self.rows.empty:
-            self.rows = self.rows[self.rows["estimator"] == keys[0]].reset_index(drop=True)
+            self.rows = _as_if_alone(self.rows[self.rows["estimator"] == keys[0]])
 
     @property
     def unfinished(self) -> str:
@@ -197,6 +198,15 @@ class PlanGrid:
         table = "" if summary.empty else summary.to_string(index=False, max_rows=200, na_rep="–")
         heading = f"{self.title}: {self.setup.study!r}, seed {self.setup.seed}"
         return "\n".join(filter(None, [heading, table, *self.findings(), self.unfinished]))
+
+
+def _as_if_alone(rows: pd.DataFrame) -> pd.DataFrame:
+    """Move the column `estimator` from among the varied settings to its usual place."""
+    rows = rows.reset_index(drop=True)
+    if "estimator" in rows:
+        column = rows.pop("estimator")
+        rows.insert(list(rows).index("status"), "estimator", column)
+    return rows
 
 
 def in_words(settings: Mapping[str, Any]) -> str:
