@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -12,6 +13,7 @@ import samplescope as ss
 from samplescope.charts.needed import grid_charts
 from samplescope.cli import main
 from samplescope.experiments.store import Store
+from samplescope.experiments.summary import fit_power_law
 from support import ROOT, InProcess
 
 BOTH = ss.GenerativeStudy(estimators=["mle", "least_squares"])
@@ -103,3 +105,33 @@ def test_a_saved_plan_that_was_not_reached_says_so(tmp_path):
     plan(ONE, epsilon=0.01, max_n=50, k=[2, 3], path=tmp_path / "run")
     words = "k = 3: TV ≤ 0.01 in 50% of trials is not reached by n = 50."
     assert words in str(ss.load(tmp_path / "run"))
+
+
+def test_an_exponent_over_a_bent_curve_is_warned_of():
+    options = "--epsilon 0.1,0.4,0.6 --k 8 --success-rate 0.5 --precision 0.1"
+    grid = ss.plan(ONE.replace(k=8), [0.1, 0.4, 0.6], 0.5, precision=0.1, executor=InProcess())
+    n = grid.summary()["n"]
+    first = np.log(n[1] / n[0]) / np.log(4)
+    words = f"do not lie on a line.* It is −{-first:.2f} between the first two points"
+    with pytest.warns(UserWarning, match=words):
+        assert not grid.exponents()["straight"].item()
+    with pytest.warns(UserWarning, match=words):
+        run("plan", *options.split())
+    assert any("(not a line)" in mark.label for mark in grid_charts(grid)["needed"].marks)
+
+
+def test_points_on_a_line_are_warned_of_once_in_a_hundred_times():
+    rng, x, runs = np.random.default_rng(0), np.array([1, 2, 4, 8, 16]), 3000
+    errors = np.array([0.01, 0.05, 0.02, 0.03, 0.01])
+    ys = 3 * x**1.5 * np.exp(errors * rng.standard_normal((runs, 5)))
+    warned = np.mean([not fit_power_law(x, y, errors * y).straight for y in ys])
+    assert warned == pytest.approx(0.01, abs=4 * np.sqrt(0.01 * 0.99 / runs))
+
+
+def test_a_grid_s_table_has_each_point_once_with_its_exponents():
+    grid = plan(BOTH, k=[2, 4])
+    (table,) = (chart.table for chart in grid_charts(grid).values() if "trials" in chart.table)
+    assert list(table["n"]) == list(grid.compared.summary()["n"])
+    for _, curve in table.groupby("estimator"):
+        slope = np.log(curve["n"].iloc[1] / curve["n"].iloc[0]) / np.log(2)
+        assert list(curve["exponent_in_k"]) == pytest.approx([slope, slope])

@@ -1,6 +1,7 @@
 """Charts of the n needed over a grid of settings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -40,6 +41,7 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
         if law := power_law(curve, x):
             exponent = f"exponent {law.exponent:.2f} ± {Z95 * law.exponent_se:.2f}"
+            exponent += "" if law.straight else " (not a line)"
             label = ": ".join(filter(None, [label, exponent.replace("-", "−")]))
             marks.append(Line(xs, law.constant * xs**law.exponent, color, label, 0.7, width=1.5))
         gaps = np.full(len(xs), np.nan)
@@ -51,7 +53,11 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
         ]
     table = grid.summary()
     heights = [table[name].astype(float) for name in ("low", "high")]
-    return Chart(_x_axis(grid, x), axis_over(Y_LABEL, heights, True, 0.08), marks, table=table)
+    y = axis_over(Y_LABEL, heights, True, 0.08)
+    missed = sum(plan is not None and not plan.reached for plan in grid.plans)
+    title = f"Not reached, and not drawn: {missed} of {len(grid.plans)} points" if missed else ""
+    drawn = dict.fromkeys([*grid.setup.varied, x, "n", "low", "high"])
+    return Chart(_x_axis(grid, x), y, marks, title, table[list(drawn)])
 
 
 def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> list[Chart]:
@@ -74,15 +80,47 @@ def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> lis
     ]
 
 
-def grid_charts(grid: PlanGrid) -> dict[str, Chart]:
-    """Draw all that a grid has to show: n against a setting and against p, and heat maps."""
-    grid = grid.compared
+def chart_axes(grid: PlanGrid) -> list[str]:
+    """Return what `grid_charts` draws n against: a setting, and the model's size if that moves."""
     first, size = grid.numeric()[0], next(iter(grid.setup.study.sizes))
-    charts = {"needed": needed_chart(grid, first)}
-    if first != size and len({getattr(point.study, size) for point in grid.setup.points}) > 1:
-        charts["by size"] = needed_chart(grid, size)
+    moves = len({getattr(point.study, size) for point in grid.setup.points}) > 1
+    return [first, size] if moves and first != size else [first]
+
+
+def grid_charts(grid: PlanGrid) -> dict[str, Chart]:
+    """Draw all that a grid has to show: n against a setting and against p, and heat maps.
+
+    The first chart's table is `grid_table`. The others hold only what they draw.
+    """
+    grid = grid.compared
+    names = zip(["needed", "by size"], chart_axes(grid), strict=False)
+    charts = {name: needed_chart(grid, x) for name, x in names}
+    charts["needed"] = replace(charts["needed"], table=grid_table(grid))
     maps = heat_maps(grid)[:MAX_MAPS] if len(grid.setup.varied) > 1 else []
     return charts | {f"heat map {i}": chart for i, chart in enumerate(maps)}
+
+
+def grid_table(grid: PlanGrid) -> pd.DataFrame:
+    """Return a line for each search that has ended: whose n it is, and its curves' exponents."""
+    table = grid.summary()
+    ended = [i for i, plan in enumerate(grid.plans) if plan]
+    table["estimator"] = [grid.setup.points[i].study.estimators[0].key for i in ended]
+    table["target"] = [grid.setup.targets[i].goal for i in ended]
+    for x in chart_axes(grid):
+        laws = {
+            line: {f"{name}_in_{x}": value for name, value in vars(law).items()}
+            for _, curve in grid.curves(x)
+            if (law := power_law(curve, x))
+            for line in curve.index
+        }
+        table = table.join(pd.DataFrame.from_dict(laws, orient="index"))
+    return table
+
+
+def grid_warnings(grid: PlanGrid) -> list[str]:
+    """Return what must be said beside `grid_charts`, since they do not show it."""
+    whole = grid.compared
+    return [*grid.findings(), *(bend for x in chart_axes(whole) for bend in whole.bends(x))]
 
 
 def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -> Chart:
@@ -102,7 +140,7 @@ def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -
         Tiles(places[0], places[1], BLUE, label, shade=table["shade"], hover=hover),
         Text(places[0], places[1], text=text),
     ]
-    return Chart(axes[0], axes[1], marks, title, table.drop(columns="shade"))
+    return Chart(axes[0], axes[1], marks, title, table[[*grid.setup.varied, "n", "low", "high"]])
 
 
 def _x_axis(grid: PlanGrid, x: str) -> Axis:

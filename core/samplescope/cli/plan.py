@@ -122,7 +122,7 @@ def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str,
 
 
 def _tables(grid: PlanGrid, against: str) -> dict[str, Any]:
-    tables = {"plans": grid.summary(), "exponents": grid.exponents(against)}
+    tables = {"plans": grid.summary(), "exponents": grid.laws(against)}
     return {name: output.json_ready(table) for name, table in tables.items()}
 
 

@@ -1,5 +1,6 @@
 """The answers of plans at each point of a grid."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,6 +27,7 @@ __all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law", "rounded"]
 EVERY_ESTIMATOR = "every_estimator"
 """Marks a run in which the estimator varies only because the study has several."""
 
+_ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
@@ -155,11 +157,31 @@ class PlanGrid:
     def exponents(self, x: str | None = None) -> pd.DataFrame:
         """Fit n ≈ constant × x ** exponent along each curve, over the points that are reached.
 
-        `exponent_se` reflects the simulation's noise, not how well a power law fits.
+        `exponent_se` reflects the simulation's noise alone. Where the points do not lie on a line
+        in log-log, no one exponent describes them: `straight` is false, and there is a warning.
         """
         x = x or self.numeric()[0]
+        for bend in self.bends(x):
+            warnings.warn(bend, stacklevel=2)
+        return self.laws(x)
+
+    def laws(self, x: str) -> pd.DataFrame:
+        """Return `exponents` without its warnings, for those who show `bends` themselves."""
         laws = [(fixed, power_law(curve, x)) for fixed, curve in self.curves(x)]
         return pd.DataFrame([fixed | {"against": x} | vars(law) for fixed, law in laws if law])
+
+    def bends(self, x: str) -> list[str]:
+        """Warn in words of each curve along x that a power law does not fit."""
+        bends = []
+        for fixed, curve in self.curves(x):
+            if (law := power_law(curve, x)) and not law.straight:
+                where = f" at {in_words(fixed)}" if fixed else ""
+                bends.append(
+                    f"Against {x}{where}, the points do not lie on a line, so the exponent "
+                    f"{_signed(law.exponent)} is only an average, and its ± is too narrow."
+                    f"{_local_exponents(curve, x)}"
+                )
+        return bends
 
     def plot(self, x: str | None = None) -> Any:
         """Return a HoloViews overlay of the n needed against x, with the fitted exponents."""
@@ -217,7 +239,21 @@ def in_words(settings: Mapping[str, Any]) -> str:
 def power_law(curve: pd.DataFrame, x: str) -> PowerLaw | None:
     """Fit the n of some lines of a grid's summary."""
     n, low, high = (curve[name].astype(float) for name in ("n", "low", "high"))
-    return fit_power_law(curve[x], n, (high - low) / (2 * Z95))
+    return fit_power_law(curve[x], n, np.maximum((high - low) / (2 * Z95), _ROUNDING_SE))
+
+
+def _local_exponents(curve: pd.DataFrame, x: str) -> str:
+    """Give the slopes at the two ends of a curve, if it has one point at each x."""
+    logs = np.log(curve.loc[curve["reached"] & (curve[x] > 0), [x, "n"]].to_numpy(float))
+    across, up = np.diff(logs, axis=0).T
+    if not across.all():
+        return ""
+    first, last = _signed(up[0] / across[0]), _signed(up[-1] / across[-1])
+    return f" It is {first} between the first two points, and {last} between the last two."
+
+
+def _signed(value: float) -> str:
+    return f"{value:.2f}".replace("-", "−")
 
 
 def groups(table: pd.DataFrame, by: list[str]) -> list[tuple[tuple[Any, ...], pd.DataFrame]]:

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import chdtrc
+
+from samplescope.arrays import Array
 
 Z95 = 1.96
+BEND_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class PowerLaw:
     constant: float
     exponent: float
     exponent_se: float
+    straight: bool = True
+    """False if the points stray from a line in log-log by more than their errors explain."""
 
 
 def fit_power_law(x: ArrayLike, y: ArrayLike, se: ArrayLike) -> PowerLaw | None:
@@ -70,4 +76,14 @@ def fit_power_law(x: ArrayLike, y: ArrayLike, se: ArrayLike) -> PowerLaw | None:
     exponent = float(weights @ log_y)
     constant = float(np.exp(log_y.mean() - exponent * log_x.mean()))
     relative = errors[usable] / ys[usable]
-    return PowerLaw(constant, exponent, float(np.linalg.norm(weights * relative)))
+    exponent_se = float(np.linalg.norm(weights * relative))
+    return PowerLaw(constant, exponent, exponent_se, _straight(log_x, log_y, relative))
+
+
+def _straight(x: Array, y: Array, se: Array) -> bool:
+    """Whether a χ² test accepts a line. With two points, or unknown errors, it cannot object."""
+    if len(x) < 3 or not np.all(np.isfinite(se) & (se > 0)):
+        return True
+    design = np.column_stack([np.ones_like(x), x]) / se[:, None]
+    residuals = y / se - design @ np.linalg.lstsq(design, y / se, rcond=None)[0]
+    return bool(chdtrc(len(x) - 2, residuals @ residuals) >= BEND_LEVEL)

@@ -24,7 +24,7 @@ class GridRequest:
     """The arguments of `samplescope.plan`."""
 
     study: Study
-    aims: Mapping[str, float]
+    aims: Mapping[str, Any]
     vary: Mapping[str, Any]
     precision: float
     seed: int = 0
@@ -54,9 +54,16 @@ class GridSource(Live):
     def python(self) -> str:
         if self._shown is None:
             return ""
-        asked, _, lives = self._shown
+        asked, grid, lives = self._shown
         search = {"precision": asked.precision, "max_n": lives[0].max_n, "seed": asked.seed}
-        return grid_python(asked.study, {**asked.aims, **asked.vary, **search})
+        code = grid_python(asked.study, {**asked.aims, **asked.vary, **search})
+        if not grid.unfinished:
+            return code
+        ended = [i for i, plan in enumerate(grid.plans) if plan]
+        return (
+            f"{code}\n# The page's run had not ended. Keep the trials of the searches that had.\n"
+            f"rows = rows.merge(grid.summary().loc[{ended}, {grid.setup.varied}])\n"
+        )
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
         self._shown, asked, client = None, self.request(), self.screen.client

@@ -4,7 +4,7 @@ from typing import Any
 
 import param
 
-from samplescope.charts.needed import grid_charts
+from samplescope.charts.needed import grid_charts, grid_warnings
 from samplescope.experiments.plans import PlanGrid
 from samplescope.experiments.settings import Settings
 from samplescope.generative.study import GenerativeStudy
@@ -26,6 +26,7 @@ VALUES = {
 }
 NOTHING = "none"
 INTRODUCTION = "Each point is a whole search for n. For a larger grid, use samplescope plan."
+PROVISIONAL = "They are not drawn, and the exponents will move as they end."
 THEORY = (
     "Theory: n grows in proportion to the number of fitted parameters p, which is d(k + 1) with "
     "diagonal Σ and kd + d(d + 1)/2, of the order of kd + d², with full Σ. κ enters only through "
@@ -72,6 +73,7 @@ class GridsPage(GridSource):
         super().__init__(screen)
         self.study, self.view = study, view
         self._title, self._facts = Markup(), Markup()
+        self._warnings = html.Notice()
         self._charts = ChartGallery(screen, 340, "large")
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
         plain = [
@@ -83,7 +85,7 @@ class GridsPage(GridSource):
         controls = Box(Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain))
         if rest:
             controls.append(Fold("More settings", lambda: form([view, study], rest)))
-        main = Box(self.notice, self._title, self.progress, self._charts)
+        main = Box(self.notice, self._title, self.progress, self._warnings, self._charts)
         self.layout = Workbench(controls, main, Box(self._facts), Box(), beside=False)
         watch(study, self.refresh)
         watch(view, self.refresh)
@@ -91,11 +93,13 @@ class GridsPage(GridSource):
     def request(self) -> GridRequest:
         view = self.view
         vary = {n: list(VALUES[n][: view.steps]) for n in (view.across, view.down) if n != NOTHING}
-        aims = {"epsilon": view.epsilon, "success_rate": view.success_rate}
+        aims: dict[str, Any] = {"epsilon": view.epsilon, "success_rate": view.success_rate}
+        if len(self.study.estimators) > 1:
+            aims["estimator"] = [each.key for each in self.study.estimators]
         return GridRequest(self.study.replace(), aims, vary, view.precision, view.seed)
 
     def show(self, grid: PlanGrid) -> None:
-        title = f"Samples needed for {grid.setup.targets[0].goal}"
+        title = grid.title
         idle = [
             reason
             for name in grid.setup.varied
@@ -105,16 +109,23 @@ class GridsPage(GridSource):
         self._title.markup = html.tag("h1", title) + "".join(
             html.tag("p", t, "notice") for t in idle
         )
+        warnings = grid_warnings(grid)
+        if grid.unfinished:
+            warnings.insert(0, f"Provisional: {grid.unfinished} {PROVISIONAL}")
+        self._warnings.show(*warnings)
         self._charts.show(grid_charts(grid))
         self._facts.markup = html.paragraphs(THEORY, "prose")
         self.sentences = [
             title,
             f"{grid.setup.study!r}, varying {' and '.join(grid.setup.varied)}",
+            *idle,
+            *warnings,
             *THEORY,
         ]
 
     def clear(self) -> None:
         self._title.markup = ""
+        self._warnings.show()
         self._charts.fade()
 
 
