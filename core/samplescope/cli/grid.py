@@ -24,8 +24,12 @@ SETTINGS = GenerativeStudy.declared() | NetworkStudy.declared()
 
 
 def _file(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
-    if path is None or path.suffix.lower() != config.SUFFIX:
+    if path is None:
+        return None
+    if path.suffix.lower() != config.SUFFIX:
+        output.reads(path, "the table to read")
         return path
+    output.reads(path, "the file of options")
     config.use_config(context, path)
     return None
 
@@ -59,6 +63,7 @@ def study_and_grid(
 ) -> tuple[Study, dict[str, Any]]:
     """Return the study with the settings that have one value, and those that have several."""
     for path in given["plugins"]:
+        output.reads(path, "a plug-in")
         load_plugin(path)
     # In a fixed order, so that a run resumes however its options are arranged.
     texts = {name: given[name] for name in SETTINGS if given[name] is not None}
@@ -92,14 +97,19 @@ def _values(study: Study, key: str, text: str) -> list[Any]:
         return [parse(parameter, text)]
     items = options.names_in(text) or []
     if key == "network":
-        return [read_bif(item) if "." in item else item for item in items]
+        return [_network(item) if "." in item else item for item in items]
     return [parse(parameter, item) for item in items]
 
 
+def _network(path: str) -> Any:
+    output.reads(path, "a network to read")
+    return read_bif(path)
+
+
 @contextlib.contextmanager
-def running(given: Mapping[str, Any], source: Path | None = None) -> Iterator[dict[str, Any]]:
+def running(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield the keywords that `sweep` and `plan` share, and say what Ctrl-C leaves behind."""
-    output.prepare(given, source)
+    output.prepare(given)
     places = [name for name in ("scheduler", "workers") if given[name] is not None]
     typed = click.get_current_context().get_parameter_source
     places = [name for name in places if typed(name) == ParameterSource.COMMANDLINE] or places

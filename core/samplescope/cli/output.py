@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from samplescope.charts.spec import Chart
 from samplescope.cli import options
 from samplescope.errors import FileError
 from samplescope.experiments.results import records
+from samplescope.experiments.whole_file import whole_file
+
+_OUTPUTS = ("out", "csv", "rows", "plot", "heat_map")
+REPLACES = "Replaces any file of that name."
 
 
 class _Output(click.Path):
@@ -47,53 +52,87 @@ file_options = options.together(
         type=_Saved(dir_okay=False, path_type=Path),
         help="Save every row here as it arrives. The same command resumes from it.",
     ),
-    click.option("--csv", type=_Output(".csv"), help="Write the summary as CSV."),
-    click.option("--rows", type=_Output(".csv"), help="Write every trial as CSV."),
-    click.option("--plot", type=IMAGE, help="Draw the result as PNG or SVG."),
+    click.option("--csv", type=_Output(".csv"), help=f"Write the summary as CSV. {REPLACES}"),
+    click.option("--rows", type=_Output(".csv"), help=f"Write every trial as CSV. {REPLACES}"),
+    click.option("--plot", type=IMAGE, help=f"Draw the result as PNG or SVG. {REPLACES}"),
 )
 
 
-def prepare(given: Mapping[str, Any], source: Path | None) -> None:
-    """Before a run, make the outputs' folders, and see that none would overwrite another file."""
-    taken = {source.resolve(): "the table to read"} if source else {}
-    for name in ("out", "csv", "rows", "plot", "heat_map"):
-        if path := given.get(name):
-            flag = f"--{name.replace('_', '-')}"
-            if (other := taken.setdefault(path.resolve(), flag)) != flag:
-                raise FileError(
-                    f"{flag} would overwrite {path}, which is {other}. Choose another name."
-                )
-            with _writing(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
+def reads(path: str | Path, what: str) -> None:
+    """Note a file that the command reads, so that nothing is written over it."""
+    _files().append((Path(path), what))
+    with contextlib.suppress(RuntimeError):  # a name that only looks like a home folder
+        _files().append((Path(path).expanduser(), what))
 
 
-@contextlib.contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def claim(path: Path, what: str) -> None:
+    """Reserve a file for one output, unless it is an input or another output under any name."""
+    for other, role in _files():
+        if (other, role) != (path, what) and _same(path, other):
+            alias = "" if other == path else f" ({other})"
+            clash = f"{what} would overwrite {path}, which is {role}{alias}"
+            raise FileError(f"{clash[0].upper()}{clash[1:]}. Choose another name.")
+    _files().append((path, what))
+
+
+def _files() -> list[tuple[Path, str]]:
+    files: list[tuple[Path, str]] = click.get_current_context().meta.setdefault(__name__, [])
+    return files
+
+
+def _same(one: Path, other: Path) -> bool:
     try:
-        yield
+        return one.samefile(other)
+    except OSError:  # one of them does not exist yet
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def prepare(given: Mapping[str, Any]) -> None:
+    """Before a run, see that each output has a file of its own, in a folder that takes it."""
+    named = {f"--{name.replace('_', '-')}": given.get(name) for name in _OUTPUTS}
+    paths = {flag: path for flag, path in named.items() if path}
+    for flag, path in paths.items():
+        claim(path, flag)
+    for flag, path in paths.items():
+        folder = _make_folder(path)
+        if flag != "--out" and not os.access(folder, os.W_OK):
+            raise FileError(f"Cannot write {path}: its folder is read-only. Choose another place.")
+
+
+def _make_folder(path: Path) -> Path:
+    folder = Path(os.path.realpath(path)).parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    return folder
 
 
-def write(path: Path, content: bytes) -> None:
-    """Write a file, making its folder if need be."""
-    with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+def write(path: Path, content: bytes, what: str) -> None:
+    """Write the file of one output, whole or not at all. `what` names it, as "--csv" does."""
+    claim(path, what)
+    _make_folder(path)
+    with whole_file(path, replace=True) as draft:
+        draft.write_bytes(content)
+
+
+def write_table(path: Path, table: pd.DataFrame, what: str) -> None:
+    """Write a table as CSV."""
+    write(path, table.to_csv(index=False).encode(), what)
 
 
 def write_tables(given: Mapping[str, Any], summary: pd.DataFrame, rows: pd.DataFrame) -> None:
     """Write whichever of --csv and --rows were asked for."""
     for name, table in [("csv", summary), ("rows", rows)]:
         if given[name]:
-            write(given[name], table.to_csv(index=False).encode())
+            write_table(given[name], table, f"--{name}")
 
 
-def write_chart(path: Path, chart: Chart) -> None:
+def write_chart(path: Path, chart: Chart, what: str) -> None:
     """Write an image of the kind that the name's ending says."""
     from samplescope.images import to_image
 
-    write(path, to_image(chart, path.suffix[1:].lower()))
+    write(path, to_image(chart, path.suffix[1:].lower()), what)
 
 
 def readable(table: pd.DataFrame) -> str:

@@ -32,7 +32,11 @@ _OF_A_SKELETON = ("method", "columns", "bins", "missing")
 @click.option("--max-trials", type=int, default=planner.DEFAULT_MAX_TRIALS, help="For each plan.")
 @output.file_options
 @click.option("--against", help="What the plot and exponent are in. [default: a varied one]")
-@click.option("--heat-map", type=output.IMAGE, help="Draw n over the first two varied settings.")
+@click.option(
+    "--heat-map",
+    type=output.IMAGE,
+    help=f"Draw n over the first two varied settings. {output.REPLACES}",
+)
 @options.as_json
 @fit_options
 @click.option("--method", help="Plan for a categorical table's skeleton, learned by this method.")
@@ -68,7 +72,7 @@ def plan(file: Path | None, **given: Any) -> None:
         if given["against"] not in usable:
             raise click.UsageError(f"--against must be one of {', '.join(usable)}.")
     keywords |= {name: given[name] for name in ("exact", "precision", "max_n", "max_trials")}
-    with grid.running(given, file) as shared:
+    with grid.running(given) as shared:
         answer = planner.plan(study, **keywords, **shared, **vary)
     (_report_grid if varied else _report)(answer, facts, given)
 
@@ -112,13 +116,12 @@ def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str,
     output.write_tables(given, summary, answer.rows)
     _say_whose_rows(answer.plans[0], given)
     if given["plot"]:
-        output.write_chart(given["plot"], needed_chart(answer.compared, against))
+        output.write_chart(given["plot"], needed_chart(answer.compared, against), "--plot")
     if path := given["heat_map"]:
         charts = heat_maps(answer.compared)
         for i, chart in enumerate(charts, start=1):
-            output.write_chart(
-                path.with_stem(f"{path.stem}_{i}") if len(charts) > 1 else path, chart
-            )
+            numbered = path.with_stem(f"{path.stem}_{i}") if len(charts) > 1 else path
+            output.write_chart(numbered, chart, "--heat-map")
 
 
 def _tables(grid: PlanGrid, against: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplescope import figures, results_table
 from samplescope.cli.options import names_in
-from samplescope.cli.output import write, write_chart
+from samplescope.cli.output import claim, reads, write_chart, write_table
 from samplescope.errors import SettingError
 from samplescope.networks.catalogue import FROM_EXTRA, named_network
 
@@ -17,7 +17,12 @@ TABLE = "table"
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([*figures.FIGURES, TABLE]))
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="figures")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="figures",
+    help="The folder to write to. Files of the same names in it are replaced.",
+)
 @click.option("--paper", is_flag=True, help="Use the full trial counts, not a quick few.")
 @click.option("--trials", type=click.IntRange(1), help="Use this many trials at each point.")
 @click.option("--seed", type=click.IntRange(0), default=0)
@@ -36,13 +41,17 @@ def reproduce(
 ) -> None:
     """Write the papers' figures and results table: those named, or all."""
     repeats = trials or (results_table.FULL_TRIALS if paper else results_table.QUICK_TRIALS)
+    for file in bic:
+        reads(file, "a table to read")
+    for file in bic:
+        claim(*_bic_output(file, out))
     for name in names or ([] if bic else [*figures.FIGURES, TABLE]):
         start = time.perf_counter()
         if name == TABLE:
             chosen = names_in(networks) or _installed_networks()
             rows = results_table.recovery_rows(chosen, names_in(methods) or [], repeats, seed)
-            write(out / "table_trials.csv", rows.to_csv(index=False).encode())
-            _report(results_table.recovery_summary(rows), out / "table.csv")
+            write_table(out / "table_trials.csv", rows, "the results table")
+            _report(results_table.recovery_summary(rows), out / "table.csv", "the results table")
         else:
             usual = figures.FIGURES[name].trials if paper else figures.QUICK_TRIALS
             rows = _figure(name, trials or usual, seed, out)
@@ -50,22 +59,26 @@ def reproduce(
     for file in bic:
         click.echo(f"Held-out BIC on {file}")
         scores = results_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
-        _report(scores, out / f"bic_{Path(file).name.partition('.')[0]}.csv")
+        _report(scores, *_bic_output(file, out))
+
+
+def _bic_output(file: str, out: Path) -> tuple[Path, str]:
+    return out / f"bic_{Path(file).name.partition('.')[0]}.csv", f"the result for {file}"
 
 
 def _figure(name: str, trials: int, seed: int, out: Path) -> pd.DataFrame:
     charts, rows = figures.reproduce(figures.FIGURES[name], trials, seed)
     for chart, suffix in zip(charts, ["", "_parameters"], strict=False):
         stem = f"figure_{name}{suffix}"
-        write(out / f"{stem}.csv", chart.table.to_csv(index=False).encode())
+        write_table(out / f"{stem}.csv", chart.table, f"figure {name}")
         for kind in ("png", "svg"):
-            write_chart(out / f"{stem}.{kind}", chart)
-    write(out / f"figure_{name}_trials.csv", rows.to_csv(index=False).encode())
+            write_chart(out / f"{stem}.{kind}", chart, f"figure {name}")
+    write_table(out / f"figure_{name}_trials.csv", rows, f"figure {name}")
     return rows
 
 
-def _report(table: pd.DataFrame, path: Path) -> None:
-    write(path, table.to_csv(index=False).encode())
+def _report(table: pd.DataFrame, path: Path, what: str) -> None:
+    write_table(path, table, what)
     click.echo(table.to_string(index=False, float_format="{:.2f}".format, na_rep="–"))
 
 

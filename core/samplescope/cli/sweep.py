@@ -43,4 +43,4 @@ def sweep(file: Path | None, n: str, trials: int, metrics: str | None, **given: 
         click.echo(output.readable(summary))
     output.write_tables(given, summary, result.rows)
     if given["plot"]:
-        output.write_chart(given["plot"], sweep_chart(result, metric))
+        output.write_chart(given["plot"], sweep_chart(result, metric), "--plot")

@@ -21,6 +21,7 @@ from samplescope.experiments.setup import Setup
 from samplescope.experiments.summary import Z95, PowerLaw, fit_power_law
 from samplescope.experiments.text import as_text
 from samplescope.experiments.validation import brief
+from samplescope.experiments.whole_file import whole_file
 
 __all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law", "rounded"]
 
@@ -201,9 +202,9 @@ class PlanGrid:
         """Write the settings, the answers and every row to a new file, for `samplescope.load`."""
         whole = self.compared
         answers = {i: plan.to_dict() for i, plan in enumerate(whole.plans) if plan}
-        storage.write(
-            storage.Record(whole.setup, list(self.runs), records(whole.rows), answers), path
-        )
+        record = storage.Record(whole.setup, list(self.runs), records(whole.rows), answers)
+        with whole_file(path, replace=False) as draft:
+            storage.write(record, draft)
 
     @property
     def title(self) -> str:

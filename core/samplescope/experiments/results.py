@@ -15,6 +15,7 @@ from samplescope.experiments.setup import Setup
 from samplescope.experiments.study import CONVERGED, Study
 from samplescope.experiments.summary import summarise
 from samplescope.experiments.trials import Row
+from samplescope.experiments.whole_file import whole_file
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +72,8 @@ class SweepResult:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the settings and every row to a new file, which `samplescope.load` reads."""
-        storage.write(storage.Record(self.setup, list(self.runs), records(self.rows)), path)
+        with whole_file(path, replace=False) as draft:
+            storage.write(storage.Record(self.setup, list(self.runs), records(self.rows)), draft)
 
     def __repr__(self) -> str:
         summary = self.summary().to_string(index=False, max_rows=40)
