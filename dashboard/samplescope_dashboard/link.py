@@ -102,9 +102,9 @@ class Link:
             self.write(lambda: {"picture": "trial"})
         self.write(
             lambda: {
-                f"pin{i}": urlencode(to_text(pin)) or "default"
+                f"pin{i}": urlencode(to_text(pin.study)) or "default"
                 for i, pin in enumerate(explorer.pins, start=1)
-                if not pin.private
+                if not pin.study.private
             }
         )
         explorer.start()

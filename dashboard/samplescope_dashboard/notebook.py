@@ -40,8 +40,8 @@ class NotebookExplorer(pn.viewable.Viewer):
 
     @property
     def rows(self) -> pd.DataFrame:
-        """The trials behind the curves on the screen."""
-        return self._explorer.rows
+        """The trials behind the study's curves on the screen, without those of pinned ones."""
+        return self._explorer.study_rows
 
     def __panel__(self) -> Any:
         return self._surface

@@ -1,7 +1,11 @@
+import io
 import re
 import shutil
+import subprocess
+import sys
 import time
 
+import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -48,10 +52,11 @@ def test_a_lecturer_s_own_lesson(visit, room):
     app.until(lambda: "reset=k" in app.page.url)
     app.page.reload()
     app.done().shows_curve(curve(k=5))
+    expect(app.page.get_by_role("button", name="Yes")).to_have_attribute("aria-pressed", "true")
 
 
 @pytest.mark.smoke
-def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room):
+def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room, tmp_path):
     app = visit(f"{QUICK}&x_distribution=faulty", room)
     app.sees("typo.py was not loaded. Line 1: ModuleNotFoundError").sees("KeyError: '<b>oops</b>'")
     app.choose("Law of x", "Student T")
@@ -63,6 +68,13 @@ def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room):
     app.click("Ridge", "checkbox")
     app.until(lambda: len(app.lines().get("Ridge", [[]])[0]) == 10)
     expect(app.slider("Penalty")).to_be_visible()
+
+    app.done().click("Export")
+    rows = pd.read_csv(io.BytesIO(app.download("Trials CSV")))
+    (script := tmp_path / "view.py").write_bytes(app.download("Python") + b"rows.to_csv('rows')")
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+    again = pd.read_csv(tmp_path / "rows").sort_values(["estimator", "n", "trial"])
+    assert list(again["tv"]) == pytest.approx(list(rows["tv"]))
 
 
 def test_a_closed_tab_stops_its_work_and_a_lost_server_is_announced(visit, room):

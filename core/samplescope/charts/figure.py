@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
+import pandas as pd
 
 from samplescope.charts.curves import Curve, curves_table, mean_marks
 from samplescope.charts.results import setting_axis
@@ -74,11 +75,13 @@ class Figure:
 
     def _chart(self, plot: Plot, rows: Sequence[RowsByX]) -> Chart:
         marks: list[Mark] = []
-        curves = []
+        curves, tables = [], []
         for i, (series, by_x) in enumerate(zip(self.series, rows, strict=True)):
             for j, measure in enumerate(plot.measures):
                 label = ", ".join(filter(None, [series.label, measure.label]))
                 curves.append(_curve(label, by_x, measure))
+                metric = measure.label if measure.formula else measure.metric
+                tables.append(curves_table(curves[-1:], self.x).assign(metric=metric))
                 turn = (i if len(self.series) > 1 else j) % len(SERIES)
                 marks += self._marks(curves[-1], plot, turn, dashed=j > 0)
         x = setting_axis(self.series[0].study, self.x, list(self.xs))
@@ -89,7 +92,8 @@ class Figure:
         heights += [np.maximum(mark.y, least) for mark in marks if isinstance(mark, Area)]
         y = axis_over(plot.y_label, heights, plot.log)
         y = y if plot.log else Axis(y.label, min(plot.floor, max(y.low, 0)), y.high)
-        return Chart(x, y, marks, self.title, curves_table(curves, self.x))
+        table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
+        return Chart(x, y, marks, self.title, table)
 
     def _marks(self, curve: Curve, plot: Plot, turn: int, dashed: bool) -> list[Mark]:
         color, marker = SERIES[turn], MARKERS[turn % len(MARKERS)]

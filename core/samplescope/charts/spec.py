@@ -112,6 +112,8 @@ class Chart:
     marks: Sequence[Mark] = ()
     title: str = ""
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unfinished: str = ""
+    """What the run behind it had left undone, for a file to say. Empty if nothing."""
 
     @property
     def grid(self) -> bool:

@@ -17,7 +17,8 @@ from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame, main_chart
 from samplescope_dashboard.explorer.python import explorer_python
-from samplescope_dashboard.explorer.scene import Scene, differences
+from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.subjects import Subject, labels, other_curves
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import MAX_TRIALS, View
 from samplescope_dashboard.ui import html
@@ -25,7 +26,7 @@ from samplescope_dashboard.ui.bar import Button
 from samplescope_dashboard.ui.chart_view import ChartView
 from samplescope_dashboard.ui.forms import Gesture, Remedy, form, watch
 from samplescope_dashboard.ui.layout import Fold, Workbench
-from samplescope_dashboard.ui.parts import Box, Markup
+from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
@@ -33,6 +34,9 @@ MAX_PINS = 5
 
 class Explorer(Live):
     """Explores one study. A model family supplies its controls, its theory and its trial."""
+
+    title = "Explorer"
+    layout: Workbench
 
     view_class: ClassVar[type[View]]
     introduction: ClassVar[str]
@@ -59,7 +63,7 @@ class Explorer(Live):
         self._unpin = Button("Clear pins", self.clear_pins, visible=False)
         super().__init__(screen, self._more, Button("Pin curve", self.pin), self._unpin)
         self.study, self.view = study, view or self.view_class()
-        self.pins, self.hidden = list(pins), set(hidden)
+        self.pins, self.hidden = [Subject(pin) for pin in pins], set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
         self.lead = ""
         """Words to put before the headline."""
@@ -90,19 +94,33 @@ class Explorer(Live):
         """Return the family's own marks for the chart, and its sentences for below it."""
 
     @property
+    def subject(self) -> Subject:
+        """The study, with how to make it again."""
+        return Subject(self.study, self.recipe)
+
+    @property
     def rows(self) -> pd.DataFrame:
+        if self.frame is None or not self.frame.scene.pinned:
+            return self.study_rows
+        axis = self.frame.scene.view.axis
+        return pd.DataFrame(
+            {"curve": track.label} | row for track in self.frame.tracks for row in track.table(axis)
+        )
+
+    @property
+    def study_rows(self) -> pd.DataFrame:
+        """The trials on the screen, without those of pinned curves."""
         if self.frame is None:
             return pd.DataFrame()
         scene = self.frame.scene
-        return pd.DataFrame(
-            {scene.view.axis: x} | row
-            for track in self.frame.tracks[: len(scene.current)]
-            for x, rows in track.rows.items()
-            for row in rows
-        )
+        own = self.frame.tracks[: len(scene.current)]
+        return pd.DataFrame(row for track in own for row in track.table(scene.view.axis))
 
     def python(self) -> str:
-        return explorer_python(self.frame, self.recipe, self.fixed) if self.frame else ""
+        return explorer_python(self.frame, self.fixed) if self.frame else ""
+
+    def draws(self, view: Part) -> bool:
+        return view is self.chart
 
     def more_trials(self) -> None:
         """Double the trials. Those already run are kept."""
@@ -112,14 +130,14 @@ class Explorer(Live):
         """Keep the current curve on the chart, in place of the oldest pin if there are many."""
         if self.frame is None:  # settings that were refused have no curve
             return
-        others = [pin for pin in self.pins if pin.identity() != self.study.identity()]
-        self._set_pins([*others, self.study.replace()][-MAX_PINS:])
+        others = other_curves(self.pins, [self.subject], self.frame.scene.varied)
+        self._set_pins([*others, replace(self.subject, study=self.study.replace())][-MAX_PINS:])
 
     def clear_pins(self) -> None:
         """Remove all pinned curves."""
         self._set_pins([])
 
-    def _set_pins(self, pins: list[Study]) -> None:
+    def _set_pins(self, pins: list[Subject]) -> None:
         self.pins = pins
         self.on_pins()
         self.refresh()
@@ -132,7 +150,7 @@ class Explorer(Live):
         self.refresh()
 
     def frames(self, orders: Orders) -> Iterator[Draw]:
-        scene = Scene(self.screen.client, self.study, self.view, self.pins, self.axes)
+        scene = Scene(self.screen.client, self.subject, self.view, self.pins, self.axes)
         if self.stopped and self.frame is not None and _same_settings(self.frame.scene, scene):
             scene = self.frame.scene  # which holds the unfinished answer
         if self._rested is not None and not _same_curve(self._rested.scene, scene):
@@ -162,7 +180,8 @@ class Explorer(Live):
         plan = scene.live_plan.plan
         self.sentences = [
             f"{self.lead}{plan}" if plan else "",
-            repr(scene.study),
+            f"{scene.study!r}, seed {scene.view.seed}",
+            *(f"Pinned as “{track.label}”: {pin.study!r}" for pin, track in frame.pinned()),
             headline.at_marker(scene),
             *facts,
         ]
@@ -183,12 +202,11 @@ class Explorer(Live):
         before, axis = self._ghost.scene, scene.view.axis
         if (before.view.axis, before.view.metric) != (axis, scene.view.metric):
             return None
-        parts = [differences([before.current[0], scene.current[0]], ignore=axis)[0]]
+        parts = [labels([before.current[0], scene.current[0]], scene.varied)[0]]
         names = ["seed"] if axis == "n" else ["n", "seed"]
         old, new = before.view.values(), scene.view.values()
         parts += [f"{name} = {old[name]:,}" for name in names if old[name] != new[name]]
-        pinned = before.current[0].identity() in {pin.identity() for pin in scene.pinned}
-        if not any(parts) or pinned:
+        if not any(parts) or not other_curves(before.current[:1], scene.pinned, scene.varied):
             return None
         return replace(self._ghost.curves[0], label=f"Before: {', '.join(filter(None, parts))}")
 

@@ -28,7 +28,7 @@ def headline(scene: Scene, stopped: bool, lead: str = "") -> str:
         escape(plan.sentence),
     )
     if len(scene.current) > 1:
-        sentence += f" ({escape(scene.current[0].estimators[0].title)})"
+        sentence += f" ({escape(scene.study.estimators[0].title)})"
     return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>'
 
 

@@ -11,6 +11,7 @@ from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.latest import Latest
+from samplescope_dashboard.ui.parts import Part
 from samplescope_dashboard.ui.screen import Screen
 
 Draw = Callable[[], None]
@@ -19,6 +20,11 @@ Draw = Callable[[], None]
 class Live(ABC):
     """Runs the newest settings, and only those."""
 
+    title = "Simulation"
+    """Names its rows in a file that holds another part's too."""
+
+    layout: Part
+
     def __init__(self, screen: Screen, *buttons: Button) -> None:
         self.screen = screen
         self.notice = html.Notice()
@@ -26,6 +32,9 @@ class Live(ABC):
         self.started = False
         self.sentences: Sequence[str] = ()
         """What the page says of its results, for export."""
+
+        self.unfinished = ""
+        """What the run on the screen has left undone, for export. Empty if nothing."""
 
         screen.sources.append(self)
         self._runs = Latest(screen, self._fail)
@@ -49,6 +58,10 @@ class Live(ABC):
     def python(self) -> str:
         """Return code that reproduces `rows`."""
         return ""
+
+    def draws(self, view: Part) -> bool:
+        """Whether a chart shows this run's results."""
+        return view in self.layout.walk()
 
     def start(self) -> None:
         """Start computing, and follow every change from now on."""
@@ -91,7 +104,7 @@ class Live(ABC):
         draw()
         self.notice.show()
         progress = replace(orders.progress(), stopped=self.stopped)
-        self.progress.markup = progress.markup()
+        self.progress.markup, self.unfinished = progress.markup(), progress.unfinished
         self.progress.change(
             self._stop,
             label="Resume" if self.stopped else "Stop",
@@ -101,5 +114,5 @@ class Live(ABC):
     def _fail(self, message: str) -> None:
         self.clear()
         self.notice.show(message)
-        self.progress.markup = ""
+        self.progress.markup = self.unfinished = ""
         self.progress.change(self._stop, disabled=True)

@@ -29,21 +29,22 @@ class LiveFigure:
                     for x, (study, n) in points.items()
                 }
             )
-        self._drawn: list[dict[float, list[Row]]] = []
+        self.drawn: list[Track] = []
+        """Each series as it was last drawn."""
+
         self.places = [place for places in self._series for place in places.values()]
 
     def charts(self, trials: int) -> list[Chart]:
         """Draw the rows so far."""
-        self._drawn = [Track("", places, trials).rows for places in self._series]
-        return self.figure.charts(self._drawn)
+        self.drawn = [Track("", places, trials) for places in self._series]
+        return self.figure.charts([track.rows for track in self.drawn])
 
     def rows(self) -> list[Row]:
         """Return the rows that were last drawn."""
         return [
-            {self.figure.x: x} | row | {"series": series.label}
-            for series, by_x in zip(self.figure.series, self._drawn, strict=False)
-            for x, rows in by_x.items()
-            for row in rows
+            row | {"series": series.label}
+            for series, track in zip(self.figure.series, self.drawn, strict=False)
+            for row in track.table(self.figure.x)
         ]
 
 
@@ -51,15 +52,15 @@ class FigureSource(Live):
     """A page of fixed figures, which it can export."""
 
     _figures: Sequence[LiveFigure] = ()
-    _trials = _seed = 0
+    _seed = 0
 
     def order(
         self, orders: Orders, figures: Sequence[Figure], trials: int, seed: int
     ) -> Sequence[LiveFigure]:
         """Ask for all the trials of some figures."""
         self._figures = [LiveFigure(self.screen.client, figure, seed) for figure in figures]
-        self._trials, self._seed = trials, seed
-        self.sentences = [figure.caption for figure in figures]
+        self._seed = seed
+        self.sentences = [*(figure.caption for figure in figures), f"Seed {seed}."]
         orders.want([place for live in self._figures for place in live.places], trials)
         return self._figures
 
@@ -68,4 +69,4 @@ class FigureSource(Live):
         return pd.DataFrame([row for live in self._figures for row in live.rows()])
 
     def python(self) -> str:
-        return figures_python([live.figure for live in self._figures], self._trials, self._seed)
+        return figures_python([(live.figure, live.drawn) for live in self._figures], self._seed)

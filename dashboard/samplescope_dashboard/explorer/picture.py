@@ -23,6 +23,7 @@ from samplescope.charts.spec import (
 from samplescope.experiments.plans import rounded
 from samplescope.experiments.summary import quantile
 from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.subjects import Subject
 from samplescope_dashboard.explorer.tracks import Track
 
 STEADY_TRIALS = 10
@@ -42,6 +43,10 @@ class Frame:
         view, tracks = scene.view, scene.tracks()
         mean = f"Mean {scene.study.metrics[view.metric].label}"
         return cls(scene, tracks, [track.curve(view.metric, mean) for track in tracks])
+
+    def pinned(self) -> list[tuple[Subject, Track]]:
+        """Return each pinned study with its track."""
+        return list(zip(self.scene.pinned, self.tracks[len(self.scene.current) :], strict=True))
 
 
 def main_chart(frame: Frame, ghost: Curve | None, extra: Sequence[Mark]) -> Chart:

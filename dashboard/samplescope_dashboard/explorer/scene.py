@@ -2,25 +2,21 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
 
 from samplescope.errors import SettingError
-from samplescope.experiments.settings import Choice, Option
+from samplescope.experiments.settings import Choice
 from samplescope.experiments.study import Study
-from samplescope.experiments.text import as_text
 from samplescope.experiments.trials import Experiment
 from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live_plan import LivePlan
+from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, other_curves
 from samplescope_dashboard.explorer.tracks import Track
 from samplescope_dashboard.explorer.view import View
 
 SIZES = [round(10 ** (step / 3)) for step in range(16)]
 """Curves use these n alone, so that a longer curve reuses a shorter one's trials."""
-
-_SYMBOLS = {"kappa": "κ", "sigma": "σ", "x_distribution": "x", "estimators": ""}
 
 
 class Scene:
@@ -29,19 +25,23 @@ class Scene:
     def __init__(
         self,
         client: Client,
-        study: Study,
+        subject: Subject,
         view: View,
-        pins: Sequence[Study],
+        pins: Sequence[Subject],
         axes: Mapping[str, Sequence[float]],
     ) -> None:
         self._client, self._axes = client, axes
-        self.study, self.view = study.replace(), view.replace()
+        self.study, self.view = subject.study.replace(), view.replace()
+        self.subject = replace(subject, study=self.study)
         self.study.checked_n(view.n)
-        self.target = view.target(study)
-        self.current = _one_estimator_each([self.study])
-        shown = {each.identity() for each in self.current}
-        self.pinned = [each for each in _one_estimator_each(pins) if each.identity() not in shown]
-        self.ledgers = [self._open(each) for each in self.current]
+        self.target = view.target(self.study)
+        self.varied: Varied = {} if view.axis == "n" else {view.axis: axes[view.axis]}
+        self.current = self.subject.one_estimator_each()
+        pinned = (each for pin in pins for each in pin.one_estimator_each())
+        self.pinned = other_curves(pinned, self.current, self.varied)
+        oldest_first = labels([*self.pinned, *self.current], self.varied)
+        self._labels = oldest_first[len(self.pinned) :] + oldest_first[: len(self.pinned)]
+        self.ledgers = [self._open(each.study) for each in self.current]
         self._ledgers: dict[tuple[int, float | None], Ledger | None] = {
             (index, None): ledger for index, ledger in enumerate(self.ledgers)
         }
@@ -68,15 +68,14 @@ class Scene:
 
     def tracks(self) -> list[Track]:
         """Return the curves, labelled by what differs. Points over the size limits are left out."""
-        studies, xs = [*self.current, *self.pinned], self.xs()
-        labels = differences(studies, ignore=self.view.axis)
+        studies, xs = [each.study for each in (*self.current, *self.pinned)], self.xs()
         return [
             Track(
                 label,
                 {x: place for x in xs if (place := self._place(i, study, x))},
                 self.view.trials,
             )
-            for i, (study, label) in enumerate(zip(studies, labels, strict=True))
+            for i, (study, label) in enumerate(zip(studies, self._labels, strict=True))
         ]
 
     def styles(self) -> list[int]:
@@ -104,38 +103,3 @@ class Scene:
     def _open(self, study: Study) -> Ledger:
         metrics = [self.view.metric, self.target.metric]
         return self._client.ledger(Experiment(study, self.view.seed, metrics))
-
-
-def _one_estimator_each(studies: Sequence[Study]) -> list[Study]:
-    # They still meet the same data, and adding one leaves the others' trials in the cache.
-    return [study.replace(estimators=[each]) for study in studies for each in study.estimators]
-
-
-def differences(studies: Sequence[Study], ignore: str = "") -> list[str]:
-    """Label each study by the settings in which the studies differ."""
-    words = [_in_words(study) for study in studies]
-    names = [
-        name
-        for name in dict.fromkeys(name for each in words for name in each)
-        if name != ignore and len({each[name] for each in words if name in each}) > 1
-    ]
-    return [", ".join(each[name] for name in names if name in each) for each in words]
-
-
-def _in_words(study: Study) -> dict[str, str]:
-    idle = study.inactive()
-    words = {}
-    for name, value in study.values().items():
-        if name not in idle:
-            symbol = _SYMBOLS.get(name, name.replace("_", " "))
-            words[name] = f"{symbol} = {_value(value)}" if symbol else _value(value)
-    return words
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_value, value))
-    if not isinstance(value, Option):
-        return as_text(value) if value is None or np.isscalar(value) else value.name
-    changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
-    return f"{value.title} ({changed})" if changed else value.title

@@ -19,6 +19,7 @@ from samplescope_dashboard.ui.prose import line_markup, prose_markup
 from samplescope_dashboard.ui.screen import Screen
 
 PAGE = "lessons"
+VOTE = "vote"
 INTRODUCTION = "Each asks one question. Make your prediction, try it, and then read why."
 
 
@@ -60,19 +61,20 @@ def _index(link: Link, files: Mapping[str, Path]) -> Any:
 
 def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) -> Any:
     lesson = read_lesson(files[name])
-    preset = {k: v for k, v in lesson.preset.items() if k not in ("theme", "present")}
+    preset = {k: v for k, v in lesson.preset.items() if k not in ("theme", "present", VOTE)}
     if (page := preset.pop("page", HOME)) not in PAGES:
         raise FileError(
             f"{files[name].name}: its preset's page must be one of {', '.join(PAGES)}; "
             f"got {brief(page)}."
         )
     link.write(lambda: {"lesson": name})
+    prediction = Prediction(lesson, link)
     link.start_from(preset)
     onward, names = Markup(), list(files)
     following = next(iter(names[names.index(name) + 1 :]), None)
     text = "Next lesson →" if following else "All lessons"
     link.follow_look(lambda: setattr(onward, "markup", _anchor(link, following, text)))
-    prediction, content = Prediction(lesson), PAGES[page].build(screen, link)
+    content = PAGES[page].build(screen, link)
     if isinstance(content, Workbench):
         content.add_story(prediction.question, Box(prediction.answer, onward))
         return content
@@ -87,15 +89,19 @@ def _anchor(link: Link, lesson: str | None, markdown: str) -> str:
 class Prediction:
     """The question, a choice to make, and the explanation, which stays shut until asked for."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self._lesson, self._chosen = lesson, ""
+    def __init__(self, lesson: Lesson, link: Link) -> None:
+        self._lesson, self._link = lesson, link
+        votes = {"none": ""} | {str(i): text for i, text in enumerate(lesson.choices, start=1)}
+        self._chosen = votes[link.choose(VOTE, list(votes))]
+        numbers = {text: number for number, text in votes.items()}
+        link.write(lambda: {VOTE: numbers[self._chosen]} if self._chosen else {})
         self._buttons = {
             text: Button(text, partial(self._choose, text), markup=line_markup(text))
             for text in lesson.choices
         }
         prompt = _prose(f"**Predict.** {lesson.prompt}") if lesson.prompt else ""
         self._choices = Bar(*self._buttons.values(), markup=prompt)
-        self._choices.press_only(None)
+        self._choices.press_only(self._buttons.get(self._chosen))
         self._explanation = Markup()
         self._explain()
         self.question = Box(
@@ -109,6 +115,7 @@ class Prediction:
         self._chosen = text
         self._choices.press_only(self._buttons[text])
         self._explain()
+        self._link.changed()
 
     def _explain(self) -> None:
         chosen, verdict = line_markup(self._chosen), ""

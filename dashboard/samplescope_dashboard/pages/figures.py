@@ -44,8 +44,9 @@ class FiguresPage(FigureSource):
         self._in_full = Button("In full", self._use_all_trials)
         super().__init__(screen, self._in_full)
         self.view = view
+        self._usual_trials = view.declared()["trials"].default
         self._choices = {
-            name: Button(each.title.removeprefix("Figure "), partial(setattr, view, "figure", name))
+            name: Button(each.title.removeprefix("Figure "), partial(self._choose, name))
             for name, each in FIGURES.items()
         }
         self._chooser = Bar(*self._choices.values())
@@ -78,7 +79,15 @@ class FiguresPage(FigureSource):
         self._chooser.press_only(self._choices[self.view.figure])
 
     def _use_all_trials(self) -> None:
-        self.view.trials = FIGURES[self.view.figure].trials
+        if self.view.trials != (in_full := FIGURES[self.view.figure].trials):
+            self._usual_trials, self.view.trials = self.view.trials, in_full
+
+    def _choose(self, name: str) -> None:
+        """Show another figure. Running one in full, which takes minutes, is for that one alone."""
+        view = self.view
+        if name != view.figure:
+            in_full = view.trials == FIGURES[view.figure].trials
+            view.param.update(figure=name, trials=self._usual_trials if in_full else view.trials)
 
 
 def build(screen: Screen, link: Link) -> Any:

@@ -1,6 +1,7 @@
 """The Networks page."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from samplescope.networks.bif import MAX_BYTES, read_bif
@@ -18,30 +19,40 @@ from samplescope_dashboard.ui.upload import Upload
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
     study = NetworkStudy()
+    scaling_open = link.choose("scaling", ["false", "true"]) == "true"
     explorer = link.explorer(screen, NetworkExplorer, study, NetworkView())
     if "network" not in explorer.hidden:
         explorer.controls.insert(0 if explorer.hidden else 1, _bif_upload(screen, study))
-        explorer.trial.view.append(
-            Fold("How n grows with the number of nodes", partial(_scaling, screen))
-        )
+    if "network" not in explorer.hidden or scaling_open:
+        explorer.trial.view.append(_scaling(screen, link, scaling_open))
     return explorer.layout
 
 
 def _bif_upload(screen: Screen, study: NetworkStudy) -> Upload:
-    async def read(data: bytes) -> None:
-        network = await screen.client.submit(Errand(partial(read_bif, data)))
+    async def read(name: str, data: bytes) -> None:
+        network = replace(await screen.client.submit(Errand(partial(read_bif, data))), name=name)
         study.replace(network=network).check()
         await screen.draw(lambda: setattr(study, "network", network))
         await screen.draw(partial(upload.done, *network.notes))
 
     upload = Upload(
-        "Upload a BIF file", lambda _, data: reading.start(partial(read, data)), MAX_BYTES
+        "Upload a BIF file", lambda name, data: reading.start(partial(read, name, data)), MAX_BYTES
     )
     reading = Latest(screen, upload.fail)
     return upload
 
 
-def _scaling(screen: Screen) -> Any:
-    scaling = TreeScaling(screen)
-    scaling.start()
-    return scaling.layout
+def _scaling(screen: Screen, link: Link, is_open: bool) -> Fold:
+    """Return the tree scaling, which runs, and is linked to and exported, while it is open."""
+    scaling = cache(partial(TreeScaling, screen))
+    fold = Fold("How n grows with the number of nodes", lambda: scaling().layout)
+
+    def follow() -> None:
+        scaling().start() if fold.is_open else scaling().suspend()
+        link.changed()
+
+    fold.on_toggle = follow
+    link.write(lambda: {"scaling": "true"} if fold.is_open else {})
+    if is_open:
+        fold.toggle()
+    return fold

@@ -22,15 +22,19 @@ TEXT = (
     "simulated n at which the lasso, with its threshold at β/2, recovers the whole tree half the "
     "time. On this axis a logarithm is a straight line."
 )
+FIXED = "This experiment is fixed: it ignores the page's controls, and any uploaded network."
 
 
 class TreeScaling(GridSource):
     """A plan for each size of tree."""
 
+    title = "Tree scaling"
+
     def __init__(self, screen: Screen) -> None:
         super().__init__(screen)
         self._chart = ChartView(screen, "scaling", 320, scaling_chart({}))
-        text = Markup(html.paragraphs([TEXT], "prose"))
+        text = Markup(html.paragraphs([FIXED, TEXT], "prose"))
+        self.sentences = [f"{self.title}. {FIXED} {TEXT}", repr(STUDY)]
         self.layout = Box(text, self.notice, self._chart, self.progress)
 
     def request(self) -> GridRequest:
@@ -46,8 +50,8 @@ class TreeScaling(GridSource):
 
 def scaling_chart(plans: Mapping[int, Plan]) -> Chart:
     """Draw the n needed against the number of nodes, with the best-fitting log law."""
-    rows = [(nodes, plan.n, *plan.interval) for nodes, plan in plans.items() if plan.interval]
-    table = pd.DataFrame(rows, columns=["nodes", "n", "low", "high"])
+    rows = [(nodes, p.n, *p.interval, p.trials) for nodes, p in plans.items() if p.interval]
+    table = pd.DataFrame(rows, columns=["nodes", "n", "low", "high", "trials"])
     hover = [f"{nodes} nodes: {plans[nodes]}" for nodes in table["nodes"]]
     label = "Simulated, with its 95% interval"
     marks: list[Mark] = [
@@ -61,4 +65,4 @@ def scaling_chart(plans: Mapping[int, Plan]) -> Chart:
         )
         marks.append(Line(NODES, slope * np.log(NODES) + offset, ORANGE, law))
     across = Axis("Nodes", 6.5, 160, log=True, ticks={nodes: str(nodes) for nodes in NODES})
-    return Chart(across, Axis("Samples needed", 0, 350), marks, table=table)
+    return Chart(across, Axis("Samples needed", 0, 350), marks, TreeScaling.title, table)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import param
@@ -123,6 +124,7 @@ class WhyPage(FigureSource):
         study = GenerativeStudy(k=view.k, x_distribution=view.x_distribution)
         figures = [in_and_out_of_sample(study), unlearnable_weights(view.k)]
         second, third = self.order(orders, figures, view.trials, view.seed)
+        self.sentences = [INTRODUCTION, *chain(*STEPS.values()), f"{study!r}, seed {view.seed}"]
         ledger, key = second.places[0].ledger, ("ratio", view.n, view.trial)
         draw = partial(likelihood_ratio_chart, ledger.experiment, view.n, view.trial)
         while True:

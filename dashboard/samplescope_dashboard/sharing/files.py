@@ -1,7 +1,8 @@
 """The files that a page exports."""
 
+import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from samplescope.charts.spec import Chart
 from samplescope.pilot.report import Report, html_table
+from samplescope_dashboard.ui.parts import Part
 
 
 @dataclass
@@ -21,9 +23,23 @@ class Exported:
     started: bool = False
     """Whether it is on the page now."""
 
+    unfinished: str = ""
+    """What its run left undone, in words. Empty if nothing."""
+
+    title: str = ""
+
+    def draws(self, view: Part) -> bool:
+        """Whether a chart is its own. It is asked only about those that no live part draws."""
+        return True
+
     def python(self) -> str:
         """Return code that reproduces it."""
         return self.code
+
+
+def noted(table: pd.DataFrame, unfinished: str) -> pd.DataFrame:
+    """Say on every row that the run had not ended, if so, since a CSV file has no other place."""
+    return table.assign(unfinished=unfinished) if unfinished else table
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -42,7 +58,12 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def summary_bytes(charts: Sequence[Chart]) -> bytes:
     """Return the numbers behind the charts as one CSV file."""
-    tables = [chart.table.assign(chart=chart.title or chart.y.label) for chart in charts]
+    tables = [
+        noted(chart.table, chart.unfinished).assign(
+            chart=", ".join(filter(None, [chart.title, chart.y.label]))
+        )
+        for chart in charts
+    ]
     return csv_bytes(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
 
 
@@ -50,7 +71,8 @@ def image_bytes(chart: Chart, kind: str) -> bytes:
     """Return an SVG or a PNG file. Matplotlib is loaded by the worker that needs it."""
     from samplescope.images import to_image
 
-    return to_image(chart, kind)
+    lines = [chart.title, *textwrap.wrap(chart.unfinished, 65)]
+    return to_image(replace(chart, title="\n".join(filter(None, lines))), kind)
 
 
 def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], python: str) -> bytes:

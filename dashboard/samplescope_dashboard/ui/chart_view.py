@@ -1,6 +1,7 @@
 """A chart on the page: title, figure, legend, and its numbers and image on request."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -38,6 +39,12 @@ class ChartView(Part):
         self.current = True
         """Whether the chart is on the page and matches the settings, and so is exported."""
 
+    def exported(self) -> Chart:
+        """Return the chart for a file, which has no progress bar to say how far the run got."""
+        # A later part may lie inside an earlier one.
+        owners = (source for source in reversed(self._screen.sources) if source.draws(self))
+        return replace(self.chart, unfinished=next((each.unfinished for each in owners), ""))
+
     def state(self) -> dict[str, Any]:
         key = self.chart, self.table_open
         if self._encoded is None or self._encoded[0] != key:
@@ -49,7 +56,7 @@ class ChartView(Part):
             self.table_open = not self.table_open
         elif message in ("svg", "png"):
             name = f"samplescope_{self.name.replace(' ', '_')}.{message}"
-            download(self._screen, name, partial(image_bytes, self.chart, message))
+            download(self._screen, name, partial(image_bytes, self.exported(), message))
 
 
 def _encode(chart: Chart, with_table: bool) -> dict[str, str]:

@@ -48,10 +48,16 @@ class Fold(Box):
 
     def __init__(self, label: str, build: Callable[[], Part]) -> None:
         self._build = build
+        self.on_toggle: Callable[[], None] = lambda: None
         self._button = Button(label, self.toggle, quiet=True, expanded=False)
         self._bar = Bar(self._button, css="fold")
         self._body: Part | None = None
         super().__init__(self._bar)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the section is shown."""
+        return self._body is not None and self._body.visible
 
     def toggle(self) -> None:
         """Open or close the section."""
@@ -60,4 +66,5 @@ class Fold(Box):
             self.append(self._body)
         else:
             self._body.visible = not self._body.visible
-        self._bar.change(self._button, expanded=self._body.visible)
+        self._bar.change(self._button, expanded=self.is_open)
+        self.on_toggle()

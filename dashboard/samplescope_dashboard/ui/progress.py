@@ -35,6 +35,14 @@ class Progress:
             return f"{self.afterwards}…"
         return f"Done: {self.total:,} {self.unit}." if self.total else "Done."
 
+    @property
+    def unfinished(self) -> str:
+        """What a file made now must say. Empty once all is done."""
+        state = "was stopped" if self.stopped else "was still going"
+        if self.done < self.total:
+            return f"The run {state} at {self.done:,} of {self.total:,} {self.unit}."
+        return f"The run {state} before its end." if self.stopped or self.afterwards else ""
+
     def markup(self) -> str:
         """Return the bar and its text."""
         bar = f'<progress aria-label="Progress" value="{self.done}" max="{self.total}"></progress>'

@@ -1,0 +1,152 @@
+"""A page's files against the page, with its trials run here and stopped at will."""
+
+import io
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import samplescope as ss
+from networks.test_bif import SMALL
+from samplescope.experiments.trials import run_batch
+from samplescope.figures import FIGURES, reproduce
+from samplescope_dashboard.compute.ledger import Cache
+from samplescope_dashboard.explorer.generative import GenerativeExplorer, GenerativeView
+from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
+from samplescope_dashboard.explorer.orders import Orders
+from samplescope_dashboard.pages.figures import FiguresPage, FiguresView
+from samplescope_dashboard.sharing.export import file_maker
+from samplescope_dashboard.sharing.files import summary_bytes
+from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.your_data.examples import patients
+from samplescope_dashboard.your_data.planning import LearnedNetworkExplorer
+from support import InProcess
+
+
+class Unanswered(Orders):
+    """Notes what is asked for, and sends nothing to the workers."""
+
+    def result(self, key, job):
+        return None
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    monkeypatch.setattr(ss, "sweep", partial(ss.sweep, executor=InProcess()))
+    screen = Screen()
+    screen.client.ledger = Cache().ledger
+    return screen
+
+
+def stop(live, counts):
+    """Show a run that was stopped with so many trials at its points, taken in turn."""
+    live.started = live.stopped = True
+    orders = Unanswered(live.screen.client)
+    frames = live.frames(orders)
+    next(frames)
+    for i, place in enumerate(orders._trials):
+        if trials := range(len(place.cell.rows), counts[i % len(counts)]):
+            place.ledger.record(place.n, run_batch(place.ledger.experiment, place.n, trials))
+    live._show(next(frames), orders)
+
+
+def table(screen, name):
+    return pd.read_csv(io.BytesIO(file_maker(name, screen)()))
+
+
+def reproduced_rows(screen):
+    """Return the trials' CSV, having checked that the exported Python gives its rows."""
+    rows, names = table(screen, "trials.csv"), {}
+    exec(file_maker("view.py", screen)().decode().partition("\nplan = ")[0], names)
+    columns = [name for name in rows if name != "unfinished"]
+    keys = [name for name in columns if rows[name].dtype.kind != "f"]
+    ours, theirs = (t[columns].sort_values(keys, ignore_index=True) for t in (rows, names["rows"]))
+    assert_frame_equal(ours, theirs, check_dtype=False)
+    return rows
+
+
+@pytest.mark.parametrize("axis", ["n", "signal"])
+def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen, axis):
+    study = ss.GenerativeStudy(estimators=["mle", "least_squares"])
+    view = GenerativeView(trials=3, axis=axis, theory=[])
+    explorer = GenerativeExplorer(screen, study, view, [ss.GenerativeStudy(k=2)])
+    stop(explorer, [3, 0, 1, 2])
+    rows, summary = reproduced_rows(screen), table(screen, "summary.csv")
+    assert set(rows["curve"]) == {
+        "Maximum likelihood, k = 5",
+        "Least squares, k = 5",
+        "Maximum likelihood, k = 2",
+    }
+    by_point = rows.groupby(["curve", axis], sort=False)["tv"]
+    assert list(by_point.size()) == list(summary["trials"])
+    assert list(by_point.mean()) == pytest.approx(list(summary["mean"]))
+    note = f"The run was stopped at {len(rows)} of {9 * (10 if axis == 'n' else 11)} trials."
+    assert set(rows["unfinished"]) == set(summary["unfinished"]) == {note}
+    assert note in file_maker("plot.svg", screen)().decode()
+    assert len(explorer.study_rows) == rows["curve"].str.endswith("k = 5").sum()
+
+
+def test_a_run_that_was_stopped_before_any_trial_has_python_that_runs(screen):
+    stop(GenerativeExplorer(screen, ss.GenerativeStudy()), [0])
+    names = {}
+    exec(file_maker("view.py", screen)().decode().partition("\nplan = ")[0], names)
+    assert names["rows"].empty
+
+
+def test_a_curve_pinned_from_an_earlier_upload_is_reproduced_from_its_file(
+    screen, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    explorer = NetworkExplorer(screen, ss.NetworkStudy(estimators=["hc"]), NetworkView(trials=1))
+    for name, text in {"old.bif": SMALL, "it's new.bif": SMALL.replace("wet", "damp")}.items():
+        explorer.pin()
+        (tmp_path / name).write_text(text)
+        explorer.study.network = replace(ss.read_bif(name), name=name)
+        stop(explorer, [1])
+    assert set(reproduced_rows(screen)["curve"]) == {"network = old.bif", "network = it's new.bif"}
+
+
+def test_a_learned_network_s_python_has_the_methods_that_are_ticked(screen):
+    study = ss.learn_skeleton(patients(), "hc").study()
+    explorer = LearnedNetworkExplorer(screen, study, NetworkView(trials=1))
+    explorer.recipe = (
+        "from samplescope_dashboard.your_data.examples import patients\n"
+        "study = ss.learn_skeleton(patients(), 'hc').study()"
+    )
+    study.estimators = ss.NetworkStudy().estimators
+    stop(explorer, [1, 0, 0])
+    assert set(reproduced_rows(screen)["estimator"]) == {"lasso", "hc"}
+
+
+def test_a_stopped_figure_s_python_gives_its_rows(screen):
+    stop(FiguresPage(screen, FiguresView(figure="3b", trials=2)), [2, 0, 0, 1, 0, 0])
+    assert len(reproduced_rows(screen)) == 9
+
+
+def test_a_figure_s_summary_names_each_metric():
+    charts, rows = reproduce(FIGURES["3a"], 1, executor=InProcess())
+    summary = pd.read_csv(io.BytesIO(summary_bytes(charts)))
+    assert not summary.duplicated(["chart", "curve", "signal"]).any()
+    for metric in ("tv", "parameter_error"):
+        assert list(summary["mean"][summary["metric"] == metric]) == pytest.approx(
+            list(rows[metric])
+        )
+
+
+def test_running_one_figure_in_full_does_not_carry_over_to_the_next(screen):
+    def press(bar, label):
+        bar.receive([label in each["label"] for each in bar.state()["buttons"]].index(True))
+
+    page = FiguresPage(screen, view := FiguresView(trials=12))
+    for _ in range(2):
+        press(page.progress, "In full")
+    press(page._chooser, "2a")
+    assert view.trials == 2000
+    press(page._chooser, "3a")
+    assert (view.figure, view.trials) == ("3a", 12)
+
+    reloaded = FiguresPage(screen, view := FiguresView(trials=2000))
+    press(reloaded._chooser, "2b")
+    assert view.trials == FiguresView().trials
