@@ -34,7 +34,9 @@ def full(**settings):
 
 
 def network(name, method="kl", **settings):
-    return partial(ss.NetworkStudy, network=name, estimators=[method], **settings)
+    # Commit e1272d4 calls this edge rule "auto".
+    settings |= {"network": name, "estimators": [method], "edge_rule": "unpruned"}
+    return partial(ss.NetworkStudy, **settings)
 
 
 BOUNDED = [{"name": "mle", "max_kappa": 5}]

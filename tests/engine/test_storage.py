@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -114,7 +115,7 @@ def test_other_settings_are_refused(whole, tmp_path, study, changes, message):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda data: data.replace(b'"version": 1', b'"version": 9'), "version 9.*Upgrade"),
+        (lambda data: data.replace(b'"version": ', b'"version": 9'), "version 9.*Upgrade"),
         (lambda data: data.replace(b'"tv": 0.', b'"tv": 1.', 1), "Line . of .* is damaged"),
         (lambda data: data.replace(b'"seed": 0', b'"seed": 1'), "Line 1 of .* is damaged"),
         (lambda data: b"my notes", "not a saved sweep"),
@@ -190,6 +191,43 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
     )
     assert_frame_equal(table, pd.read_csv(stem.with_suffix(".csv")))
     assert loaded.plot() is not None
+
+
+@pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer
+def test_a_run_of_the_first_auto_rule_is_extended_by_that_rule_alone(tmp_path):
+    path = Path(shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path))
+    before, old = path.read_bytes(), ss.load(path).study
+    assert old.changed() == {"edge_rule": "unpruned"}
+    with pytest.raises(ss.SampleScopeError, match="edge_rule is 'unpruned' there and 'auto' here"):
+        sweep(ss.NetworkStudy(), [50, 200], trials=3, path=path)
+    assert path.read_bytes() == before
+    sweep(old, [50, 200], trials=3, path=path)
+    assert_frame_equal(ss.load(path).rows, sweep(old, [50, 200], trials=3).rows, atol=1e-6)
+
+
+def as_format_1(path):
+    """Rewrite a file as the first release had it, where "unpruned" was "auto"."""
+    text = path.read_text().replace('"unpruned"', '"auto"')
+    entries = [json.loads(line) for line in text.splitlines()]
+    entries[0]["version"] = 1
+    lines = ({name: value for name, value in e.items() if name != "crc32"} for e in entries)
+    path.write_bytes(b"".join(map(journal.encode, lines)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "vary"),
+    [
+        ({"edge_rule": "threshold"}, {"edge_rule": ["unpruned", "threshold"]}),
+        ({"estimators": ["hc", "mmpc"]}, {}),
+    ],
+    ids=["the rule varied", "the rule unused"],
+)
+def test_other_network_runs_of_format_1_continue(settings, vary, tmp_path):
+    study, path = ss.NetworkStudy(**settings), tmp_path / "run.jsonl"
+    sweep(study, 50, trials=1, path=path, **vary)
+    as_format_1(path)
+    sweep(study, 50, trials=2, path=path, **vary)
+    same(ss.load(path), sweep(study, 50, trials=2, **vary))
 
 
 @pytest.mark.slow

@@ -12,11 +12,12 @@ from typing import Any
 from samplescope.errors import FileError, SettingError
 from samplescope.experiments import journal
 from samplescope.experiments.journal import Entry
+from samplescope.experiments.migrations import migrate
 from samplescope.experiments.setup import Setup
 from samplescope.experiments.trials import Row
 
 FORMAT = "samplescope"
-VERSION = 1
+VERSION = 2
 ROWS_PER_LINE = 1000
 _KEYS = ("n", "trial", "estimator", "status")
 
@@ -78,6 +79,7 @@ def read(data: bytes, name: str) -> tuple[Record, int]:
     _check_format(data, name)
     (first, *entries), size = journal.decode(data, name)
     try:
+        migrate(first, entries)
         record = Record(Setup.from_dict(first))
         for entry in entries:
             _add(record, entry)

@@ -82,15 +82,20 @@ class Counts:
             np.maximum(2 * gain, 0),
             self.parameters(child, given) * (self.sizes[others] - 1),
         )
-        return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), g), 1.0), g
+        return _p_value(g, freedom), g
+
+    @cached_property
+    def pairwise_g(self) -> Array:
+        """The statistic of each pair's marginal G-test."""
+        g = np.zeros((self.nodes, self.nodes))
+        for j in range(self.nodes):
+            g[j, :j] = self.g_test(j, [], np.arange(j))[1]
+        return g + g.T
 
     @cached_property
     def pairwise_p(self) -> Array:
         """The p-value of each pair's marginal G-test."""
-        p = np.zeros((self.nodes, self.nodes))
-        for j in range(self.nodes):
-            p[j, :j] = self.g_test(j, [], np.arange(j))[0]
-        return p + p.T + np.eye(self.nodes)
+        return _p_value(self.pairwise_g, np.outer(self.sizes - 1.0, self.sizes - 1.0))
 
     def _family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
         """Number each row's (parents, child) cell, and count the parents' settings."""
@@ -102,3 +107,7 @@ class Counts:
                 seen, setting = np.unique(setting, return_inverse=True)
                 settings = len(seen)
         return setting * self.sizes[child] + self.rows[:, child], settings
+
+
+def _p_value(g: Array, freedom: Array) -> Array:
+    return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), g), 1.0)

@@ -1,14 +1,18 @@
 """From the block norms of regressions to the edges of a skeleton."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from samplescope.arrays import Array, Mask
 from samplescope.networks.counts import Counts
+from samplescope.networks.pruning import pruned
 from samplescope.networks.search import SIGNIFICANCE, hill_climb
 
 CANDIDATE_NORM = 0.02
+CANDIDATE_ROWS = 1000
 
 
 def threshold_edges(norms: Array, threshold: float) -> Mask:
@@ -18,11 +22,23 @@ def threshold_edges(norms: Array, threshold: float) -> Mask:
 
 def auto_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
     """Choose edges with no threshold to tune, and no knowledge of the truth."""
+    # A weight's noise falls as 1/√n, so more rows can vouch for a smaller block.
+    faint = threshold_edges(norms, CANDIDATE_NORM * math.sqrt(CANDIDATE_ROWS / counts.n))
+    candidates = threshold_edges(norms, CANDIDATE_NORM) | faint & (counts.pairwise_p < SIGNIFICANCE)
+    return pruned(_proposed(norms, counts, rng, candidates), counts)
+
+
+def unpruned_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
+    """Return the edges of the rule that files of format 1 call "auto". It must not change."""
+    return _proposed(norms, counts, rng, threshold_edges(norms, CANDIDATE_NORM))
+
+
+def _proposed(norms: Array, counts: Counts, rng: Generator, candidates: Mask) -> Mask:
+    """Join a spanning forest, each target's leading blocks, and a hill climb over `candidates`."""
     dependent = counts.pairwise_p < SIGNIFICANCE
-    strength = np.maximum(norms, norms.T)
-    forest = minimum_spanning_tree(-strength * dependent).toarray() != 0
+    forest = minimum_spanning_tree(-np.maximum(norms, norms.T) * dependent).toarray() != 0
     leading = dependent & (norms > 0) & (norms >= norms.max(axis=0) / 2)
-    edges = forest | leading | hill_climb(counts, rng, allowed=strength > CANDIDATE_NORM)
+    edges = forest | leading | hill_climb(counts, rng, allowed=candidates)
     return np.asarray(edges | edges.T)
 
 

@@ -17,7 +17,7 @@ from samplescope.errors import SettingError
 from samplescope.experiments.study import CONVERGED, Estimate, Estimator
 from samplescope.networks import adversaries
 from samplescope.networks.counts import Counts
-from samplescope.networks.edge_rules import auto_edges, threshold_edges
+from samplescope.networks.edge_rules import auto_edges, threshold_edges, unpruned_edges
 from samplescope.networks.encoding import Encoding
 from samplescope.networks.lasso import Regressions, group_lasso
 from samplescope.networks.robust import robust_regressions
@@ -99,6 +99,8 @@ class RegressionEstimator(NetworkEstimator):
             solved = replace(solved, norms=norms, objectives=objectives, gaps=gaps)
         if data.tuning.edge_rule == "auto":
             edges = auto_edges(norms, data.counts, rng)
+        elif data.tuning.edge_rule == "unpruned":
+            edges = unpruned_edges(norms, data.counts, rng)
         else:
             edges = threshold_edges(norms, data.tuning.threshold)
         return Estimate(Structure(edges, None, solved), CONVERGED if solved.converged else CAPPED)

@@ -35,9 +35,15 @@ class TuningSettings(Settings):
     )
     edge_rule: "param.Selector[str]" = param.Selector(
         default="auto",
-        objects={"Auto": "auto", "Threshold": "threshold", "Oracle (sees the truth)": "oracle"},
+        objects={
+            "Auto": "auto",
+            "Threshold": "threshold",
+            "Oracle (sees the truth)": "oracle",
+            "Unpruned (keeps indirect edges)": "unpruned",
+        },
         label="Edge rule",
-        doc="How weights become edges. The oracle picks the best threshold, as no real user can.",
+        doc="How weights become edges. Auto drops those that other variables account for. "
+        "The oracle picks the best threshold, as no real user can.",
     )
     threshold = param.Number(
         0.1,

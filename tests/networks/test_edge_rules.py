@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+import samplescope as ss
+from samplescope.networks.catalogue import named_network
+from samplescope.networks.counts import Counts
+from samplescope.networks.pruning import pruned
+from support import sweep
+
+
+def f1_by_rule(network, n, trials, **settings):
+    """Return a column for each rule, from the same data sets."""
+    study = ss.NetworkStudy(network=network, estimators=["lasso"], **settings)
+    scores = {}
+    for rule in ("auto", "unpruned"):
+        scores[rule] = sweep(study.replace(edge_rule=rule), n, trials=trials).rows["f1"]
+    return scores["auto"], scores["unpruned"]
+
+
+@pytest.fixture(scope="module")
+def asia():
+    network = named_network("asia")
+    return network, Counts(network.sample(50_000, np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        [],
+        [("smoke", "either")],
+        [("tub", "lung")],
+        [("bronc", "either")],
+        [("smoke", "dysp"), ("lung", "xray")],
+    ],
+    ids=["none", "a chain", "two parents", "two dependent parents", "two chains"],
+)
+def test_pruning_drops_indirect_edges_and_keeps_those_of_a_determined_variable(asia, extra):
+    network, counts = asia
+    edges = network.skeleton
+    for pair in extra:
+        a, b = map(network.names.index, pair)
+        edges[a, b] = edges[b, a] = True
+    assert (pruned(edges, counts) == network.skeleton).all()
+
+
+def test_pruning_keeps_parents_that_matter_only_together():
+    parents = np.random.default_rng(0).integers(2, size=(2000, 2))
+    counts = Counts(np.column_stack([parents, parents.sum(axis=1) % 2]))
+    edges = np.array([[0, 0, 1], [0, 0, 1], [1, 1, 0]], dtype=bool)
+    assert (pruned(edges, counts) == edges).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("network", "trials"), [("asia", 16), ("survey", 16), ("alarm", 3)])
+def test_the_auto_rule_improves_with_n(network, trials):
+    (few, _), (many, unpruned) = (f1_by_rule(network, n, trials) for n in (1000, 50_000))
+    assert many.mean() - few.mean() > 2 * np.hypot(few.sem(), many.sem())
+    assert (many - unpruned).mean() > 2 * (many - unpruned).sem()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", ["none", "huber", "independent"])
+def test_pruning_costs_nothing_at_a_thousand_rows(noise):
+    pairs = [f1_by_rule(name, 1000, 10, noise=noise) for name in ("earthquake", "asia", "sachs")]
+    gain = np.concatenate([auto - unpruned for auto, unpruned in pairs])
+    assert gain.mean() >= -2 * gain.std() / np.sqrt(len(gain))
