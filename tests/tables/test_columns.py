@@ -31,7 +31,7 @@ def test_a_duplicated_name_is_never_picked_silently():
         table.numbers("x")
 
 
-@pytest.mark.parametrize("bad", ["oops", "inf", "12%", "<5", "(5)", "=1+1"])
+@pytest.mark.parametrize("bad", ["oops", "inf", "12%", "<5", "(5", "=1+1"])
 def test_a_bad_cell_is_named_and_blocks_only_its_column(bad):
     table = column_of(1, 2, bad, 4)
     assert table.is_numeric("v")
@@ -129,6 +129,15 @@ def test_what_was_missing_is_named():
 )
 def test_a_sign_throughout_a_column_is_left_off(cells, numbers):
     assert_array_equal(column_of(*cells).numbers("v"), numbers)
+
+
+@pytest.mark.parametrize("negative", ["(0.5)", "0.5-"])
+def test_an_accountant_s_negative_is_read_unless_others_have_a_minus(negative):
+    column = column_of(1, negative, 3)["v"]
+    assert_array_equal(column.numbers(), [1, -0.5, 3])
+    assert "read as negative" in column.notes(as_levels=False)[0]
+    with pytest.raises(TableError, match="row 3"):
+        column_of(-1, negative, 3).numbers("v")
 
 
 @pytest.mark.parametrize("mark", ".,")

@@ -128,6 +128,13 @@ def test_a_caller_s_limit_stops_the_reading_early(monkeypatch):
     assert max(seen) < 1500
 
 
+def test_a_gzip_file_is_refused_before_its_end_is_unpacked(monkeypatch):
+    monkeypatch.setattr(limits, "FIRST_BYTES", 10_000)
+    monkeypatch.setattr(limits, "MAX_ROWS", 100)
+    with pytest.raises(TableError, match="limit of 100 rows"):
+        read_table(gzip.compress(CSV + b"1.5,2,coast\n" * 100_000)[:-9])  # its end is damaged
+
+
 def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded():
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "y", 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from samplescope.tables import cells, limits
 from samplescope.tables.column import Column
@@ -61,6 +62,12 @@ class Body:
         check(len(self.positions), len(self.columns))
         if not grid.aligned:
             self._check_lengths()
+
+    def column(self, j: int) -> pa.ChunkedArray:
+        """Return a column's data cells, uncopied if no row between them is left out."""
+        text, first, count = self._grid.columns[j], self.positions[0], len(self.positions)
+        is_whole = self.positions[-1] == first + count - 1
+        return text.slice(first, count) if is_whole else text.take(self.positions)
 
     def table(
         self,

@@ -77,11 +77,15 @@ def split_bound(text: str) -> tuple[int, str]:
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """Return any currency or percent sign, and the rest. An accountant's ($5) is −5."""
+    """Return any currency or percent sign, and the rest."""
     if not (unit := _UNIT.search(text)):
         return "", text
-    rest = clean(text.replace(unit[0], "", 1))
-    return unit[0], re.sub(r"^\( ?(.+?) ?\)$|^[-−] (.+)", r"-\1\2", rest)
+    return unit[0], re.sub(r"^([-−]) ", r"\1", clean(text.replace(unit[0], "", 1)))
+
+
+def with_minus_first(text: str) -> str:
+    """Rewrite an accountant's (5) or 5- as -5."""
+    return re.sub(r"^\( ?(.+?) ?\)$|^(.+)-$", r"-\1\2", text)
 
 
 def parse_number(text: str, mark: str) -> float | None:

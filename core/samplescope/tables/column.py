@@ -70,9 +70,9 @@ class Column:
         return len(np.unique(whole)) + labels == len(self.values)
 
 
-def sample_of(text: pa.ChunkedArray, positions: Indices) -> list[str]:
+def sample_of(text: pa.ChunkedArray) -> list[str]:
     """Return the different cells of some rows from all over a column: enough to tell labels."""
-    spread = text.take(positions[:: max(len(positions) // _SAMPLED_ROWS, 1)])
+    spread = text[:: max(len(text) // _SAMPLED_ROWS, 1)]
     return list(map(cells.clean, spread.unique()[: 2 * limits.MAX_LEVELS].to_pylist()))
 
 
@@ -97,9 +97,14 @@ def _plain_numbers(text: pa.ChunkedArray, sample: list[str], mark: str | None) -
     pattern = _DECIMAL if mark else _WHOLE
     if all(re.match(pattern, cell.replace(mark or ".", ".")) for cell in sample):
         with contextlib.suppress(pa.ArrowInvalid):  # several times as fast, if it works
-            return np.array(text.cast(pa.float64() if mark else pa.int64()), dtype=float)
+            return _as_array(text, pa.float64() if mark else pa.int64())
     plain = pc.if_else(pc.match_substring_regex(text, pattern), text, None)
-    return np.array(pc.ascii_trim_whitespace(plain).cast(pa.float64()))
+    return _as_array(pc.ascii_trim_whitespace(plain), pa.float64())
+
+
+def _as_array(text: pa.ChunkedArray, kind: pa.DataType) -> Array:
+    # In NumPy's memory, since Arrow's is not given back when the table is dropped.
+    return np.concatenate([np.asarray(chunk.cast(kind)) for chunk in text.chunks], dtype=float)
 
 
 def column_of_cells(given: NDArray[Any]) -> Column:

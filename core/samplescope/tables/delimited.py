@@ -29,23 +29,32 @@ _NOT_A_TABLE = re.compile(
 
 
 def read_delimited(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+    table = _read(data, options, check)
+    pa.default_memory_pool().release_unused()  # or the cells' text stays resident through the fit
+    return table
+
+
+def _read(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
     data, notes = _as_utf8(data, options.charset)
-    # Files joined end to end keep their byte order marks, and DOS ends one with Ctrl-Z.
-    data = data.replace("\ufeff".encode(), b"").rstrip(b"\x1a")
     declared = _DECLARATION.match(data)
     data = data[declared.end() :] if declared else data
     lines = _first_lines(data)
     delimiter = declared[1].decode() if declared else _delimiter(lines)
     grid = _split(data, delimiter or "\x1f", _usual_width(lines, delimiter), check)
+    del data
     body = Body(grid, check)
-    texts = [grid.columns[j] for j in body.columns]
-    samples = [sample_of(text, body.positions) for text in texts]
+    samples = [sample_of(body.column(j)) for j in body.columns]
     notation = Notation.of(samples, options.decimal, delimiter)
-    columns = [
-        column_of_text(text.take(body.positions), sample, notation)
-        for text, sample in zip(texts, samples, strict=True)
-    ]
+    columns = [column_of_text(body.column(j), samples[j], notation) for j in body.columns]
     return body.table(columns, notation, options, notes)
+
+
+def size_at_least(start: bytes) -> tuple[int, int]:
+    """Return the rows and columns of a table, as far as the start of its file shows them."""
+    text = decode(start)[0].encode()
+    lines = _first_lines(text)
+    rows = sum(map(bool, re.sub(rb'"[^"]*"', b"_", text).splitlines()))
+    return rows - Body.MOST_OTHER_ROWS, _usual_width(lines, _delimiter(lines))
 
 
 def _as_utf8(data: bytes, charset: str | None) -> tuple[bytes, list[str]]:
@@ -61,7 +70,9 @@ def _as_utf8(data: bytes, charset: str | None) -> tuple[bytes, list[str]]:
     notes = []
     if found == "cp1252" and (word := re.search(r"[^\0-\x7f]+\w*", text)):
         notes = [f"The file was read as Windows-1252. If {quoted(word[0])} looks wrong, {remedy}."]
-    return text.encode(), notes
+    # Files joined end to end keep their byte order marks, and DOS ends one with Ctrl-Z.
+    text = text.replace("\ufeff", "").rstrip("\x1a")
+    return data if text.isascii() and len(text) == len(data) else text.encode(), notes
 
 
 def _first_lines(data: bytes) -> list[str]:
@@ -106,7 +117,7 @@ def _usual_width(lines: list[str], delimiter: str | None) -> int:
 def _split(data: bytes, delimiter: str, width: int, check: limits.SizeCheck) -> Grid:
     check(0, width)
     mark = delimiter.encode()
-    if delimiter == " " or mark + b' "' in data:
+    if delimiter == " " or (b'"' in data and mark + b' "' in data):
         data = re.sub(rb'("[^"]*")|(?<![^\r\n%b]) +' % re.escape(mark), rb"\1", data)
     uneven: dict[int, str] = {}
 

@@ -11,6 +11,7 @@ MAX_FILE_CELLS = 500_000_000  # as many as MAX_BYTES of text can hold
 MAX_SHEET_CELLS = 50_000_000
 MAX_LINE_LENGTH = 1_000_000
 MAX_LEVELS = 200
+FIRST_BYTES = 50_000_000  # of a gzip file, which are measured before the rest is unpacked
 
 SizeCheck = Callable[[int, int], None]
 """Takes the rows read so far and the columns, and raises if they are too many."""

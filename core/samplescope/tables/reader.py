@@ -4,12 +4,13 @@ import gzip
 import io
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from samplescope.tables import limits
-from samplescope.tables.delimited import read_delimited
+from samplescope.tables.delimited import read_delimited, size_at_least
 from samplescope.tables.errors import TableError, damage_reported, quoted
 from samplescope.tables.frames import read_frame, read_parquet, read_spss, read_stata
 from samplescope.tables.options import ReadOptions
@@ -48,25 +49,31 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         check(*source.shape)
         return read_frame(source, options)
-    data = _content(source)
-    read = next(read for start, read in _READERS.items() if re.match(start, data))
+    data = source if isinstance(source, bytes) else _file_content(source)
+    limits.check_bytes(len(data))
+    if data.startswith(_GZIP):
+        data = _unpacked(data, check)
+    if _PACKED.match(data):
+        raise TableError("The file is packed with xz, bzip2, zstd or gzip twice. Unpack it.")
+    read = _reader_of(data)
     if options.sheet is not None and read is not read_workbook:
         raise TableError(f"The file is not a workbook, so leave out {option('sheet')}.")
     return read(data, options, check)
 
 
-def _content(source: object) -> bytes:
-    data = source if isinstance(source, bytes) else _file_content(source)
-    limits.check_bytes(len(data))
-    if data.startswith(_GZIP):
-        with damage_reported("gzip file"), gzip.open(io.BytesIO(data)) as unpacked:
-            # Seeking keeps nothing, so a file that swells past the limit costs no memory.
-            limits.check_bytes(size := unpacked.seek(limits.MAX_BYTES + 1))
-            unpacked.seek(0)
-            data = unpacked.read(size)
-    if _PACKED.match(data):
-        raise TableError("The file is packed with xz, bzip2, zstd or gzip twice. Unpack it.")
-    return data
+def _reader_of(data: bytes) -> Callable[[bytes, ReadOptions, limits.SizeCheck], Table]:
+    return next(read for start, read in _READERS.items() if re.match(start, data))
+
+
+def _unpacked(data: bytes, check: limits.SizeCheck) -> bytes:
+    with damage_reported("gzip file"), gzip.open(io.BytesIO(data)) as file:
+        start = file.read(limits.FIRST_BYTES)
+        if len(start) == limits.FIRST_BYTES and _reader_of(start) is read_delimited:
+            check(*size_at_least(start))
+        # Seeking keeps nothing, so a file that swells past the limit costs no memory.
+        limits.check_bytes(size := file.seek(limits.MAX_BYTES + 1))
+        file.seek(0)
+        return file.read(size)
 
 
 def _file_content(source: object) -> bytes:

@@ -83,6 +83,8 @@ class Variable:
     def readable(self) -> tuple[Array, Indices]:
         """Return `measurements`, with NaN where that would object to a cell."""
         column = self._column
+        if not column.texts:
+            return column.values.copy(), np.zeros(len(column.values), np.int8)
         parsed, sides = np.array([*self._numbers, _Number(math.nan)], dtype=float).T
         values = np.where(np.isnan(column.values), parsed[column.codes], column.values)
         return values, sides.astype(np.int8)[column.codes]
@@ -126,6 +128,8 @@ class Variable:
             )
         if not as_levels and self._unit:
             notes.append(f"{name} is in {self._unit}: the numbers are read without that sign.")
+        if not as_levels and self._has_trailing_signs:
+            notes.append(f"In {name}, numbers written as (5) or 5- are read as negative.")
         return notes + (self._code_warnings() if self.is_numeric else [])
 
     def _code_warnings(self) -> list[str]:
@@ -179,6 +183,15 @@ class Variable:
         return units.pop() if is_throughout else ""
 
     @cached_property
+    def _has_trailing_signs(self) -> bool:
+        """Whether every negative number is written as an accountant would."""
+        bare = [cells.split_unit(text)[1] for text in self._column.texts]
+        has_minus = any(text[:1] in "-−" and cells.is_numeral(text) for text in bare)
+        if has_minus or (self._column.values < 0).any():
+            return False
+        return any(cells.with_minus_first(t) != t and cells.is_numeral(t) for t in bare)
+
+    @cached_property
     def _numbers(self) -> list[_Number]:
         if all(text.casefold() in _TRUTHS for text in self._column.texts):
             return [_Number(_TRUTHS[text.casefold()]) for text in self._column.texts]
@@ -195,6 +208,8 @@ class Variable:
             return _Number(None)
         if unit and bare == "-":  # an accountant's 0
             return _Number(0.0)
+        if unit or self._has_trailing_signs:
+            bare = cells.with_minus_first(bare)
         return _Number(self._parse(bare) if rest else math.nan, side)
 
     def _parse(self, text: str) -> float | None:
