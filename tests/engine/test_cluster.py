@@ -3,13 +3,14 @@ import signal
 import socket
 import threading
 import time
+import warnings
 
 import pytest
 from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.experiments import executors
+from samplescope.experiments import dispatch, executors
 from support import InProcess, sweep
 
 STUDY = ss.GenerativeStudy(x_distribution="laplace")
@@ -37,6 +38,24 @@ def test_a_cluster_gives_the_same_rows_although_a_worker_is_killed(tmp_path):
     assert rows_at_the_kill[0] < len(by_address.rows) == 1200
     assert_frame_equal(by_address.rows, sweep(STUDY, **asked).rows, check_exact=True)
     assert by_client == ss.plan(STUDY, 0.2, precision=0.2, executor=InProcess())
+
+
+@pytest.mark.slow
+def test_a_cluster_with_no_workers_says_so_and_goes_on_when_one_comes(monkeypatch, tmp_path):
+    monkeypatch.setattr(dispatch, "SILENT_SECONDS", 0.1)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp", **options) as cluster:
+        said = []
+
+        def start_a_worker(message, *_, **__):
+            said.append(str(message))
+            cluster.scale(1)
+
+        with warnings.catch_warnings():
+            warnings.showwarning = start_a_worker
+            result = ss.sweep(STUDY, 10, trials=2, executor=cluster.scheduler_address)
+        assert any(f"{cluster.scheduler_address} has no workers" in text for text in said)
+    assert_frame_equal(result.rows, sweep(STUDY, 10, trials=2).rows)
 
 
 def test_an_address_with_no_scheduler_is_named(monkeypatch):

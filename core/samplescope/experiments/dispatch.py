@@ -12,6 +12,7 @@ BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
 MAX_IN_FLIGHT = 1024
 MAX_RESTARTS = 3
+SILENT_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,18 @@ class Work:
 
 
 class Dispatcher:
-    """Runs work on an executor. A local one is started once that pays, and again if it breaks."""
+    """Runs work on an executor. A local one is started once that pays, and again if it breaks.
 
-    def __init__(self, executor: Callable[[], Executor], local: bool = False) -> None:
-        self._executor, self._local = executor, local
+    `on_silence` is called whenever some seconds pass without any result.
+    """
+
+    def __init__(
+        self,
+        executor: Callable[[], Executor],
+        local: bool = False,
+        on_silence: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._executor, self._local, self._on_silence = executor, local, on_silence
         self._seconds_in_process = 0.0
         self._cost: dict[tuple[Experiment, int], float] = {}
 
@@ -74,7 +83,9 @@ class Dispatcher:
                     item = queue[0]
                     job = executor.submit(run_batch, item.experiment, item.n, item.trials)
                     running[job] = queue.popleft()
-                for job in wait(running, return_when=FIRST_COMPLETED).done:
+                while not (done := wait(running, SILENT_SECONDS, FIRST_COMPLETED).done):
+                    self._on_silence()
+                for job in done:
                     batch = job.result()
                     yield self._record(running.pop(job), batch)
         finally:

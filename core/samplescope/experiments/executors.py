@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from typing import Any, TypeAlias
@@ -49,21 +50,37 @@ def dispatching(where: Where) -> contextlib.AbstractContextManager[Dispatcher]:
 def local_executor(workers: int) -> Any:
     """Return this machine's workers, which stay for a minute after their last task."""
     return loky.get_reusable_executor(
-        workers, timeout=60, env=WORKER_ENVIRONMENT, initializer=serve_parent
+        workers,
+        timeout=60,
+        env=WORKER_ENVIRONMENT,
+        initializer=serve_parent,
+        initargs=(os.getpid(),),
     )
 
 
-def serve_parent() -> None:
-    """Make a worker process leave Ctrl-C to its parent, and end when its parent is killed."""
+def serve_parent(parent: int) -> None:
+    """Make a worker process leave Ctrl-C to its parent, and end when its parent is killed.
+
+    The parent gives its own id, since it may be gone by the time that the worker could ask.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
 
     def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        _wait_for_the_end_of(parent)
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _wait_for_the_end_of(parent: int) -> None:
+    if os.name == "nt":  # where an orphan keeps its parent's id
+        import psutil
+
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+    else:
+        while os.getppid() == parent:
+            time.sleep(1)
 
 
 @contextlib.contextmanager
@@ -108,8 +125,18 @@ def _on_dask(where: Any) -> Iterator[Dispatcher]:
                 ) from None
             where = stack.enter_context(client)
         executor = where.get_executor(pure=False)
+
+        def warn_if_empty() -> None:
+            # No error, since a batch system may start the workers hours from now.
+            if not where.nthreads():
+                warnings.warn(
+                    f"The Dask cluster at {where.scheduler.address} has no workers, so the trials "
+                    f"are waiting. Start one with: dask worker {where.scheduler.address}",
+                    stacklevel=2,
+                )
+
         try:
-            yield Dispatcher(lambda: executor)
+            yield Dispatcher(lambda: executor, on_silence=warn_if_empty)
         except (KilledWorker, CancelledError) as error:
             raise SampleScopeError(
                 f"The cluster gave up on some trials ({type(error).__name__}). Check that the "

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import pickle
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -97,13 +98,12 @@ class Worker:
         context = get_context("loky")
         self._connection, far_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(far_end,), daemon=True, env=WORKER_ENVIRONMENT
+            target=_serve, args=(far_end, os.getpid()), daemon=True, env=WORKER_ENVIRONMENT
         )
         self._process.start()
         far_end.close()
-        if hasattr(os, "setpriority"):  # from here, so that its imports give way as well
-            own = os.getpriority(os.PRIO_PROCESS, 0)
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, own + self._niceness)
+        # From here, so that its imports give way as well.
+        _lower_priority(self._process.pid, self._niceness)
 
     def _receive(self, check: Callable[[], None]) -> Any:
         while True:
@@ -122,8 +122,19 @@ class Worker:
             raise EOFError from None
 
 
-def _serve(connection: Connection) -> None:
-    serve_parent()
+def _lower_priority(pid: int, niceness: int) -> None:
+    with contextlib.suppress(psutil.Error):  # a process that has ended is noticed when it is called
+        if sys.platform != "win32":
+            psutil.Process(pid).nice(min(psutil.Process().nice() + niceness, 19))
+        elif niceness:  # Windows has two classes below the normal one
+            lowest = niceness > 10
+            psutil.Process(pid).nice(
+                psutil.IDLE_PRIORITY_CLASS if lowest else psutil.BELOW_NORMAL_PRIORITY_CLASS
+            )
+
+
+def _serve(connection: Connection, parent: int) -> None:
+    serve_parent(parent)
 
     def report(away: bool) -> None:
         if not away:
