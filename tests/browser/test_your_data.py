@@ -134,6 +134,12 @@ def test_a_sheet_and_a_character_set_can_be_chosen(visit):
     fill(app, "Character set", "shift_jis")
     app.sees("Censored regression of 支出").sees("From japan.csv")
 
+    # A correction is read in the same way, and another table is not.
+    upload(app, "japan 2.csv", (REFERENCE / "tables" / "shift_jis.csv").read_bytes())
+    app.sees("From japan 2.csv").sees("Censored regression of 支出")
+    upload(app, "other.csv", spending().rename(columns={"spending": "é"}).to_csv().encode())
+    app.sees("Censored regression of é")
+
 
 def test_of_files_that_arrive_together_none_is_spliced_into_another(visit):
     app = visit(QUICK).done()

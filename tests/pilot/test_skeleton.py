@@ -57,7 +57,7 @@ def test_rows_tied_at_the_maximum_get_a_bin_of_their_own(table):
 def test_the_picture_dashes_the_edges_that_a_plan_leaves_out(table):
     found = ss.learn_skeleton(table, "lasso", penalty=0, edge_rule="threshold", threshold=1e-6)
     assert len(found.edges) == 3
-    assert "the 1 that BIC keeps of the 3" in found.assumption
+    assert "the 1 best supported of the 3" in found.assumption
     assert found.study().truth.dag.sum() == 1
     resampled = np.array([found.structure.edges] * 3 + [found.dag | found.dag.T])
     chart = skeleton_chart(found, resampled)

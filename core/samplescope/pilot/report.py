@@ -38,12 +38,14 @@ class Report:
         tables = "".join(
             f"<h3>{escape(name)}</h3>{html_table(table)}" for name, table in self.tables
         )
-        facts, notes = (
-            "".join(f"<p>{escape(text)}</p>" for text in texts)
-            for texts in (self.facts, self.notes)
-        )
-        body = f"<h2>{escape(self.title)}</h2>{facts}{notes}{tables}"
+        lines = "".join(map(_paragraph, [*self.facts, *self.notes]))
+        body = f"<h2>{escape(self.title)}</h2>{lines}{tables}"
         return f'<div class="report tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def _paragraph(text: str) -> str:
+    style = ' class="notice"' if text.startswith("Warning:") else ""
+    return f"<p{style}>{escape(text)}</p>"
 
 
 def cell(value: Any) -> str:

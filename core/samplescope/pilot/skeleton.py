@@ -127,7 +127,7 @@ class Skeleton:
     def assumption(self) -> str:
         """What a plan from `study` takes for granted."""
         kept, found = len(self.arcs), len(self.edges)
-        share = f"all {found}" if kept == found else f"the {kept} that BIC keeps of the {found}"
+        share = f"all {found}" if kept == found else f"the {kept} best supported of the {found}"
         return (
             f"This assumes that the truth is a network with {share} edges found, and that new rows "
             "are like these."

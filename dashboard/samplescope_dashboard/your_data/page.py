@@ -62,8 +62,9 @@ class YourData:
         plan = Box(self._next, self._planning.view)
         self._tables = Tables(screen, origin, self._use, self._lose_upload, [result, plan])
         introduction = Markup(html.tag("p", INTRODUCTION, "prose"))
-        controls = Box(introduction, self._tables, self._choices.view, self._tables.reading)
-        self.layout = Box(Workbench(controls, result, Box(), Box(), beside=False), plan)
+        controls = Box(introduction, self._tables, self._choices.view)
+        reading = self._tables.reading
+        self.layout = Box(Workbench(controls, result, reading, Box(), beside=False), plan)
 
     @property
     def _file(self) -> File | None:

@@ -79,8 +79,8 @@ class Reading(Box):
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._settings, self._quiet = ReadingSettings(), False
         self._title, self._sheet = Markup(), select(LABELS["sheet"], {"": ""}, "")
-        self._sheet_slot, self._form = Slot(self._sheet), Box()
-        super().__init__(self._title, self._sheet_slot, self._form, visible=False)
+        self._sheet_slot, self._form = Slot(self._sheet), Box(css="gallery small")
+        super().__init__(self._title, self._form, visible=False)
 
         def changed(*_: Any) -> None:
             if not self._quiet:
@@ -97,12 +97,13 @@ class Reading(Box):
     def show(self, name: str, values: Mapping[str, str], sheets: Sequence[str]) -> None:
         """Offer the controls of a file. A workbook's first sheet is the one that was read."""
         if not self._form.children:  # built late, since most visits upload nothing
-            self._form.children = [form([self._settings], self._settings.declared())]
+            fields = form([self._settings], self._settings.declared()).children
+            self._form.children = [self._sheet_slot, *fields]
         self._quiet = True
         declared = self._settings.declared().items()
         self._settings.param.update({name: values.get(name, p.default) for name, p in declared})
         options = list(sheets) if len(sheets) > 1 else [""]
         self._sheet.param.update(options=sorted(options), value=options[0])
         self._quiet = False
-        self._title.markup = html.tag("h3", f"How {name} is written")
+        self._title.markup = html.tag("h3", f"How {name} is written", "part")
         self._sheet_slot.visible, self.visible = len(sheets) > 1, True

@@ -19,6 +19,7 @@ class File:
     name: str
     data: bytes
     reading: dict[str, Any] = field(default_factory=dict)
+    columns: list[str] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
 
 

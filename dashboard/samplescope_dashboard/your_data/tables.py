@@ -1,11 +1,12 @@
 """Which table the page shows: an example, or the visitor's upload, read as they say."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from samplescope.tables.errors import OptionError
+from samplescope.tables.errors import OptionError, TableError
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.latest import Latest
@@ -87,12 +88,7 @@ class Tables(Box):
             self._opening.start(partial(self._open_example, chosen))
 
     def _receive(self, name: str, data: bytes) -> None:
-        file = File(name, data)
-        if (last := self._edited or self.file) is not None:
-            file.reading = {
-                k: v for k, v in last.reading.items() if k != "sheet" or name == last.name
-            }
-        self._opening.start(partial(self._open, file))
+        self._opening.start(partial(self._open_next, File(name, data)))
 
     def _read_again(self) -> None:
         if self._edited is not None:
@@ -104,14 +100,31 @@ class Tables(Box):
         source = await self._screen.client.submit(Errand(partial(open_example, name)))
         await self._screen.draw(partial(self._use_example, name, source))
 
+    async def _open_next(self, file: File) -> None:
+        """Read a correction of the last upload as that was read, and another table afresh."""
+        if (last := self.file) is not None and last.reading:
+            alike = replace(file, reading=last.reading)
+            with contextlib.suppress(TableError):
+                source = await self._read(alike)
+                if 2 * len(set(last.columns) & set(source.table.columns)) > len(last.columns):
+                    return await self._take(alike, source)
+        await self._open(file)
+
     async def _open(self, file: File) -> None:
-        read = partial(open_upload, file.data, keywords(file.reading))
         try:
-            source = await self._screen.client.submit(Errand(read))
+            source = await self._read(file)
         except OptionError as error:
             await self._screen.draw(partial(self._edit, file, error.sheets))
             raise
-        file.choices = self.file.choices if self.file else {}
+        await self._take(file, source)
+
+    async def _read(self, file: File) -> Source:
+        read = partial(open_upload, file.data, keywords(file.reading))
+        source: Source = await self._screen.client.submit(Errand(read))
+        return source
+
+    async def _take(self, file: File, source: Source) -> None:
+        file.columns, file.choices = source.table.columns, self.file.choices if self.file else {}
         await self._screen.draw(partial(self._use_upload, file, source))
         SHELF.put(self._key.key, file)
 
