@@ -48,7 +48,7 @@ def test_a_grid_keeps_a_line_for_each_point_and_gains_a_column_for_each_estimato
         assert_frame_equal(each.rows, first.rows)
         assert list(table["n_least_squares"]) == list(other.summary()["n"])
         assert list(each.compared.summary()["estimator"]) == ["mle", "least_squares"] * 2
-        assert any("least_squares" in mark.label for mark in grid_charts(each)["needed"].marks)
+        assert any("Least squares" in mark.label for mark in grid_charts(each)["needed"].marks)
     assert "(Least squares)" in str(other)
 
 

@@ -36,7 +36,9 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
     """Draw n against a setting or a size, each curve with its fitted power law."""
     marks: list[Mark] = []
     for (fixed, curve), color, marker in zip(grid.curves(x), cycle(SERIES), cycle(MARKERS)):
-        reached, label = curve.dropna(subset="n"), in_words(fixed)
+        reached, label = curve.dropna(subset="n"), _label(grid, fixed)
+        if reached.empty:
+            label = ": ".join(filter(None, [label, "not reached"]))
         xs = reached[x].to_numpy(float)
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
         if law := power_law(curve, x):
@@ -75,7 +77,7 @@ def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> lis
     table = table.assign(shade=shade.fillna(0))
     others = [name for name in varied if name not in (x, y)]
     return [
-        _heat_map(grid, part, x, y, in_words(dict(zip(others, place, strict=True))))
+        _heat_map(grid, part, x, y, _label(grid, dict(zip(others, place, strict=True))))
         for place, part in groups(table, others)
     ]
 
@@ -127,7 +129,8 @@ def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -
     axes, places = [], []
     for name in (x, y):
         values = list(dict.fromkeys(point.at[name] for point in grid.setup.points))
-        ticks = {float(i): as_text(value) for i, value in enumerate(values)}
+        titles = _titles(grid) if name == "estimator" else {}
+        ticks = {float(i): titles.get(value) or as_text(value) for i, value in enumerate(values)}
         axes.append(
             Axis(setting_label(grid.setup.study, name), -0.5, len(values) - 0.5, ticks=ticks)
         )
@@ -152,10 +155,21 @@ def _x_axis(grid: PlanGrid, x: str) -> Axis:
     return Axis(axis.label, axis.low, axis.high, axis.log, {v: f"{v:,.10g}" for v in values})
 
 
+def _titles(grid: PlanGrid) -> dict[str, str]:
+    return {each.key: each.title for each in grid.setup.study.estimators}
+
+
+def _label(grid: PlanGrid, settings: Mapping[str, Any]) -> str:
+    """Put settings in words, with an estimator under the name that it has on the page."""
+    others = {name: value for name, value in settings.items() if name != "estimator"}
+    title = _titles(grid).get(settings.get("estimator", ""))
+    return ", ".join(filter(None, [title, in_words(others)]))
+
+
 def _hover(grid: PlanGrid, line: Mapping[Any, Any]) -> str:
     answer = "not reached"
     if line["reached"]:
         answer = f"n ≈ {line['n']:,} ({line['low']:,}–{line['high']:,})"
     if pd.notna(line.get("falls_by")):
         answer += f"; success falls to {line['falls_to']:.0%} at n = {line['falls_by']:,}"
-    return f"{in_words({name: line[name] for name in grid.setup.varied})}\n{answer}".strip()
+    return f"{_label(grid, {name: line[name] for name in grid.setup.varied})}\n{answer}".strip()

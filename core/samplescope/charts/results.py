@@ -17,6 +17,7 @@ from samplescope.experiments.summary import Summary
 
 _LABELS = {
     "n": "Samples n",
+    "estimator": "Estimator",
     "epsilon": "Target ε",
     "target_f1": "Target F1",
     "success_rate": "Success rate",

@@ -72,8 +72,7 @@ class GridsPage(GridSource):
     ) -> None:
         super().__init__(screen)
         self.study, self.view = study, view
-        self._title, self._facts = Markup(), Markup()
-        self._warnings = html.Notice()
+        self._title, self._warnings, self._facts = Markup(), Markup(), Markup()
         self._charts = ChartGallery(screen, 340, "large")
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
         plain = [
@@ -106,26 +105,22 @@ class GridsPage(GridSource):
             if all(name in point.study.inactive() for point in grid.setup.points)
             for reason in [f"{grid.setup.points[0].study.inactive()[name]} See More settings."]
         ]
-        self._title.markup = html.tag("h1", title) + "".join(
-            html.tag("p", t, "notice") for t in idle
-        )
-        warnings = grid_warnings(grid)
+        warnings = [*idle, *grid_warnings(grid)]
         if grid.unfinished:
             warnings.insert(0, f"Provisional: {grid.unfinished} {PROVISIONAL}")
-        self._warnings.show(*warnings)
+        notice = html.paragraphs(warnings, "notice facts") if warnings else ""
+        self._title.markup, self._warnings.markup = html.tag("h1", title), notice
         self._charts.show(grid_charts(grid))
         self._facts.markup = html.paragraphs(THEORY, "prose")
         self.sentences = [
             title,
             f"{grid.setup.study!r}, varying {' and '.join(grid.setup.varied)}",
-            *idle,
             *warnings,
             *THEORY,
         ]
 
     def clear(self) -> None:
-        self._title.markup = ""
-        self._warnings.show()
+        self._title.markup = self._warnings.markup = ""
         self._charts.fade()
 
 
