@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from browser.test_explorer import curve
 from browser.test_sharing import exported_rows_are_reproduced
@@ -42,3 +43,24 @@ def test_the_three_pictures_of_the_proof_are_live(visit):
     app.until(
         lambda: app.lines("why 2.0") != before[0] and app.sources("why 1.0 dots") != before[1]
     )
+
+
+def test_each_estimator_has_its_n_and_the_link_keeps_whose_trial_is_drawn(visit):
+    app = visit("estimators=mle,least_squares&signal=0.25&trials=20&epsilon=0.25&success_rate=0.5")
+    names = exported_rows_are_reproduced(app.done())
+    plans = names["plan"].by_estimator
+    assert plans["mle"].n != plans["least_squares"].n
+    expect(app.page.locator(".answers li")).to_have_text(
+        [
+            f"{title}: about {plan.n} ({plan.interval[0]}–{plan.interval[1]})."
+            for title, plan in zip(
+                ["Maximum likelihood", "Least squares"], plans.values(), strict=True
+            )
+        ]
+    )
+    app.click("Least squares")
+    app.until(lambda: "trial_of=least_squares" in app.page.url)
+    app.page.reload()
+    rows = names["rows"].set_index(["estimator", "n", "trial"])
+    app.sees(f"TV over fresh x is {rows['tv']['least_squares', 100, 0]:.2g}.")
+    assert "50% of trials do at least this well (Least squares)" in app.lines()

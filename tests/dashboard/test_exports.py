@@ -1,6 +1,7 @@
 """A page's files against the page, with its trials run here and stopped at will."""
 
 import io
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,9 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from networks.test_bif import SMALL
+from samplescope.experiments.answer import Plan
+from samplescope.experiments.planning import Planner
+from samplescope.experiments.tally import Fall
 from samplescope.experiments.trials import run_batch
 from samplescope.figures import FIGURES, reproduce
 from samplescope_dashboard.compute.ledger import Cache
@@ -86,6 +90,61 @@ def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen
     assert set(rows["unfinished"]) == set(summary["unfinished"]) == {note}
     assert note in file_maker("plot.svg", screen)().decode()
     assert len(explorer.study_rows) == rows["curve"].str.endswith("k = 5").sum()
+
+
+def test_a_guess_is_marked_on_the_page_and_in_every_file(screen):
+    explorer = GenerativeExplorer(screen, ss.GenerativeStudy(), GenerativeView(trials=1))
+    stop(explorer, [1])
+    scene = explorer.frame.scene
+    planner = Planner(scene.study, scene.target)
+    while planner.plan() is None:
+        wanted = planner.search.wanted()
+        planner.record(
+            {n: scene.ledgers[0].experiment.rows(n, range(t)) for n, t in wanted.items()}
+        )
+    guess = scene.searches[0].plan = planner.plan()
+    stop(explorer, [1])
+
+    headline = explorer._headline.markup
+    assert f"Provisional: About {guess.n} samples" in headline
+    assert "The search was stopped" in headline
+    assert "<b>" not in headline
+    assert "Measured" not in explorer._facts.markup
+    image = file_maker("plot.svg", screen)().decode()
+    assert "Provisional answer" in image
+    assert f"n ≈ {guess.n}?" in image
+    summary = table(screen, "summary.csv")
+    assert summary["n_needed"].isna().all()
+    assert set(summary["answer"]) == {str(guess)}
+    assert str(guess) in explorer.sentences
+
+
+def test_each_estimator_s_answer_and_fall_are_on_its_own_lines(screen):
+    study = ss.NetworkStudy(estimators=["hc", "lasso"])
+    view = NetworkView(trials=1, f1=0.1)  # which every trial at the marker reaches
+    explorer = NetworkExplorer(screen, study, view, [study.replace(penalty=0.3)])
+    stop(explorer, [0])
+    scene = explorer.frame.scene
+    missed = Plan(None, None, scene.target, 100_000, 500, settled=True)
+    window = replace(missed, n=300, interval=(280, 330), fall=Fall(500, 8000, 0.25))
+    scene.searches[0].plan, scene.searches[1].plan = missed, window
+    stop(explorer, [1])
+
+    assert re.findall("<li>(.*?)</li>", re.sub("</?b>", "", explorer._headline.markup)) == [
+        "Hill climbing: not reached by n = 100,000.",
+        "Lasso: about 300 (280–330). With more samples success falls again, to 25% at n = 8,000.",
+    ]
+    lucky = [text.split(":")[0] for text in explorer.sentences if "may be luck" in text]
+    assert lucky == ["Simulated at n = 1,000 (Hill climbing)"]
+    summary = table(screen, "summary.csv")
+    assert summary["n"].max() >= 8000
+    lines = summary.drop_duplicates("curve")
+    assert list(lines["n_needed"].fillna(0)) == [0, 300, 0]
+    assert list(lines["answer"]) == [
+        f"Hill climbing: {missed}",
+        f"Lasso: {window}",
+        "No search is run for a pinned curve.",
+    ]
 
 
 def test_a_run_that_was_stopped_before_any_trial_has_python_that_runs(screen):

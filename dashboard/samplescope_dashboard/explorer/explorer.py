@@ -48,7 +48,7 @@ class Explorer(Live):
     fixed: ClassVar[Sequence[str]] = ()
     """Settings that have no control here."""
 
-    trial_controls: ClassVar[Sequence[str]] = ("trial",)
+    trial_controls: ClassVar[Sequence[str]] = ("trial", "trial_of")
     trial_beside: ClassVar[bool] = True
 
     def __init__(
@@ -122,6 +122,11 @@ class Explorer(Live):
     def draws(self, view: Part) -> bool:
         return view is self.chart
 
+    def for_export(self, chart: Chart) -> Chart:
+        if self.frame is not None and len(chart.table):
+            chart = replace(chart, table=headline.with_answers(chart.table, self.frame))
+        return super().for_export(chart)
+
     def more_trials(self) -> None:
         """Double the trials. Those already run are kept."""
         self.view.trials = min(2 * self.view.trials, MAX_TRIALS)
@@ -155,13 +160,14 @@ class Explorer(Live):
             scene = self.frame.scene  # which holds the unfinished answer
         if self._rested is not None and not _same_curve(self._rested.scene, scene):
             self._ghost = self._rested
-        if not scene.live_plan.finished and not self.stopped:
-            search = asyncio.create_task(scene.live_plan.run(self.screen.client))
-            orders.follow("Narrowing the answer", search)
+        for search in scene.searches:
+            if not search.finished and not self.stopped:
+                task = asyncio.create_task(search.run(self.screen.client))
+                orders.follow("Narrowing the answer", task)
         while True:
             frame = Frame.of(scene)
             places = [place for track in frame.tracks for place in track.places.values()]
-            orders.want([*places, scene.here], scene.view.trials)
+            orders.want([*places, *scene.at_marker], scene.view.trials)
             marks, facts = self.annotate(frame, orders)
             yield partial(self._draw, frame, marks, facts, orders)
 
@@ -175,14 +181,14 @@ class Explorer(Live):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
         self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
-        self._headline.markup = headline.headline(scene, self.stopped, self.lead)
-        self._facts.markup = html.paragraphs([headline.at_marker(scene), *facts])
-        plan = scene.live_plan.plan
+        self._headline.markup = headline.headline(frame, self.stopped, self.lead)
+        facts = [*headline.at_marker(frame), *facts]
+        self._facts.markup = html.paragraphs(facts)
         self.sentences = [
-            f"{self.lead}{plan}" if plan else "",
+            self.lead,
+            *headline.answers(frame),
             f"{scene.study!r}, seed {scene.view.seed}",
             *(f"Pinned as “{track.label}”: {pin.study!r}" for pin, track in frame.pinned()),
-            headline.at_marker(scene),
             *facts,
         ]
         self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
@@ -208,7 +214,9 @@ class Explorer(Live):
         parts += [f"{name} = {old[name]:,}" for name in names if old[name] != new[name]]
         if not any(parts) or not other_curves(before.current[:1], scene.pinned, scene.varied):
             return None
-        return replace(self._ghost.curves[0], label=f"Before: {', '.join(filter(None, parts))}")
+        same_method = before.study.estimators[0] == scene.study.estimators[0]
+        label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) * same_method}"
+        return replace(self._ghost.curves[0], label=label)
 
     def _blank(self) -> Chart:
         metric = self.study.metrics[self.view.metric]
@@ -246,8 +254,9 @@ class Explorer(Live):
 
 
 def _same_curve(one: Scene, other: Scene) -> bool:
-    return one.ledger is other.ledger and (other.view.axis == "n" or one.view.n == other.view.n)
+    same_n = other.view.axis == "n" or one.view.n == other.view.n
+    return one.ledgers[0] is other.ledgers[0] and same_n
 
 
 def _same_settings(one: Scene, other: Scene) -> bool:
-    return one.ledger is other.ledger and one.view.values() == other.view.values()
+    return one.ledgers == other.ledgers and one.view.values() == other.view.values()

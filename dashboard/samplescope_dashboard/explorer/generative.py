@@ -13,6 +13,7 @@ from samplescope.charts.theory import theory_lines
 from samplescope.experiments.study import CONVERGED
 from samplescope.experiments.trials import Row
 from samplescope.generative.distances import is_scalar
+from samplescope.generative.estimators import GenerativeEstimator
 from samplescope.generative.simulation import Simulation
 from samplescope.generative.status import EXPLANATIONS
 from samplescope_dashboard.compute.jobs import Memo
@@ -23,7 +24,7 @@ from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
-from samplescope_dashboard.explorer.view import View
+from samplescope_dashboard.explorer.view import EstimatorKey, View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy
@@ -63,6 +64,7 @@ class GenerativeView(View):
         label="Theory curves",
         doc="Drawn for maximum likelihood, when the vertical axis is TV.",
     )
+    trial_of = EstimatorKey(GenerativeEstimator)
 
 
 class GenerativeTrialPanel(TrialPanel):
@@ -151,19 +153,19 @@ def _rate_fact(frame: Frame) -> str:
     assert isinstance(scene.study, Simulation)
     rate, name = scene.study.rate_size / scene.view.epsilon**2, _rate_name(scene.study)
     text = f"{name} = {rate:,.0f} is the rate: it says how n grows, not its size."
-    if (plan := scene.live_plan.plan) and plan.n:
-        text += f" Measured: n ≈ {plan.n / rate:.2g} × {name}."
+    if n := frame.final_n:
+        text += f" Measured{scene.whose(scene.focus)}: n ≈ {n / rate:.2g} × {name}."
     return text
 
 
 def _theorem_constant(frame: Frame) -> float:
     """Return the C with which the theorem gives the headline's n."""
-    study, view, plan = frame.scene.study, frame.scene.view, frame.scene.live_plan.plan
+    study, view, n = frame.scene.study, frame.scene.view, frame.final_n
     assert isinstance(study, Simulation)
-    if plan is None or plan.n is None:
+    if n is None:
         return math.nan
     log_factor = math.log(study.theorem_log_argument(view.success_rate) / view.epsilon)
-    return plan.n * view.epsilon**2 / (study.rate_size * log_factor)
+    return n * view.epsilon**2 / (study.rate_size * log_factor)
 
 
 def _theory_marks(frame: Frame, orders: Orders, names: Sequence[str]) -> list[Mark]:
@@ -186,19 +188,22 @@ def _theory_marks(frame: Frame, orders: Orders, names: Sequence[str]) -> list[Ma
     xs = sorted(places)
     values = np.array([by_place[places[x].ledger, places[x].n] for x in xs])
     assert isinstance(scene.study, Simulation)
+    whose = scene.whose(scene.focus)
     labels = {
         "rate": f"Rate: n = {_rate_name(scene.study)}",
-        "theorem": f"Theorem, with the C = {constant:.2g} that the answer implies",
+        "theorem": f"Theorem, with the C = {constant:.2g} that the answer{whose} implies",
     }
     return theory_lines(xs, dict(zip(names, values.T, strict=True)), labels)
 
 
 def _layer_marks(frame: Frame) -> list[Mark]:
-    track = frame.tracks[0]
+    track, whose = frame.tracks[frame.scene.focus], frame.scene.whose(frame.scene.focus)
     total = track.curve("tv_layer_sum")
     if not total.x:
         return []
-    marks: list[Mark] = [Line(total.x, total["mean"], SKY, "Sum over layers", dash="dashed")]
+    marks: list[Mark] = [
+        Line(total.x, total["mean"], SKY, f"Sum over layers{whose}", dash="dashed")
+    ]
     depth = 1
     while (layer := track.curve(f"tv_layer_{depth}")).x:
         label = "First layer" if depth == 1 else "Each later layer"
@@ -207,7 +212,7 @@ def _layer_marks(frame: Frame) -> list[Mark]:
                 layer.x,
                 layer["mean"],
                 SKY,
-                label,
+                label + whose,
                 dash="solid" if depth == 1 else "dotted",
                 width=1.5,
             )

@@ -2,34 +2,61 @@
 
 import re
 from html import escape
+from itertools import zip_longest
 
+import pandas as pd
+
+from samplescope.experiments.answer import Plan, rounded
 from samplescope.experiments.summary import Z95, fit_power_law
 from samplescope_dashboard.explorer.picture import Frame
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.ui import html
 
 SLOPE_POINTS = 4  # the last decade of n
+_SIZES = ("n_needed", "n_needed_low", "n_needed_high")
+AT_ODDS = (
+    " That may be luck: the search, in {:,} trials, finds that this n falls short. "
+    "Press More trials to check."
+)
+STOPPED = "The search was stopped, and this guess may be far off. Resume finishes it."
 
 
-def headline(scene: Scene, stopped: bool, lead: str = "") -> str:
-    """Return the answer so far, as markup."""
-    plan, target = scene.live_plan.plan, scene.target
-    # Early in the search, an estimate beyond the largest n is no verdict yet.
-    if plan is None or not (plan.reached or scene.live_plan.finished):
-        goal = f"reach {target.goal}"
-        text = (
-            f"Stopped before finding how many samples {goal}."
-            if stopped
-            else f"How many samples {goal}?"
+def headline(frame: Frame, stopped: bool, lead: str = "") -> str:
+    """Return each estimator's answer so far, as markup. Only a final one is in bold."""
+    scene = frame.scene
+    if len(frame.plans) > 1:
+        items = "".join(
+            f"<li>{escape(each.title)}: {_in_brief(plan, stopped)}</li>"
+            for each, plan in zip(scene.study.estimators, frame.plans, strict=True)
         )
-        return message(lead + text)
+        title = escape(f"{lead}Samples needed for {scene.target.goal}")
+        return f'<h1 class="headline several">{title}</h1><ul class="answers">{items}</ul>'
+    if (plan := frame.plans[0]) is None:
+        goal = f"reach {scene.target.goal}"
+        text = f"Stopped before finding how many samples {goal}."
+        return message(lead + (text if stopped else f"How many samples {goal}?"))
+    if plan.provisional:
+        return message(f"{lead}{plan.sentence}.") + html.tag("p", STOPPED * stopped, "notice")
     sentence = re.sub(
         r"About ([\d,]+ samples)|(not reached by n = [\d,]+)",
         lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
         escape(plan.sentence),
     )
-    if len(scene.current) > 1:
-        sentence += f" ({escape(scene.study.estimators[0].title)})"
-    return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>'
+    caveats = html.tag("p", " ".join(plan.caveats), "notice")
+    return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>{caveats}'
+
+
+def _in_brief(plan: Plan | None, stopped: bool) -> str:
+    if plan is None:
+        return html.tag("span", "stopped before an answer." if stopped else "searching…", "soft")
+    if plan.n is None or plan.interval is None:
+        found = f"<b>not reached by n = {plan.max_n:,}</b>"
+    else:
+        n, low, high = (f"{rounded(size):,}" for size in (plan.n, *plan.interval))
+        if plan.provisional:
+            state = "when the search was stopped" if stopped else "so far"
+            return html.tag("span", f"provisional, about {n} ({low}–{high}) {state}.", "soft")
+        found = f"about <b>{n}</b> ({low}–{high})"
+    return " ".join([f"{found}.", *map(escape, plan.caveats)])
 
 
 def message(text: str) -> str:
@@ -37,28 +64,59 @@ def message(text: str) -> str:
     return f'<h1 class="headline soft">{escape(text)}</h1>'
 
 
-def at_marker(scene: Scene) -> str:
-    """Say how the trials at the chosen n fare."""
+def answers(frame: Frame) -> list[str]:
+    """Return each estimator's answer in full, as plain text."""
+    unknown = f"The search for the n that reaches {frame.scene.target.goal} has no answer yet."
+    return [
+        f"{each.title}: {plan or unknown}" if len(frame.plans) > 1 else str(plan or unknown)
+        for each, plan in zip(frame.scene.study.estimators, frame.plans, strict=True)
+    ]
+
+
+def with_answers(table: pd.DataFrame, frame: Frame) -> pd.DataFrame:
+    """Add each answer to the lines of its curve. A guess is given in words, and not as a number."""
+    lines = []
+    for curve, plan, words in zip(frame.curves, frame.plans, answers(frame), strict=False):
+        final = (plan.n, *plan.interval) if plan and plan.interval and not plan.provisional else ()
+        sizes = dict(zip_longest(_SIZES, final))
+        lines.append({"curve": curve.label, **sizes, "answer": words})
+    joined = table.merge(pd.DataFrame(lines), how="left", on="curve")
+    joined = joined.fillna({"answer": "No search is run for a pinned curve."})
+    return joined.astype(dict.fromkeys(_SIZES, "Int64"))
+
+
+def at_marker(frame: Frame) -> list[str]:
+    """Say how each estimator's trials at the chosen n fare."""
+    scene = frame.scene
     view, target = scene.view, scene.target
-    if not (rows := scene.here.rows(view.trials)):
-        return ""
-    mean = sum(row[view.metric] for row in rows) / len(rows)
-    return (
-        f"Simulated at n = {view.n:,}: mean {scene.study.metrics[view.metric].label} {mean:.3g}; "
-        f"{target.successes(rows) / len(rows):.0%} of {len(rows):,} trials "
-        f"reach {target.description}."
-    )
+    sentences = []
+    for i, (place, plan) in enumerate(zip(scene.at_marker, frame.plans, strict=True)):
+        if not (rows := place.rows(view.trials)):
+            continue
+        mean = sum(row[view.metric] for row in rows) / len(rows)
+        share = target.successes(rows) / len(rows)
+        text = (
+            f"Simulated at n = {view.n:,}{scene.whose(i)}: "
+            f"mean {scene.study.metrics[view.metric].label} {mean:.3g}; "
+            f"{share:.0%} of {len(rows):,} trials reach {target.description}."
+        )
+        if plan and not plan.provisional and share >= target.success_rate:
+            too_few = plan.interval is None or view.n < plan.interval[0]
+            text += AT_ODDS.format(plan.trials) if too_few else ""
+        sentences.append(text)
+    return sentences
 
 
 def slope(frame: Frame, expected: str) -> str:
     """Say how steeply the mean falls at the largest n, beside what theory expects."""
-    curve = frame.curves[0]
-    if frame.scene.view.axis != "n" or len(curve.x) < SLOPE_POINTS:
+    scene = frame.scene
+    curve = frame.curves[scene.focus]
+    if scene.view.axis != "n" or len(curve.x) < SLOPE_POINTS:
         return ""
     last = slice(-SLOPE_POINTS, None)
     xs = curve.x[last]
     if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
         return ""
     margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
-    fitted = f"{law.exponent:.2f}{margin}".replace("-", "−")
+    fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + scene.whose(scene.focus)
     return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."

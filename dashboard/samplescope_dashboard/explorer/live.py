@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from samplescope.charts.spec import Chart
 from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
@@ -62,6 +63,10 @@ class Live(ABC):
     def draws(self, view: Part) -> bool:
         """Whether a chart shows this run's results."""
         return view in self.layout.walk()
+
+    def for_export(self, chart: Chart) -> Chart:
+        """Return one of its charts with all that the page says beside it, and a file must too."""
+        return replace(chart, unfinished=self.unfinished)
 
     def start(self) -> None:
         """Start computing, and follow every change from now on."""

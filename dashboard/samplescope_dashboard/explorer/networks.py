@@ -12,22 +12,22 @@ import param
 from samplescope.charts.network_trial import NetworkTrial, network_trial
 from samplescope.charts.spec import GREY, Line, Mark
 from samplescope.charts.theory import theory_lines
-from samplescope.experiments.study import CONVERGED, Study
+from samplescope.experiments.study import CONVERGED, Estimator, Study
 from samplescope.experiments.target import Target
 from samplescope.networks.edge_rules import threshold_edges
-from samplescope.networks.estimators import RegressionEstimator, RobustEstimator
+from samplescope.networks.estimators import NetworkEstimator, RegressionEstimator, RobustEstimator
 from samplescope.networks.scores import f1
 from samplescope.networks.study import NetworkStudy
 from samplescope.networks.theory import Conditions, conditions
 from samplescope.pilot.report import html_table
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Ledger, Place
+from samplescope_dashboard.compute.ledger import Place
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.picture import Frame
 from samplescope_dashboard.explorer.scene import Scene
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
-from samplescope_dashboard.explorer.view import View, n_parameter, trials_parameter
+from samplescope_dashboard.explorer.view import EstimatorKey, View, n_parameter, trials_parameter
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import Remedy, form
@@ -72,6 +72,10 @@ class NetworkView(View):
         label="Try a threshold",
         doc="Redraws this trial's edges without refitting. Auto: as the edge rule chose them.",
     )
+    trial_of = EstimatorKey(NetworkEstimator)
+
+    def interest(self, estimator: Estimator) -> int:
+        return isinstance(estimator, RobustEstimator) + isinstance(estimator, RegressionEstimator)
 
     def target(self, study: Study) -> Target:
         threshold = {"tv": self.epsilon, "exact": 1}.get(self.metric, self.f1)
@@ -90,17 +94,8 @@ class NetworkTrialPanel(TrialPanel):
     def __init__(self, screen: Screen, view: View) -> None:
         super().__init__(view, network_trial, ChartGallery(screen, 420, "large"))
         self._cut, self._attacks = form([view], ["cut"]), Markup()
-        self.view.insert(2, self._cut)
+        self.view.insert(3, self._cut)
         self.view.append(self._attacks)
-
-    def ledger(self, scene: Scene) -> Ledger:
-        """Return the chosen method that has the most to show."""
-
-        def richness(ledger: Ledger) -> int:
-            method = ledger.experiment.study.estimators[0]
-            return isinstance(method, RobustEstimator) + isinstance(method, RegressionEstimator)
-
-        return max(scene.ledgers, key=richness)
 
     def show(self, trial: NetworkTrial, scene: Scene) -> None:
         assert isinstance(scene.view, NetworkView)
@@ -113,7 +108,7 @@ class NetworkTrialPanel(TrialPanel):
         self.gallery.show(charts, height=420 if len(trial.names) <= 20 else 700)
         self._cut.visible = trial.norms is not None
 
-        title = self.ledger(scene).experiment.study.estimators[0].title
+        title = scene.study.estimators[scene.focus].title
         text = f"{title} finds a skeleton with F1 {f1(trial.truth, edges):.2f}."
         if trial.norms is not None:
             ending = "reached" if trial.row["status"] == CONVERGED else "stopped at its cap, with"
@@ -163,7 +158,7 @@ class NetworkExplorer(Explorer):
     remedies: ClassVar[Mapping[str, Remedy]] = {
         "noise_level": ("Corrupt whole rows", {"noise": "huber"})
     }
-    trial_controls = ("trial", "cut")
+    trial_controls = ("trial", "trial_of", "cut")
     trial_beside = False
 
     def trial_panel(self) -> TrialPanel:
@@ -186,7 +181,7 @@ class NetworkExplorer(Explorer):
             )
         check = partial(conditions, study.truth, study.encoding)
         if found := orders.result(
-            "conditions", Memo(Place(scene.ledger, 10_000), "conditions", check)
+            "conditions", Memo(Place(scene.ledgers[0], 10_000), "conditions", check)
         ):
             facts.append(_conditions(found))
         return marks, facts

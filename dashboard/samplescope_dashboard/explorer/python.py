@@ -98,7 +98,7 @@ def explorer_python(frame: Frame, fixed: Collection[str]) -> str:
             "rows = result.rows",
             f"print(result.summary({view.metric!r}))",
         ]
-        return "\n".join([*lines, "", _plans(scene), ""])
+        return "\n".join([*lines, "", _plans(frame), ""])
 
     def gather(study: str, track: Track) -> str:
         label = f".assign(curve={track.label!r})" if scene.pinned else ""
@@ -111,7 +111,7 @@ def explorer_python(frame: Frame, fixed: Collection[str]) -> str:
     lines += ["", _define(scene.subject, fixed)]
     for study, track in zip(_each_estimator(scene), frame.tracks, strict=False):
         lines.append(gather(study, track))
-    return "\n".join([*lines, "", _joined(frame.tracks), "print(rows)", "", _plans(scene), ""])
+    return "\n".join([*lines, "", _joined(frame.tracks), "print(rows)", "", _plans(frame), ""])
 
 
 def _each_estimator(scene: Scene) -> list[str]:
@@ -120,7 +120,8 @@ def _each_estimator(scene: Scene) -> list[str]:
     return [f"study.replace(estimators=study.estimators[{i}])" for i in range(len(scene.current))]
 
 
-def _plans(scene: Scene) -> str:
+def _plans(frame: Frame) -> str:
+    scene = frame.scene
     view, target = scene.view, scene.target
     goals: dict[str, dict[str, Any]] = {
         "tv": {"epsilon": target.threshold},
@@ -133,10 +134,10 @@ def _plans(scene: Scene) -> str:
         "success_rate": target.success_rate,
         "seed": view.seed,
         "precision": view.precision,
-        "max_n": scene.live_plan.max_n,
+        "max_n": scene.searches[0].max_n,
         "max_trials": view.max_plan_trials,
     }
-    ended = scene.live_plan.finished
+    ended = all(plan and not plan.provisional for plan in frame.plans)
     note = "" if ended else "# The page's search had not ended. This one runs to its end.\n"
     return f"{note}plan = {_call('ss.plan', 'study', **keywords)}\nprint(plan)"
 

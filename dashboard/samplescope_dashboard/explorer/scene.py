@@ -45,9 +45,17 @@ class Scene:
         self._ledgers: dict[tuple[int, float | None], Ledger | None] = {
             (index, None): ledger for index, ledger in enumerate(self.ledgers)
         }
-        self.ledger = self.ledgers[0]
-        self.here = Place(self.ledger, view.n)
-        self.live_plan = LivePlan(self.ledger, self.target, view.precision, view.max_plan_trials)
+        self.at_marker = [Place(ledger, view.n) for ledger in self.ledgers]
+        self.searches = [
+            LivePlan(ledger, self.target, view.precision, view.max_plan_trials)
+            for ledger in self.ledgers
+        ]
+        self.focus = view.focus(self.study.estimators)
+        """Which estimator has its trial, its spread and its failed fits drawn."""
+
+    def whose(self, index: int) -> str:
+        """Return words to follow a result that is one estimator's. With one, there are none."""
+        return f" ({self.study.estimators[index].title})" if len(self.current) > 1 else ""
 
     @property
     def x_now(self) -> float:
@@ -56,12 +64,13 @@ class Scene:
         return float(self.view.n if axis == "n" else getattr(self.study, axis))
 
     def xs(self) -> list[float]:
-        """Return the horizontal axis's values. Those of n stretch to the marker and the answer."""
+        """Return the horizontal axis's values. Those of n stretch to the marker and answers."""
         if self.view.axis != "n":
             return sorted({*self._axes[self.view.axis], self.x_now})
         needed = [self._axes["n"][0], self._axes["n"][-1], self.view.n]
-        if (plan := self.live_plan.plan) and plan.n:
-            needed.append(plan.n)
+        for plan in (search.plan for search in self.searches):
+            if plan and plan.n:
+                needed += [plan.n, plan.fall.n if plan.fall else plan.n]
         low = max(n for n in SIZES if n <= min(needed))
         high = min(n for n in SIZES if n >= max(needed))
         return [n for n in SIZES if low <= n <= high]

@@ -1,5 +1,6 @@
 """The settings of a view, as opposed to those of the study that it shows."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import param
@@ -7,8 +8,9 @@ import param
 from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 from samplescope.experiments.seeding import MAX_SEED
 from samplescope.experiments.settings import Settings
-from samplescope.experiments.study import Study
+from samplescope.experiments.study import Estimator, Study
 from samplescope.experiments.target import Target
+from samplescope.experiments.validation import CustomParameter
 
 MAX_N = 100_000
 MAX_TRIALS = 5000
@@ -66,6 +68,30 @@ def trials_parameter(default: int) -> "param.Integer[int]":
     )
 
 
+class EstimatorKey(CustomParameter):
+    """The key of the estimator whose trial is drawn, or "auto"."""
+
+    __slots__ = ("kind",)
+
+    def __init__(self, kind: Any) -> None:
+        self.kind: type[Estimator] = kind
+        doc = "Of several estimators, the one whose trial, spread and failed fits are drawn."
+        super().__init__(default="auto", label="Trial of", doc=doc)
+
+    def allowed(self) -> str:
+        return f"one of {', '.join(self.names())}"
+
+    def names(self) -> list[str]:
+        return ["auto", *self.kind.available()]
+
+    def decode(self, value: Any) -> Any:
+        known = isinstance(value, str) and (value == "auto" or value in self.kind.available())
+        return value if known else None
+
+    def encode(self, value: Any) -> Any:
+        return value
+
+
 class View(Settings):
     """What to plot, against what, and what to aim for."""
 
@@ -82,7 +108,19 @@ class View(Settings):
     if TYPE_CHECKING:  # each family declares its own selectors
         axis: Any
         metric: Any
+        trial_of: Any
 
     def target(self, study: Study) -> Target:
         """Return what the headline's n must reach."""
         return Target.of(study, "tv", self.epsilon, self.success_rate)
+
+    def focus(self, estimators: Sequence[Estimator]) -> int:
+        """Return which estimator is drawn in detail: the chosen one, if it is among these."""
+        keys = [each.key for each in estimators]
+        if self.trial_of in keys:
+            return keys.index(self.trial_of)
+        return max(range(len(keys)), key=lambda i: self.interest(estimators[i]))
+
+    def interest(self, estimator: Estimator) -> int:
+        """Rank an estimator by how much its trial has to show."""
+        return 0

@@ -16,9 +16,9 @@ from samplescope_dashboard.ui.screen import Screen
 HINT = (
     "Each file holds the page as it stands, and says so if its run has not ended. SVG and PNG are "
     "of the first plot; every plot has its own below it. The CSV files and the Python hold the "
-    "simulated curves, pinned ones included. They leave out theory, the grey curve from before "
-    "your last change, the single trial, and the trials of the headline's search. The HTML page "
-    "has every plot."
+    "simulated curves, pinned ones included, and the Summary CSV holds the n needed. They leave "
+    "out theory, the grey curve from before your last change, the single trial, and the trials of "
+    "the headline's search. The HTML page has every plot."
 )
 NAMES = {
     "SVG": "plot.svg",
@@ -52,9 +52,8 @@ def file_maker(name: str, screen: Screen) -> Callable[[], bytes]:
         case ["plot", kind]:
             return partial(files.image_bytes, charts[0], kind)
         case ["summary", _]:
-            return partial(
-                files.summary_bytes, [c for c in charts if "trials" in c.table] or charts
-            )
+            simulated = [c for c in charts if {"trials", "resamples"} & set(c.table)]
+            return partial(files.summary_bytes, simulated or charts)
         case ["trials", _]:
             return partial(files.csv_bytes, _trials(sources))
         case ["page", _]:

@@ -32,6 +32,10 @@ class Exported:
         """Whether a chart is its own. It is asked only about those that no live part draws."""
         return True
 
+    def for_export(self, chart: Chart) -> Chart:
+        """Return one of its charts, saying what its run left undone."""
+        return replace(chart, unfinished=self.unfinished)
+
     def python(self) -> str:
         """Return code that reproduces it."""
         return self.code

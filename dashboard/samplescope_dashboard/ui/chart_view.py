@@ -1,7 +1,6 @@
 """A chart on the page: title, figure, legend, and its numbers and image on request."""
 
 import json
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -40,10 +39,10 @@ class ChartView(Part):
         """Whether the chart is on the page and matches the settings, and so is exported."""
 
     def exported(self) -> Chart:
-        """Return the chart for a file, which has no progress bar to say how far the run got."""
+        """Return the chart for a file, which has no headline or progress bar beside it."""
         # A later part may lie inside an earlier one.
         owners = (source for source in reversed(self._screen.sources) if source.draws(self))
-        return replace(self.chart, unfinished=next((each.unfinished for each in owners), ""))
+        return next((each.for_export(self.chart) for each in owners), self.chart)
 
     def state(self) -> dict[str, Any]:
         key = self.chart, self.table_open
