@@ -111,9 +111,9 @@ def test_depth():
 
 
 def test_graphs():
-    claims = "0.85 with 1,000 clean rows", "it is 0.65", "it is 0.56", "does no better"
+    claims = "0.86 with 1,000 clean rows", "it is 0.65", "it is 0.56", "does no better"
     preset = Preset("graphs", "Gets worse", *claims)
-    preset.has_mean(0.85, 0.01, 1000, 20, "f1", noise_level=0)
+    preset.has_mean(0.86, 0.01, 1000, 100, "f1", noise_level=0)
     preset.has_mean(0.65, 0.01, 1000, 20, "f1")
     preset.has_mean(0.56, 0.01, 10_000, 20, "f1")
     rows = sweep(preset.study.replace(estimators=["kl", "lasso"]), 1000, trials=12).rows
