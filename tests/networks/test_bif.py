@@ -103,6 +103,49 @@ def test_a_broken_file_gets_a_message_with_its_line(old, new, message):
         ss.read_bif(SMALL.replace(old, new).encode())
 
 
+@pytest.mark.parametrize(
+    "states",
+    [
+        ["(0, 18]", "(18, 65]"],
+        ["(0,18]", "(18,Inf]"],
+        ["[-inf, -0.5)", "[-0.5, 1e+03]"],
+        ["(0, 1)", "other"],
+    ],
+)
+def test_intervals_are_states_without_quotes(states):
+    text = SMALL.replace("<5", states[0]).replace("Asy/Patch", states[1])
+    rain, wet = ss.read_bif(text.encode()).nodes
+    assert rain.states == states
+    assert wet.table.tolist() == [[0.9, 0.1], [0.3, 0.7]]
+
+
+def test_a_row_of_two_numbered_states_is_no_interval():
+    text = "".join(f"variable {name} {{ type discrete [2] {{ 0, 1 }}; }}" for name in "abc")
+    text += "probability (a) { table 1 0; } probability (b) { table 1 0; }"
+    text += "probability (c | a, b) { (0, 1) 0.25, 0.75; default 1, 0; }"
+    assert ss.read_bif(text.encode()).nodes[2].table[..., 1].tolist() == [[0, 0.75], [0, 0]]
+
+
+def one_row(row):
+    states = ", ".join(map(str, range(len(row))))
+    text = f"variable die {{ type discrete [{len(row)}] {{ {states} }}; }}"
+    return f"{text} probability (die) {{ table {', '.join(map(str, row))}; }}".encode()
+
+
+@pytest.mark.parametrize(("sides", "decimals"), [(6, 2), (7, 2), (8, 2), (12, 2), (60, 3)])
+def test_a_row_may_be_off_by_what_rounding_explains(sides, decimals):
+    (die,) = ss.read_bif(one_row([round(1 / sides, decimals)] * sides)).nodes
+    assert die.table == pytest.approx([1 / sides] * sides)
+
+
+@pytest.mark.parametrize(
+    "row", [[0.18] * 6, [0.171] * 6, [0.5, 0.52], [0.5, 0.52, 0, 0, 0, 0], [0] * 300]
+)
+def test_a_row_that_rounding_cannot_explain_is_refused(row):
+    with pytest.raises(ss.SampleScopeError, match="probabilities sum to"):
+        ss.read_bif(one_row(row))
+
+
 def test_an_oversized_table_is_refused_before_it_is_allocated():
     states = ", ".join(map(str, range(100)))
     text = "".join(f"variable v{i} {{ type discrete [100] {{ {states} }}; }}\n" for i in range(9))

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from samplescope.arrays import Array
+from samplescope.decoding import decode
 from samplescope.errors import FileError
 from samplescope.experiments.validation import brief
 from samplescope.networks.bif_tokens import BifError, Token, Tokens, unexpected
@@ -20,7 +21,8 @@ from samplescope.networks.network import BayesianNetwork, Node
 MAX_BYTES = 20_000_000
 MAX_CELLS = 5_000_000
 MAX_PARENTS = 30
-ROUNDING = 0.011  # what rows written to two decimals can be off by
+ROUNDING = 0.011  # what any row may be off by
+MOST_ROUNDING = 0.1
 
 
 def read_bif(source: str | PathLike[str] | bytes) -> BayesianNetwork:
@@ -44,11 +46,7 @@ def _text(source: str | PathLike[str] | bytes) -> str:
         ) from None
     if len(data) > MAX_BYTES:
         raise FileError(f"A BIF file may hold at most {MAX_BYTES // 10**6} MB, once unpacked.")
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    return decode(data)[0]
 
 
 class _Reader:
@@ -119,7 +117,7 @@ class _Reader:
                 self._tokens.expect(expected)
             count = " ".join(word.text for word in self._tokens.words_until("]"))
             self._tokens.expect("{")
-            states = [word.text for word in self._tokens.words_until("}")]
+            states = self._tokens.states_until("}")
             if count != str(len(states)) or len(set(states)) < len(states):
                 raise BifError(
                     token.line,
@@ -179,7 +177,7 @@ class _Reader:
         return table if default is None else np.where(np.isnan(table), default, table)
 
     def _row(self, start: Token, parents: list[str]) -> tuple[int, ...]:
-        labels = [word.text for word in self._tokens.words_until(")")]
+        labels = self._tokens.states_until(")")
         if len(labels) != len(parents):
             raise BifError(
                 start.line, f"this row names {len(labels)} states for {len(parents)} parents."
@@ -205,9 +203,23 @@ class _Reader:
         # In a flat table the child's state varies slowest.
         rows = np.moveaxis(np.reshape(values, [shape[-1], *shape[:-1]]), 0, -1)
         totals = rows.sum(axis=-1, keepdims=True)
-        if abs((worst := totals.flat[np.abs(totals - 1).argmax()]) - 1) > ROUNDING:
-            raise BifError(start.line, f"a row's probabilities sum to {worst:.6g}, not 1.")
+        if (wrong := np.abs(totals - 1) > _slack(rows)).any():
+            raise BifError(
+                start.line, f"a row's probabilities sum to {totals[wrong][0]:.6g}, not 1."
+            )
         return np.ascontiguousarray(rows / totals)
+
+
+def _slack(rows: Array) -> Array:
+    """Return how far from 1 each row may sum: six times 1/6, to two decimals, makes 1.02."""
+    slack = np.zeros((*rows.shape[:-1], 1))
+    for decimals in (3, 2):
+        is_rounded = (rows.round(decimals) == rows).all(axis=-1, keepdims=True)
+        # Rounding cannot have raised a 0, but may have lowered something to it.
+        raised = (rows > 0).sum(axis=-1, keepdims=True)
+        entries = np.where(rows.sum(axis=-1, keepdims=True) > 1, raised, rows.shape[-1])
+        slack = np.where(is_rounded, entries * 10.0**-decimals / 2 + 1e-9, slack)
+    return slack.clip(ROUNDING, MOST_ROUNDING)
 
 
 def _noisy_max(given: Array) -> Array:

@@ -13,6 +13,9 @@ _TOKEN = re.compile(
       | (?P<word> (?: [^\s,{}()\[\];|"/] | /(?![/*]) )+ )""",
     re.VERBOSE | re.DOTALL,
 )
+# A state such as (0, 18] or [-inf,2.5), as pandas and R name bins.
+_END = r"\s*[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf(?:inity)?)\s*"
+_INTERVAL = re.compile(rf"[\s,]*([(\[]{_END},{_END}[)\]])", re.IGNORECASE)
 # A property ends at a semicolon or, in files that leave it out, with its line.
 _PROPERTY = re.compile(r'(?:"[^"]*"|[^;"\n}])*;?')
 
@@ -76,6 +79,24 @@ class Tokens:
             elif token.text != ignoring:
                 raise unexpected(token, repr(end))
         return words
+
+    def states_until(self, end: str) -> list[str]:
+        """Read the names of states up to the mark `end`. An interval needs no quotes."""
+        states = []
+        while True:
+            if found := _INTERVAL.match(self._text, self._at):
+                self._advance(found)
+                states.append(found[1])
+            elif not (token := self.next()).is_mark:
+                states.append(token.text)
+            elif token.text == end:
+                return states
+            else:
+                raise BifError(
+                    token.line,
+                    f"expected {end!r}, but found {token.text!r}. "
+                    "If that is part of a state's name, put the name in quotes.",
+                )
 
     def statement(self) -> Token | None:
         """Return the first token of a block's next statement but a property; None at its end."""
