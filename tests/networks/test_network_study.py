@@ -1,4 +1,7 @@
 import json
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import networkx as nx
@@ -125,6 +128,33 @@ def test_a_planned_n_recovers_the_tree_as_often_as_asked():
     low, high = (sweep(study, n, trials=300, seed=1).rows["exact"] for n in plan.interval)
     assert low.mean() - 3 * low.sem() < 0.5 < high.mean() + 3 * high.sem()
     assert ss.plan(study, f1=0.6, success_rate=0.5, precision=0.2).n < plan.n
+
+
+@pytest.mark.parametrize("method", [*METHODS, "grasp"])
+def test_two_columns_are_linked_when_they_depend_on_each_other(method):
+    a, b, c = rng().integers(2, size=(3, 400))
+    assert ss.learn_skeleton(pd.DataFrame({"a": a, "b": a & b}), method).edges == [("a", "b")]
+    assert ss.learn_skeleton(pd.DataFrame({"a": a, "c": c}), method).edges == []
+
+
+def test_grasp_on_threads_shuffles_as_it_does_alone_and_leaves_nothing_changed(monkeypatch):
+    from causallearn.search.PermutationBased import GRaSP
+
+    search, draws = GRaSP.grasp, []
+
+    def watched(*args, **options):
+        found = search(*args, **options)
+        draws.append(random.random())
+        return found
+
+    monkeypatch.setattr(GRaSP, "grasp", watched)
+    data = ss.NetworkStudy(network="tree", nodes=3).generate(100, rng())
+    before = sys.stdout, random.getstate()
+    for workers in (1, 4):
+        with ThreadPoolExecutor(workers) as threads:
+            list(threads.map(estimators.GRaSP().fit, [data] * 4, map(rng, range(4))))
+    assert sorted(draws[:4]) == sorted(draws[4:])
+    assert (sys.stdout, random.getstate()) == before
 
 
 def test_the_theorems_conditions():

@@ -1,11 +1,12 @@
 """Estimators of a skeleton."""
 
 import contextlib
-import io
 import math
 import random
+import threading
 import warnings
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
@@ -28,6 +29,9 @@ CAPPED = "capped"
 
 MAX_WIDTH = 2500
 MAX_ROBUST_CELLS = 50_000_000
+
+_GRASP_WARNINGS = "The number of features is much larger|When grouping with a length-1"
+_GLOBAL_GENERATOR = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -185,6 +189,7 @@ class GRaSP(NetworkEstimator):
 
     key = "grasp"
     title = "GRaSP"
+    libraries = ("causal-learn",)
 
     def check(self) -> None:
         if find_spec("causallearn") is None:
@@ -193,17 +198,31 @@ class GRaSP(NetworkEstimator):
             )
 
     def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        from causallearn.score.LocalScoreFunction import local_score_BDeu
         from causallearn.search.PermutationBased.GRaSP import grasp
 
-        # It shuffles with the global generator, and its default score is for Gaussian data.
+        codes, nodes = data.codes, data.counts.nodes
+        if nodes == 2:
+            # Its prior gives each of the other columns an equal share of one parent, which with
+            # a single other column is log 0. Beside a constant column, the odds are even.
+            padded = np.column_stack([codes, np.zeros(len(codes), codes.dtype)])
+            linked = local_score_BDeu(padded, 0, [1]) > local_score_BDeu(padded, 0, []) + 1e-6
+            return Estimate(Structure(~np.eye(2, dtype=bool) & linked))
+        # Not `catch_warnings`, which would silence every other thread meanwhile.
+        warnings.filterwarnings("ignore", _GRASP_WARNINGS, module="causallearn")
+        with _seeded_globally(rng):
+            # Its default score is for Gaussian data.
+            found = grasp(codes, score_func="local_score_BDeu", verbose=False)
+        return Estimate(Structure(np.asarray(found.graph != 0)))
+
+
+@contextlib.contextmanager
+def _seeded_globally(rng: Generator) -> Iterator[None]:
+    """Seed Python's own generator, which GRaSP shuffles with, for one thread at a time."""
+    with _GLOBAL_GENERATOR:
         state = random.getstate()
         random.seed(int(rng.integers(2**63)))
         try:
-            with (
-                warnings.catch_warnings(action="ignore"),
-                contextlib.redirect_stdout(io.StringIO()),
-            ):
-                found = grasp(data.codes, score_func="local_score_BDeu", verbose=False)
+            yield
         finally:
             random.setstate(state)
-        return Estimate(Structure(np.asarray(found.graph != 0)))
