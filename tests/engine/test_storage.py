@@ -6,8 +6,11 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -15,7 +18,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.experiments import journal, storage
+from samplescope.experiments import journal, storage, streams
 from samplescope.experiments.loading import from_bytes
 from samplescope_dashboard.your_data.examples import patients, spending
 from support import ROOT, InProcess, sweep
@@ -151,6 +154,66 @@ def test_other_library_versions_are_named(whole, tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "version", lambda _: "99")
     with pytest.warns(UserWarning, match=f"written with samplescope {ss.__version__}"):
         sweep(STUDY, **ASKED, path=path)
+
+
+def test_the_version_of_causal_learn_is_saved_where_it_is_used(whole, tmp_path):
+    result = sweep(ss.NetworkStudy(network="cancer", estimators=["grasp"]), 20, trials=1)
+    result.save(tmp_path / "run.jsonl")
+    (run,) = ss.load(tmp_path / "run.jsonl").runs
+    assert run["libraries"]["causal-learn"] == version("causal-learn")
+    assert "causal-learn" not in whole[0].runs[0]["libraries"]
+
+
+def test_a_numpy_that_draws_other_numbers_cannot_extend_a_file(whole, tmp_path, monkeypatch):
+    class Later(np.random.Generator):
+        def dirichlet(self, alpha, size):
+            return super().dirichlet(alpha, size)[::-1]
+
+    (path := tmp_path / "run.jsonl").write_bytes(whole[1])
+    rng_at = streams.rng_at
+    monkeypatch.setattr(streams, "rng_at", lambda *at: Later(rng_at(*at).bit_generator))
+    monkeypatch.setattr(storage, "stream_fingerprint", streams.stream_fingerprint.__wrapped__)
+    with pytest.raises(ss.SampleScopeError, match=f"other random.*numpy=={np.__version__}"):
+        sweep(STUDY, **ASKED | {"trials": 5}, path=path)
+    assert path.read_bytes() == whole[1]
+    same(ss.load(path), whole[0])
+
+
+def test_a_file_too_old_to_know_its_streams_warns_of_them(tmp_path, monkeypatch):
+    path = shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path)
+    monkeypatch.setattr(storage, "version", lambda _: "99")
+    with pytest.warns(UserWarning, match="may draw other random numbers"):
+        sweep(ss.load(path).study, 50, trials=3, path=path)
+
+
+@pytest.mark.parametrize(
+    ("start", "message", "most"),
+    [
+        (lambda _: b"", "not a saved sweep", 1e6),
+        (lambda _: b'{"name": "samplescope", ', "not a saved sweep", 1e6),
+        (lambda data: data, r"Line \d+ of .* is damaged", 5 * journal.MAX_LINE),
+    ],
+    ids=["unrelated", "other JSON", "an endless line"],
+)
+def test_a_huge_file_is_refused_without_being_read(whole, tmp_path, start, message, most):
+    (path := tmp_path / "huge").write_bytes(start(whole[1]))
+    os.truncate(path, 10**9)  # a hole, which takes no disk
+    tracemalloc.start()
+    try:
+        for use in (ss.load, lambda path: sweep(STUDY, **ASKED, path=path)):
+            with pytest.raises(ss.SampleScopeError, match=message):
+                use(path)
+        assert tracemalloc.get_traced_memory()[1] < most
+    finally:
+        tracemalloc.stop()
+    assert path.stat().st_size == 10**9
+
+
+def test_a_run_is_saved_to_an_ordinary_file_alone(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for path in (os.devnull, tmp_path / "pipe", tmp_path):
+        with pytest.raises(ss.SampleScopeError, match="not an ordinary file"):
+            sweep(STUDY, 10, path=path)
 
 
 def test_a_grid_of_plans_resumes_and_is_loaded(tmp_path):

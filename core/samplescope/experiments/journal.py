@@ -1,6 +1,7 @@
 """A file of JSON lines that only grows, each with a checksum, so a cut costs one line at most."""
 
 import contextlib
+import itertools
 import json
 import os
 import sys
@@ -8,11 +9,14 @@ import zlib
 from collections.abc import Iterator, Mapping
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from samplescope.errors import FileError
 
 Entry = dict[str, Any]
+
+MAX_LINE = 32_000_000
+"""Bytes in a line after the first: a hundred times what a thousand rows take."""
 
 
 def encode(entry: Mapping[str, Any]) -> bytes:
@@ -29,21 +33,26 @@ def peek(line: bytes) -> Entry:
     return content if isinstance(content, dict) else {}
 
 
-def decode(data: bytes, name: str) -> tuple[list[Entry], int]:
+def decode(first: bytes, rest: BinaryIO, name: str) -> tuple[list[Entry], int]:
     """Return the entries, and how many bytes they take: all but a last line that was cut off."""
-    entries, lines = [], data.split(b"\n")
+    entries: list[Entry] = []
+    size = 0
+    lines = itertools.chain([first], iter(lambda: rest.readline(MAX_LINE), b""))
     for number, line in enumerate(lines, start=1):
         entry = peek(line)
         if entry and entry.pop("crc32", None) == _checksum(entry):
             entries.append(entry)
-        elif number == len(lines) and entries:
-            return entries, len(data) - len(line)
+        elif entries and not line.endswith(b"\n") and len(line) < MAX_LINE:
+            break
         elif line.strip():
             remedy = "Restore it from a copy"
             if entries:
                 remedy = "Delete that line from a copy; the same command then reruns its trials"
-            raise FileError(f"Line {number} of {name} is damaged. {remedy}.")
-    return entries, len(data)
+            raise FileError(
+                f"Line {number} of {name} is damaged, or was edited or reformatted. {remedy}."
+            )
+        size += len(line)
+    return entries, size
 
 
 def _checksum(entry: Mapping[str, Any]) -> int:
@@ -56,10 +65,10 @@ class Journal:
     def __init__(self, file: FileIO, name: str) -> None:
         self._file, self.name = file, name
 
-    def read(self) -> bytes:
-        """Return all that is there."""
+    def reader(self) -> BinaryIO:
+        """Return the file from its start. Closing what is returned leaves the journal open."""
         self._file.seek(0)
-        return self._file.readall()
+        return open(self._file.fileno(), "rb", closefd=False)
 
     def continue_after(self, size: int) -> None:
         """Drop what follows the last whole line, so that the next one starts afresh."""
@@ -87,6 +96,11 @@ class Journal:
 def open_journal(path: str | os.PathLike[str]) -> Iterator[Journal]:
     """Open a file to add to, making it and its folder if need be."""
     try:
+        if Path(path).exists() and not Path(path).is_file():
+            raise FileError(
+                f"{path} is not an ordinary file, so a run cannot be saved there. "
+                "Name a file, such as run.jsonl, or none to save nothing."
+            )
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         file = FileIO(path, "a+")
     except OSError as error:

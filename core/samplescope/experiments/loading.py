@@ -1,8 +1,10 @@
 """Open a saved sweep or plan."""
 
+import io
 import warnings
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 from samplescope.errors import FileError
 from samplescope.experiments import storage
@@ -13,10 +15,10 @@ from samplescope.experiments.results import SweepResult, tabulate
 def load(path: str | PathLike[str]) -> SweepResult | PlanGrid:
     """Read a saved sweep, or saved plans. An unfinished file gives what it has, with a warning."""
     try:
-        data = Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            result = _read(file, str(path))
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
-    result = from_bytes(data, str(path))
     if result.unfinished:
         warnings.warn(f"{path}: {result.unfinished}", stacklevel=2)
     return result
@@ -24,7 +26,11 @@ def load(path: str | PathLike[str]) -> SweepResult | PlanGrid:
 
 def from_bytes(data: bytes, name: str) -> SweepResult | PlanGrid:
     """Read the content of a saved file."""
-    record = storage.read(data, name)[0]
+    return _read(io.BytesIO(data), name)
+
+
+def _read(file: BinaryIO, name: str) -> SweepResult | PlanGrid:
+    record = storage.read(file, name)[0]
     if not record.rows or not record.runs:
         raise FileError(f"{name} holds no trials yet. Run its command again to go on.")
     setup = record.setup

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from param.parameterized import ParameterizedABC
 
+from samplescope.errors import SettingError
 from samplescope.experiments.validation import (
     CustomParameter,
     Parameter,
@@ -33,6 +34,11 @@ class Settings(ParameterizedABC):
         if not name.startswith("_") and name != "name":
             declared = self.declared()
             if name not in declared:
+                if isinstance(getattr(type(self), name, None), property):
+                    raise SettingError(
+                        f"{name} follows from the settings, and cannot be assigned. Change those "
+                        f"({', '.join(declared)}), or override {name} in a subclass."
+                    )
                 raise unknown_setting(name, declared)
             value = validated(name, declared[name], value)
             self.__dict__.pop("_derived", None)
@@ -123,6 +129,9 @@ class Option(Settings):
 
     title: ClassVar[str]
     """The name on the page. By default, the class name in words."""
+
+    libraries: ClassVar[tuple[str, ...]] = ()
+    """The optional packages that its results depend on. Saved files record their versions."""
 
     withdrawn: ClassVar[bool] = False
     """Whether the class came from a plug-in that failed to load."""

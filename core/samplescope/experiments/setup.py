@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from samplescope.experiments.grid import Point
+from samplescope.experiments.lineage import replaced_options, study_class, subclass_name
 from samplescope.experiments.study import Study
 from samplescope.experiments.target import Target
 from samplescope.experiments.validation import brief
@@ -26,11 +27,18 @@ class Setup:
         """The names of the settings that differ between points."""
         return list(self.points[0].at)
 
+    @property
+    def replaced(self) -> list[str]:
+        """The keys of built-in laws and estimators that here mean a user's own."""
+        return replaced_options(point.study for point in self.points)
+
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready data. A point holds only the settings in which it differs."""
         base = self.study.to_dict()
         return {
             "family": self.study.family,
+            "subclass": subclass_name(self.study),
+            "replaced": self.replaced,
             "study": base,
             "seed": self.seed,
             "metrics": list(self.metrics),
@@ -47,7 +55,7 @@ class Setup:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Setup":
         """Undo `to_dict`."""
-        study = dict(_families(Study))[data["family"]](**data["study"])
+        study = study_class(data["family"], data.get("subclass"), data["study"])(**data["study"])
         points = [Point(dict(p["at"]), study.replace(**p["settings"])) for p in data["points"]]
         targets = [Target(**target) for target in data["targets"]]
         return cls(study, int(data["seed"]), tuple(data["metrics"]), points, targets)
@@ -63,6 +71,8 @@ class Setup:
     def _aspects(self) -> Iterator[tuple[str, Any]]:
         yield "the command", "plan" if self.targets else "sweep"
         yield "the kind of study", self.study.family
+        subclass = subclass_name(self.study)
+        yield "the study", f"the subclass {subclass}" if subclass else "no subclass"
         yield "seed", self.seed
         yield "the grid", self.varied
         for name in self.varied:
@@ -74,10 +84,3 @@ class Setup:
             yield label, settings[0][name] if len(values) == 1 else list(values.values())
         yield "the target", ", ".join(dict.fromkeys(target.goal for target in self.targets))
         yield "metrics", list(self.metrics)
-
-
-def _families(base: type[Any]) -> Iterator[tuple[str, type[Study]]]:
-    for cls in base.__subclasses__():
-        if "family" in vars(cls):
-            yield cls.family, cls
-        yield from _families(cls)

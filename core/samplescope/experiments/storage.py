@@ -1,25 +1,28 @@
-"""What the lines of a saved sweep or plan hold. The format is described in docs/sweeps.md."""
+"""What the lines of a saved sweep or plan hold. The format is described in docs/saved-files.md."""
 
 import math
 import platform
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from samplescope.errors import FileError, SettingError
 from samplescope.experiments import journal
 from samplescope.experiments.journal import Entry
 from samplescope.experiments.migrations import migrate
 from samplescope.experiments.setup import Setup
+from samplescope.experiments.streams import stream_fingerprint
 from samplescope.experiments.trials import Row
 
 FORMAT = "samplescope"
 VERSION = 2
 ROWS_PER_LINE = 1000
 _KEYS = ("n", "trial", "estimator", "status")
+_SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 
 @dataclass
@@ -34,6 +37,9 @@ class Record:
     answers: dict[int, Entry] = field(default_factory=dict)
     """For plans: the last run's answer at each point, by its number."""
 
+    replaced: list[str] = field(default_factory=list)
+    """When read: the built-in keys that meant a user's own classes to the file's writer."""
+
 
 def header(setup: Setup) -> Entry:
     """Return the first line."""
@@ -43,7 +49,15 @@ def header(setup: Setup) -> Entry:
 def new_run(**asked: Any) -> Entry:
     """Describe a run that starts now."""
     libraries = {name: version(name) for name in ("samplescope", "numpy", "scipy")}
-    return asked | {"libraries": libraries | {"python": platform.python_version()}}
+    libraries["python"] = platform.python_version()
+    return asked | {"libraries": libraries, "streams": stream_fingerprint()}
+
+
+def optional_libraries(setup: Setup) -> dict[str, str]:
+    """Return the versions of the further packages that these estimators and laws run on."""
+    options = (option for point in setup.points for option in point.study.options())
+    names = {name for option in options for name in option.libraries}
+    return {name: version(name) for name in sorted(names)}
 
 
 def rows_entry(rows: Iterable[Row]) -> Entry:
@@ -74,13 +88,14 @@ def _entries(record: Record) -> Iterator[Entry]:
     yield from ({"point": point, "answer": answer} for point, answer in record.answers.items())
 
 
-def read(data: bytes, name: str) -> tuple[Record, int]:
+def read(file: BinaryIO, name: str) -> tuple[Record, int]:
     """Return a file's record, and how many of its bytes are whole lines."""
-    _check_format(data, name)
-    (first, *entries), size = journal.decode(data, name)
+    (first, *entries), size = journal.decode(_first_line(file, name), file, name)
     try:
         migrate(first, entries)
-        record = Record(Setup.from_dict(first))
+        record = Record(Setup.from_dict(first), replaced=first.get("replaced", []))
+        for key in set(record.replaced) - set(record.setup.replaced):
+            raise SettingError(f"its {key!r} is a class of the user's own, not the built-in one.")
         for entry in entries:
             _add(record, entry)
     except SettingError as error:
@@ -92,16 +107,23 @@ def read(data: bytes, name: str) -> tuple[Record, int]:
     return record, size
 
 
-def _check_format(data: bytes, name: str) -> None:
-    line = data.partition(b"\n")[0]
-    if f'"{FORMAT}"'.encode() not in line[:100]:
-        raise FileError(f"{name} is not a saved sweep or plan. Choose another file.")
+def _first_line(file: BinaryIO, name: str) -> bytes:
+    """Read the header, but no more than the start of a file that is something else."""
+    line = file.readline(100)
+    if not _SIGNATURE.match(line):
+        raise FileError(
+            f"{name} is not a saved sweep or plan, or another program has rewritten it. "
+            "Choose another file."
+        )
+    if not line.endswith(b"\n"):
+        line += file.readline()
     found = journal.peek(line).get("version")
     if isinstance(found, int) and found > VERSION:
         raise FileError(
             f"{name} has format version {found}, and this SampleScope reads up to {VERSION}. "
             "Upgrade SampleScope."
         )
+    return line
 
 
 def _add(record: Record, entry: Mapping[str, Any]) -> None:

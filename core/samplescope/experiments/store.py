@@ -73,7 +73,11 @@ class Store:
 def open_store(
     setup: Setup, run: Entry, where: Where, path: str | PathLike[str] | None
 ) -> Iterator[Store]:
-    """Start a run, with whatever the file at `path` already holds of it."""
+    """Start a run, with whatever the file at `path` already holds of it.
+
+    `run` gains the versions of the optional libraries that the setup needs.
+    """
+    run["libraries"] |= storage.optional_libraries(setup)
     with contextlib.ExitStack() as stack:
         dispatcher = stack.enter_context(dispatching(where))
         journal = None if path is None else stack.enter_context(open_journal(path))
@@ -81,27 +85,55 @@ def open_store(
 
 
 def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
-    data, header = journal.read(), storage.header(setup)
-    if encode(header).startswith(data):  # new, or cut off within its first line
-        found = Record(setup)
-        journal.continue_after(0)
+    header = storage.header(setup)
+    first_line = encode(header)
+    with journal.reader() as file:
+        # A new file, or one that was cut off within its first line.
+        is_new = first_line.startswith(file.read(len(first_line) + 1))
+        file.seek(0)
+        found, size = (Record(setup), 0) if is_new else storage.read(file, journal.name)
+    if not is_new:
+        _check_settings(found, setup, journal.name)
+        _check_libraries(found, run, journal.name)
+    journal.continue_after(size)
+    if is_new:
         journal.append(header)
-    else:
-        found, size = storage.read(data, journal.name)
-        if difference := found.setup.difference(setup):
-            raise FileError(
-                f"{journal.name} holds other settings: {difference}. It is unchanged. "
-                "Use its settings to continue it, or choose another file."
-            )
-        journal.continue_after(size)
-    if found.runs and found.runs[-1]["libraries"] != run["libraries"]:
-        versions = ", ".join(f"{name} {v}" for name, v in found.runs[-1]["libraries"].items())
-        warnings.warn(
-            f"{journal.name} was written with {versions}. Its rows are kept, but they may "
-            "differ from those that the present versions would give.",
-            stacklevel=2,
-        )
     if found.runs[-1:] != [run]:
         journal.append({"run": run})
         found.answers.clear()
     return Record(setup, found.runs, found.rows, found.answers)
+
+
+def _check_settings(found: Record, setup: Setup, name: str) -> None:
+    difference = found.setup.difference(setup)
+    for key in set(setup.replaced) - set(found.replaced):
+        difference = f"{key!r} is the built-in one there and a class of your own here"
+    if difference:
+        raise FileError(
+            f"{name} holds other settings: {difference}. It is unchanged. "
+            "Use its settings to continue it, or choose another file."
+        )
+
+
+def _check_libraries(found: Record, run: Entry, name: str) -> None:
+    for earlier in found.runs:
+        # A random truth would be another one, so the rows could not be pooled.
+        if earlier.get("streams", run["streams"]) != run["streams"]:
+            numpy = earlier["libraries"]["numpy"]
+            raise FileError(
+                f"{name} was written with NumPy {numpy}, and the one here draws other random "
+                f"numbers from the same seed. It is unchanged. Install numpy=={numpy} to continue "
+                "it, or choose another file."
+            )
+    if found.runs and (libraries := found.runs[-1]["libraries"]) != run["libraries"]:
+        versions = ", ".join(f"{library} {v}" for library, v in libraries.items())
+        message = (
+            f"{name} was written with {versions}. Its rows are kept, but they may differ from "
+            "those that the present versions would give."
+        )
+        if "streams" not in found.runs[-1] and libraries["numpy"] != run["libraries"]["numpy"]:
+            message += (
+                " This NumPy may draw other random numbers, and so another random truth; "
+                "the file is too old to tell."
+            )
+        warnings.warn(message, stacklevel=2)

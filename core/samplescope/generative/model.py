@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, make_read_only
 from samplescope.compiled import packed
 from samplescope.compiled.ziggurat import standard_normal
 from samplescope.generative.row_kernels import respond
@@ -90,6 +90,13 @@ class Layer:
 
 Model = Sequence[Layer]
 """Layers in order, each taking the output of the one before."""
+
+
+def read_only(model: Model) -> Model:
+    """Return a model that refuses edits. Trials run on a study's copy, which would not see them."""
+    for layer in model:
+        make_read_only(layer.weights, layer.bias, layer.covariance, layer.sigma)
+    return tuple(model)
 
 
 def forward(model: Model, x: Array, rng: Generator) -> list[Array]:

@@ -17,7 +17,7 @@ from samplescope.generative.covariance import true_covariance
 from samplescope.generative.covariates import Constant, Covariates
 from samplescope.generative.distances import is_scalar
 from samplescope.generative.estimators import MaximumLikelihood
-from samplescope.generative.model import Layer, LayerData, Model
+from samplescope.generative.model import Layer, LayerData, Model, read_only
 from samplescope.generative.row_kernels import all_finite
 from samplescope.generative.scalar_trial import scalar_trial
 from samplescope.generative.simulation import Simulation
@@ -122,7 +122,8 @@ class GenerativeStudy(Simulation):
 
     @property
     def truth(self) -> Model:
-        return self._derive("truth", self._draw_truth)
+        """The layers that generate the data. They follow from the settings, and are read-only."""
+        return self._derive("truth", self._guarded_truth)
 
     def sample_x(self, n: int, rng: Generator) -> Array:
         # Reading a setting takes as long as drawing a hundred numbers.
@@ -186,6 +187,12 @@ class GenerativeStudy(Simulation):
     def _widths(self) -> list[int]:
         inputs = 1 if isinstance(self.x_distribution, Constant) else self.k
         return [inputs, *[self.width or self.d] * (self.layers - 1), self.d]
+
+    def _guarded_truth(self) -> Model:
+        # A subclass may edit the truth in these two, since every copy then repeats the edit.
+        own, stock = type(self), GenerativeStudy
+        may_edit = any(getattr(own, n) is not getattr(stock, n) for n in ("truth", "__init__"))
+        return self._draw_truth() if may_edit else read_only(self._draw_truth())
 
     def _draw_truth(self) -> Model:
         layers = []

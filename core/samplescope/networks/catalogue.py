@@ -12,6 +12,7 @@ from numpy.random import Generator
 from samplescope.errors import SettingError
 from samplescope.networks.bif import read_bif
 from samplescope.networks.network import BayesianNetwork, Node
+from samplescope.networks.snapshot import snapshot
 
 # For each node: its states, its parents, and the chance of each state but the last, with the
 # last parent varying fastest.
@@ -60,7 +61,7 @@ NAMES = (*_TEXTBOOK, "tree", *FROM_EXTRA)
 def named_network(name: str) -> BayesianNetwork:
     """Return a fixed network: a textbook one, or a larger one from the `networks` extra."""
     if name in _TEXTBOOK:
-        return _textbook(_TEXTBOOK[name])
+        return snapshot(_textbook(_TEXTBOOK[name]))
     # Importing pgmpy takes seconds, and only its files are needed.
     package = find_spec("pgmpy")
     folder = Path(package.origin).parent if package and package.origin else None
@@ -69,7 +70,7 @@ def named_network(name: str) -> BayesianNetwork:
             f"The network {name!r} comes with an extra. In SampleScope's folder, run "
             'pip install ".[networks]"; or read a BIF file of it.'
         )
-    return read_bif(path)
+    return snapshot(read_bif(path))
 
 
 def random_tree(size: int, rng: Generator) -> BayesianNetwork:
@@ -83,7 +84,7 @@ def random_tree(size: int, rng: Generator) -> BayesianNetwork:
         if room[parent] == 0:
             del room[parent]
         nodes.append(Node(f"x{child + 1}", "01", [parent], copy_or_toss))
-    return BayesianNetwork(nodes)
+    return snapshot(BayesianNetwork(nodes))
 
 
 def _textbook(entries: Mapping[str, tuple[str, str, Any]]) -> BayesianNetwork:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ from samplescope.networks.estimators import (
 from samplescope.networks.network import BayesianNetwork
 from samplescope.networks.scores import f1, fit_tables, network_tv, skeleton_scores
 from samplescope.networks.search import hill_climb
+from samplescope.networks.snapshot import snapshot
 from samplescope.networks.tuning import TuningSettings
 
 MAX_NODES = 512
@@ -51,14 +52,14 @@ class NetworkChoice(CustomParameter):
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, Mapping) and "nodes" in value:
-            return BayesianNetwork.decode(value["nodes"])
+            return snapshot(BayesianNetwork.decode(value["nodes"]))
         if isinstance(value, str) and value == OWN:
             raise SettingError("A link does not carry an uploaded network. Upload it again.")
         known = isinstance(value, str) and value in catalogue.NAMES
         return value if known or isinstance(value, BayesianNetwork) else None
 
     def encode(self, value: Any) -> Any:
-        return value if isinstance(value, str) else {"name": OWN, "nodes": value.encoded}
+        return value if isinstance(value, str) else {"name": OWN, "nodes": snapshot(value).encoded}
 
 
 class NetworkStudy(TuningSettings, Study):
@@ -120,9 +121,9 @@ class NetworkStudy(TuningSettings, Study):
 
     @property
     def truth(self) -> BayesianNetwork:
-        """The network that generates the clean rows."""
+        """The network that generates the clean rows. It is read-only."""
         if isinstance(self.network, BayesianNetwork):
-            return self.network
+            return snapshot(self.network)
         if self.network != "tree":
             return catalogue.named_network(self.network)
         return self._derive("tree", lambda: catalogue.random_tree(self.nodes, self._rng(0)))
@@ -139,6 +140,12 @@ class NetworkStudy(TuningSettings, Study):
     @property
     def largest_n(self) -> int:
         return MAX_CELLS // len(self.truth.nodes)
+
+    def replace(self, **changes: Any) -> Self:
+        copy = super().replace(**changes)
+        if isinstance(copy.network, BayesianNetwork):
+            copy.network = snapshot(copy.network)
+        return copy
 
     def check(self) -> None:
         sizes = self.truth.sizes
