@@ -107,7 +107,8 @@ class Tables(Box):
             with contextlib.suppress(TableError):
                 source = await self._read(alike)
                 if 2 * len(set(last.columns) & set(source.table.columns)) > len(last.columns):
-                    return await self._take(alike, source)
+                    await self._take(alike, source)
+                    return
         await self._open(file)
 
     async def _open(self, file: File) -> None:
