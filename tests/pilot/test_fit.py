@@ -204,4 +204,12 @@ def test_the_plan_command_says_what_you_have_and_what_it_assumes(tmp_path):
     simulated(120).to_csv(path := tmp_path / "pilot.csv", index=False)
     result = CliRunner().invoke(main, ["plan", str(path), "--response", "y", "--precision", "0.2"])
     expected = ss.plan(ss.fit(path, "y").study(), precision=0.2)
-    assert result.stdout.startswith(f"You have 120 rows. {expected}\nThis assumes")
+    assert result.stdout == f"You have 120 rows. {expected}\n"
+    assert str(expected).endswith("'y' is censored below 0.")
+
+
+def test_a_grid_of_plans_says_once_what_it_assumes_also_when_opened_again(tmp_path):
+    study = ss.fit(simulated(120), "y").study()
+    plans = ss.plan(study, [0.2, 0.3], precision=0.5, executor=1, path=tmp_path / "plans.jsonl")
+    for each in (plans, ss.load(tmp_path / "plans.jsonl")):
+        assert str(each).count("'y' is censored below 0") == 1

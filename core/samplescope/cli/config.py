@@ -1,6 +1,5 @@
 """A TOML file that stands in for a command's options."""
 
-import codecs
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from samplescope.decoding import decode
 from samplescope.errors import FileError, SettingError
 from samplescope.experiments.text import as_text
 from samplescope.experiments.validation import unknown_setting
@@ -39,9 +39,7 @@ def use_config(context: click.Context, path: Path) -> None:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+        text, _ = decode(path.read_bytes())
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None

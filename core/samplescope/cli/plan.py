@@ -145,4 +145,5 @@ def _echo(
         options.echo_json({**content, **facts})
     else:
         lead = f"You have {facts['n_have']:,} rows. " if facts else ""
-        click.echo("\n".join([lead + text, *facts.get("notes", [])]))
+        notes = [note for note in facts.get("notes", []) if note not in text]
+        click.echo("\n".join([lead + text, *notes]))

@@ -48,6 +48,9 @@ class Plan:
     All else in this plan is then the first estimator's.
     """
 
+    assumption: str = field(default="", compare=False)
+    """What the answer takes for granted, such as a pilot table's detection limits."""
+
     @classmethod
     def of(cls, search: Search, target: Target) -> "Plan | None":
         """Return a search's answer so far, or None while it is still climbing."""
@@ -106,12 +109,13 @@ class Plan:
         return caveats
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the answer as JSON-ready data. The last three fields are there if they apply."""
+        """Return the answer as JSON-ready data. The last four fields are there if they apply."""
         low, high = self.interval or (None, None)
         answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
         search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
         further = {
             "provisional": self.provisional,
+            "assumption": self.assumption,
             "fall": self.fall and asdict(self.fall),
             "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
         }
@@ -135,14 +139,20 @@ class Plan:
         return cls(
             *(data["n"], interval, target, data["max_n"], data["trials"], data["settled"]),
             provisional=data.get("provisional", False),
+            assumption=data.get("assumption", ""),
             fall=Fall(**data["fall"]) if "fall" in data else None,
             by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
         )
 
-    def __repr__(self) -> str:
+    @property
+    def finding(self) -> str:
+        """The sentence and its caveats, with a line for each estimator if there are several."""
         if self.by_estimator:
-            return "\n".join(f"{name}: {plan}" for name, plan in self.by_estimator.items())
+            return "\n".join(f"{name}: {plan.finding}" for name, plan in self.by_estimator.items())
         return " ".join([f"{self.sentence}.", *self.caveats])
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n{self.assumption}".rstrip()
 
 
 def rounded(n: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from samplescope.experiments.answer import Plan
 from samplescope.experiments.search import Search
@@ -28,7 +29,7 @@ class Planner:
         max_trials: int = DEFAULT_MAX_TRIALS,
     ) -> None:
         largest = study.largest_n
-        self.target = target
+        self.target, self._assumption = target, study.assumption
         self.search = Search(
             target.success_rate,
             number("precision", precision, 0.005, 1),
@@ -58,7 +59,8 @@ class Planner:
 
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
-        return Plan.of(self.search, self.target)
+        found = Plan.of(self.search, self.target)
+        return found and replace(found, assumption=self._assumption)
 
     def answer(self) -> Plan:
         """Return the answer of a search that has ended."""

@@ -29,6 +29,7 @@ EVERY_ESTIMATOR = "every_estimator"
 """Marks a run in which the estimator varies only because the study has several."""
 
 _ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
+_IN_WORDS = ("max_n", "sentence", "assumption")
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
@@ -110,7 +111,7 @@ class PlanGrid:
         lines = [
             point.at
             | {name: getattr(point.study, name) for name in point.study.sizes}
-            | {k: v for k, v in plan.to_row().items() if k not in ("max_n", "sentence")}
+            | {k: v for k, v in plan.to_row().items() if k not in _IN_WORDS}
             for point, plan in zip(self.setup.points, self.plans, strict=True)
             if plan is not None
         ]
@@ -123,14 +124,15 @@ class PlanGrid:
         """Say in words what a table or a chart of n could hide.
 
         That is each plan that is not reached, falls again, ran out of trials or is provisional.
-        A grid of one point gives its plan in any case.
+        A grid of one point gives its plan in any case. Last comes what the plans assume.
         """
         whole, findings = self.compared, []
         for i, (point, ended) in enumerate(zip(whole.setup.points, whole.plans, strict=True)):
             plan = ended or whole.guesses.get(i)
             if plan and (plan.caveats or not plan.reached or not self.setup.varied):
-                findings.append(": ".join(filter(None, [in_words(point.at), str(plan)])))
-        return findings
+                findings.append(": ".join(filter(None, [in_words(point.at), plan.finding])))
+        assumptions = {plan.assumption: None for plan in whole.plans if plan and plan.assumption}
+        return [*findings, *assumptions]
 
     def numeric(self) -> list[str]:
         """Return what n can be set against: the varied numbers, then the model's sizes."""

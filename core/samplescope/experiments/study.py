@@ -94,6 +94,11 @@ class Study(Settings):
         """Whether the study holds a user's own data, which no shared cache may keep."""
         return False
 
+    @property
+    def assumption(self) -> str:
+        """What a plan should say that it takes for granted, beyond the settings. Often nothing."""
+        return ""
+
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         """Return a quicker way to the very scores that the three verbs give, if there is one.
 

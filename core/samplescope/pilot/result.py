@@ -133,10 +133,7 @@ class Fit:
     @property
     def assumption(self) -> str:
         """What a plan from `study` takes for granted."""
-        return (
-            "This assumes that the fitted model is the truth, and that new rows are like these: "
-            f"{self.data.limits_in_words}."
-        )
+        return self.data.assumption
 
     def study(self) -> PilotStudy:
         """Return a study that takes this fit for the truth, and resamples the table's own x."""

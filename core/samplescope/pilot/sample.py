@@ -94,14 +94,17 @@ class Sample:
         )
 
     @property
-    def limits_in_words(self) -> str:
-        """The limits that a new row is taken to have."""
+    def assumption(self) -> str:
+        """What a plan takes for granted, with the limits that a new row is taken to have."""
         parts = []
         for name, lower in zip(self.responses, self.lower, strict=True):
             limits = [("below", lower), ("above", self.upper)]
             ends = " and ".join(f"{word} {v:.10g}" for word, v in limits if math.isfinite(v))
             parts.append(f"{brief(name)} is {f'censored {ends}' if ends else 'never censored'}")
-        return ", ".join(parts)
+        return (
+            "This assumes that the fitted model is the truth, and that new rows are like these: "
+            f"{', '.join(parts)}."
+        )
 
 
 def _check_roles(outputs: list[str], inputs: list[str]) -> None:

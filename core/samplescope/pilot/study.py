@@ -32,7 +32,9 @@ class Pilot:
     intercept: bool
     n: int
     name: str = "your own"
-    """What a legend calls it. It is no part of the saved form."""
+    """What a legend calls it. Like `assumption`, it is no part of the saved form."""
+
+    assumption: str = ""
 
     def __repr__(self) -> str:
         return f"<a fit to {self.n:,} rows>"
@@ -60,7 +62,8 @@ class Pilot:
         layer = Layer(
             weights, bias, estimates.covariance / np.outer(sigma, sigma), bool(censored), float(top)
         )
-        return cls(layer, np.ascontiguousarray(z), bool(bias.any()), len(sample.x))
+        z = np.ascontiguousarray(z)
+        return cls(layer, z, bool(bias.any()), len(sample.x), assumption=sample.assumption)
 
     @cached_property
     def encoded(self) -> dict[str, Any]:
@@ -118,6 +121,10 @@ class PilotStudy(Simulation):
     @property
     def private(self) -> bool:
         return True
+
+    @property
+    def assumption(self) -> str:
+        return str(self.pilot.assumption)
 
     @property
     def truth(self) -> Model:
