@@ -39,7 +39,7 @@ class TuningSettings(Settings):
             "Auto": "auto",
             "Threshold": "threshold",
             "Oracle (sees the truth)": "oracle",
-            "Unpruned (keeps indirect edges)": "unpruned",
+            "Unpruned": "unpruned",
         },
         label="Edge rule",
         doc="How weights become edges. Auto drops those that other variables account for. "
