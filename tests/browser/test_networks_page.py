@@ -15,7 +15,7 @@ QUICK = "page=networks&trials=2&f1=0.3&success_rate=0.5"
 
 
 def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
-    app = visit(f"{QUICK}&axis=noise_level&noise=huber&n=200&estimators=hc,kl").done()
+    app = visit(f"{QUICK}&axis=noise_level&noise=huber&n=200&estimators=hc,kl")
     study = ss.NetworkStudy(noise="huber", estimators=["kl"])
     levels = [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5]
     app.shows_curve(

@@ -23,6 +23,7 @@ from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.pages.figures import FiguresPage, FiguresView
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.sharing.files import summary_bytes
+from samplescope_dashboard.sharing.saved_runs import open_saved
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data.examples import patients
 from samplescope_dashboard.your_data.planning import LearnedNetworkExplorer
@@ -71,6 +72,7 @@ def reproduced_rows(screen):
     return rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axis", ["n", "signal"])
 def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen, axis):
     study = ss.GenerativeStudy(estimators=["mle", "least_squares"])
@@ -209,3 +211,13 @@ def test_running_one_figure_in_full_does_not_carry_over_to_the_next(screen):
     reloaded = FiguresPage(screen, view := FiguresView(trials=2000))
     press(reloaded._chooser, "2b")
     assert view.trials == FiguresView().trials
+
+
+def test_a_saved_plan_shows_each_estimator_and_says_what_was_not_reached(tmp_path):
+    study, path = ss.GenerativeStudy(estimators=["mle", "least_squares"]), tmp_path / "run.jsonl"
+    ss.plan(study, 0.01, 0.5, max_n=50, k=[2, 3], path=path, executor=InProcess())
+    exported, _ = open_saved(str(path), path.read_bytes(), [])
+    assert sum("is not reached by n = 50" in text for text in exported.sentences) == 4
+    exec(exported.python(), names := {})
+    assert_frame_equal(exported.rows, names["rows"])
+    assert set(exported.rows["estimator"]) == {"mle", "least_squares"}

@@ -57,7 +57,8 @@ def file_maker(name: str, screen: Screen) -> Callable[[], bytes]:
         case ["trials", _]:
             return partial(files.csv_bytes, _trials(sources))
         case ["page", _]:
-            said = [text for each in sources for text in (*each.sentences, each.unfinished) if text]
+            # Each image says what its run left undone.
+            said = [text for source in sources for text in source.sentences if text]
             return partial(files.html_bytes, said, charts, _python(sources))
     return _python(sources).encode
 

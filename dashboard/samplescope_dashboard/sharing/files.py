@@ -76,7 +76,9 @@ def image_bytes(chart: Chart, kind: str) -> bytes:
     from samplescope.images import to_image
 
     lines = [chart.title, *textwrap.wrap(chart.unfinished, 65)]
-    return to_image(replace(chart, title="\n".join(filter(None, lines))), kind)
+    # A legend wraps on the page, but an image has two columns of fixed width.
+    marks = [replace(mark, label=textwrap.fill(mark.label, 36)) for mark in chart.marks]
+    return to_image(replace(chart, title="\n".join(filter(None, lines)), marks=marks), kind)
 
 
 def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], python: str) -> bytes:

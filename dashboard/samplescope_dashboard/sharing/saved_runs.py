@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from samplescope.charts.needed import grid_charts
+from samplescope.charts.needed import grid_charts, grid_warnings
 from samplescope.charts.results import sweep_chart
 from samplescope.charts.spec import Chart
 from samplescope.experiments.loading import from_bytes
@@ -16,15 +16,18 @@ Opened = tuple[Exported, Mapping[str, Chart]]
 def open_saved(name: str, data: bytes, options: Sequence[type[Option]]) -> Opened:
     """Read and draw a file. `options` is unused, but brings the plug-ins' classes to the worker."""
     result = from_bytes(data, name)
-    setup, rows = result.setup, result.rows
+    whole = result.compared if isinstance(result, PlanGrid) else result
+    setup, rows = whole.setup, whole.rows
     versions = ", ".join(f"{k} {v}" for k, v in result.runs[-1]["libraries"].items())
     sentences = [f"{setup.study!r}, seed {setup.seed}: {len(rows):,} rows, from {versions}."]
     if isinstance(result, PlanGrid):
         goals = dict.fromkeys(target.goal for target in setup.targets)
-        sentences.append(f"Samples needed for {'; '.join(goals)}.")
-        sentences += [str(result.plans[0])] if not setup.varied and result.plans[0] else []
+        several = f": {'; '.join(goals)}" if len(goals) > 1 else ""
+        sentences += [f"{result.title}{several}.", *grid_warnings(result)]
         charts = grid_charts(result)
     else:
         charts = {metric: sweep_chart(result, metric) for metric in setup.metrics}
-    code = f"import samplescope as ss\n\nresult = ss.load({name!r})\nrows = result.rows\n"
-    return Exported([*sentences, result.unfinished], rows, code, started=True), charts
+    part = "result" if whole is result else "result.compared"
+    code = f"import samplescope as ss\n\nresult = ss.load({name!r})\nrows = {part}.rows\n"
+    left = whole.unfinished
+    return Exported([*sentences, left], rows, code, started=True, unfinished=left), charts
