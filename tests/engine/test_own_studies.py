@@ -17,7 +17,10 @@ NETWORKS = {
     "tree": lambda: ss.NetworkStudy(network="tree"),
     "learned": lambda: ss.learn_skeleton(patients(), "hc").study(),
 }
-LAYERS = {"generative": lambda: ss.GenerativeStudy(d=2, layers=2)}
+LAYERS = {
+    "generative": lambda: ss.GenerativeStudy(d=2, layers=2),
+    "pilot": lambda: ss.fit(spending(), "spending").study(),
+}
 
 
 class Louder(ss.GenerativeStudy):

@@ -316,3 +316,10 @@ def test_a_command_survives_a_full_disk_ctrl_c_and_a_kill(tmp_path):
         assert process.returncode == code
     subprocess.run(command, check=True)
     same(ss.load(path), sweep(ss.GenerativeStudy(), [2000, 20_000], trials=400))
+
+
+def test_a_resumed_result_keeps_the_record_of_earlier_runs(tmp_path):
+    for trials in (2, 3):
+        result = sweep(ss.GenerativeStudy(), n=50, trials=trials, path=tmp_path / "run.jsonl")
+    result.save(tmp_path / "copy.jsonl")
+    assert [run["trials"] for run in ss.load(tmp_path / "copy.jsonl").runs] == [2, 3]

@@ -14,7 +14,7 @@ import pandas as pd
 from samplescope.errors import SettingError
 from samplescope.experiments.executors import Where
 from samplescope.experiments.grid import Point, grid_points, is_several, listed
-from samplescope.experiments.journal import Entry, peek
+from samplescope.experiments.journal import peek
 from samplescope.experiments.planning import (
     DEFAULT_MAX_N,
     DEFAULT_MAX_TRIALS,
@@ -98,9 +98,9 @@ def plan(
         try:
             _search(planners, store, progress)
         except KeyboardInterrupt as stop:
-            stop.add_note(repr(_grid(setup, planners, store, run)))
+            stop.add_note(repr(_grid(setup, planners, store)))
             raise
-    grid = _grid(setup, planners, store, run)
+    grid = _grid(setup, planners, store)
     return grid if grid.setup.varied else grid.plans[0]
 
 
@@ -114,7 +114,7 @@ def _holds_one_estimator(path: str | PathLike[str] | None) -> bool:
     return False
 
 
-def _grid(setup: Setup, planners: Sequence[Planner], store: Store, run: Entry) -> PlanGrid:
+def _grid(setup: Setup, planners: Sequence[Planner], store: Store) -> PlanGrid:
     """Gather the answers of the searches that have ended, and the rows of all of them."""
     plans, tables = [], []
     for i, (planner, point) in enumerate(zip(planners, setup.points, strict=True)):
@@ -122,7 +122,7 @@ def _grid(setup: Setup, planners: Sequence[Planner], store: Store, run: Entry) -
         tables.append(tabulate((row for n, t in counts for row in store.rows(i, n, t)), [point]))
         ended = not planner.search.wanted()
         plans.append(replace(planner.answer(), rows=tables[-1]) if ended else None)
-    return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), [run])
+    return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), store.runs)
 
 
 def plan_setup(

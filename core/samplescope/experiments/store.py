@@ -25,6 +25,9 @@ class Store:
     def __init__(self, known: Record, dispatcher: Dispatcher, journal: Journal | None) -> None:
         self._setup, self._dispatcher, self._journal = known.setup, dispatcher, journal
         self._answers = known.answers
+        self.runs = known.runs
+        """The file's earlier runs, whose rows may be reused, and then this one."""
+
         points = known.setup.points
         self.experiments = [
             Experiment(p.study, known.setup.seed, known.setup.metrics) for p in points
@@ -81,7 +84,8 @@ def open_store(
     with contextlib.ExitStack() as stack:
         dispatcher = stack.enter_context(dispatching(where))
         journal = None if path is None else stack.enter_context(open_journal(path))
-        yield Store(_resume(journal, setup, run) if journal else Record(setup), dispatcher, journal)
+        known = _resume(journal, setup, run) if journal else Record(setup, [run])
+        yield Store(known, dispatcher, journal)
 
 
 def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
@@ -100,6 +104,7 @@ def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
         journal.append(header)
     if found.runs[-1:] != [run]:
         journal.append({"run": run})
+        found.runs.append(run)
         found.answers.clear()
     return Record(setup, found.runs, found.rows, found.answers)
 

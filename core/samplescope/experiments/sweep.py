@@ -67,4 +67,4 @@ def sweep(
         with progress_bar(progress, total=sum(len(each.trials) for each in work)) as bar:
             store.run(work, bar.update)
     rows = (row for point, size in wanted for row in store.rows(point, size, trials))
-    return SweepResult(setup, tabulate(rows, points), [run])
+    return SweepResult(setup, tabulate(rows, points), store.runs)

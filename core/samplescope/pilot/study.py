@@ -14,7 +14,7 @@ from numpy.random import Generator
 from samplescope.arrays import Array
 from samplescope.experiments.seeding import Purpose, rng_at
 from samplescope.experiments.validation import CustomParameter
-from samplescope.generative.model import Layer, LayerData, Model
+from samplescope.generative.model import Layer, LayerData, Model, read_only
 from samplescope.generative.simulation import Simulation
 from samplescope.pilot.estimation import Estimates
 from samplescope.pilot.sample import Sample
@@ -128,7 +128,7 @@ class PilotStudy(Simulation):
 
     @property
     def truth(self) -> Model:
-        return [self.pilot.layer]
+        return read_only([self.pilot.layer])
 
     def sample_x(self, n: int, rng: Generator) -> Array:
         x: Array = self.pilot.x
