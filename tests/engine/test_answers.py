@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.charts.needed import grid_charts
+from samplescope.charts.needed import grid_charts, needed_chart
 from samplescope.cli import main
 from samplescope.experiments.store import Store
 from samplescope.experiments.summary import fit_power_law
@@ -99,6 +99,7 @@ def test_a_stopped_search_gives_its_guess_as_provisional(interrupted, tmp_path):
     assert (done.exit_code, done.stdout) == (130, "")
     assert str(guess) in done.stderr
     assert str(guess) in str(loaded)
+    assert needed_chart(loaded, "parameter_count").marks[-1].label == "no search has ended"
 
 
 def test_a_saved_plan_that_was_not_reached_says_so(tmp_path):

@@ -45,6 +45,21 @@ WAYS = {
     "a column of limits": lambda t: (t.drop(columns="side"), {"lower": "lod", "upper": 4}),
     "signs as flags": lambda t: (flagged(t, "<", "", ">"), {"censored": "flag"}),
     "-1, 0 and 1": lambda t: (flagged(t, -1, 0, 1), {"censored": "flag"}),
+    "a qualifier": lambda t: (written(t, t["lod"].astype(str) + " U"), {"covariates": "x"}),
+    "ND with its limit": lambda t: (
+        written(t, t["lod"].map("ND ({})".format)),
+        {"covariates": "x"},
+    ),
+    "in words": lambda t: (written(t, t["lod"].map("less than {}".format)), {"covariates": "x"}),
+    "half the limit, flagged": lambda t: (
+        flagged(t, "<", "", ">").assign(y=t["y"].mask(t["side"] < 0, t["lod"] / 2), lod=t["lod"]),
+        {"censored": "flag", "lower": "lod"},
+    ),
+    "one flag for both ends": lambda t: (flagged(t, 1, 0, 1), {"censored": "flag", "upper": 4}),
+    "detected or not": lambda t: (
+        flagged(t, "N", "Y", "Y").rename(columns={"flag": "DETECT_FLAG"}),
+        {"censored": "DETECT_FLAG", "upper": 4},
+    ),
     "yes and no": lambda t: (flagged(t, "Yes", "no", "no"), {"censored": "flag", "upper": 4}),
 }
 
@@ -115,3 +130,27 @@ def test_what_cannot_be_fitted_is_named_and_never_told_to_be_emptied(
     with pytest.raises(ss.SampleScopeError, match=message) as error:
         ss.fit(table, "y", ["x"], **options)
     assert "empty" not in str(error.value)
+
+
+def test_a_zero_for_a_non_detect_is_warned_of_and_a_given_limit_replaces_it(lab):
+    lab = lab[lab["lod"] == 0.5]
+    table = flagged(lab, "<", "", ">").assign(y=lab["y"].mask(lab["side"] < 0, 0))
+    assert "If 0 stands for a non-detect" in " ".join(ss.fit(table, "y", censored="flag").notes)
+    fit = ss.fit(table, "y", lower=0.5, censored="flag")
+    assert fit.log_likelihood == pytest.approx(-maximum(lab).fun)
+
+
+def test_a_flag_that_looks_reversed_is_warned_of(lab):
+    fit = ss.fit(flagged(lab, "no", "yes", "yes"), "y", censored="flag")
+    assert "the other way round" in " ".join(fit.notes)
+
+
+def test_choosing_the_higher_of_the_cells_limits_leaves_the_fit_alone(lab):
+    fit = ss.fit(written(lab, "<" + lab["lod"].astype(str)), "y", "x", lower=1.5)
+    assert fit.log_likelihood == pytest.approx(-maximum(lab).fun)
+    assert "censored below 1.5" in fit.assumption
+
+
+def test_an_unknown_word_for_a_non_detect_is_not_simply_to_be_dropped(lab):
+    with pytest.raises(ss.SampleScopeError, match="If it is a non-detect, write <"):
+        ss.fit(written(lab, "trace"), "y", "x")

@@ -186,3 +186,21 @@ def test_a_level_typed_with_a_full_stop_or_wide_letters_is_the_same_level():
         "a"
     )
     assert list(levels) == ["town"] * 4 + ["city"]
+
+
+def test_a_missing_code_is_known_after_32_bits():
+    frame = pd.DataFrame({"v": np.float32([1.5, 2.5, 2, 3, -99.9])})
+    assert "has -99.9 in 1 row" in read_table(frame)["v"].notes(as_levels=False)[0]
+    for source in (frame, frame.astype(float).to_csv().encode()):
+        found = read_table(source, ReadOptions(na_values=[-99.9])).numbers("v")
+        assert_array_equal(found, [1.5, 2.5, 2, 3, np.nan])
+
+
+def test_a_survey_s_negative_codes_are_all_warned_of():
+    notes = column_of(*range(18, 80), -7, -7, -7, -8, -9)["v"].notes(as_levels=False)
+    assert [note.split()[3] for note in notes] == ["-9", "-8", "-7"]
+
+
+def test_codes_with_leading_zeros_are_not_silently_a_measurement():
+    (note,) = column_of("0117", "117", "0230")["v"].notes(as_levels=False)
+    assert "'0117' looks like a label" in note

@@ -170,3 +170,10 @@ def test_surprises_far_down_a_file_are_handled(monkeypatch):
     assert list(table.categories("site").categories) == ["a", "é"]
     with pytest.raises(TableError, match="'oops' in row 9003"):
         table.numbers("x")
+
+
+def test_a_laboratory_s_limits_and_closing_statistics_are_not_rows():
+    rows = "".join(f"S{i},{i}.5\n" for i in range(9))
+    table = read_table(f"sample,y\nLOD,0.5\n{rows}Mean,4.5\nSD,2.7\nMax,8.5\n".encode())
+    assert_array_equal(table.numbers("y"), np.arange(9) + 0.5)
+    assert len(table.notes) == 4

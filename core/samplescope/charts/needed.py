@@ -38,7 +38,9 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
     for (fixed, curve), color, marker in zip(grid.curves(x), cycle(SERIES), cycle(MARKERS)):
         reached, label = curve.dropna(subset="n"), _label(grid, fixed)
         if reached.empty:
-            label = ": ".join(filter(None, [label, "not reached"]))
+            label = ": ".join(
+                filter(None, [label, "not reached" if len(curve) else "no search has ended"])
+            )
         xs = reached[x].to_numpy(float)
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
         if law := power_law(curve, x):

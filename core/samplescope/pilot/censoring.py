@@ -8,6 +8,7 @@ import numpy as np
 from samplescope.arrays import Array, Indices, Mask
 from samplescope.errors import SettingError
 from samplescope.experiments.validation import brief
+from samplescope.pilot.flags import read_flags
 from samplescope.tables import Table, TableError
 from samplescope.tables.variable import Variable
 from samplescope.vocabulary import option
@@ -16,12 +17,6 @@ Limit = float | str
 """A number, infinite if there is no limit, or the name of a column with each row's own."""
 
 SIDES = {-1: "lower", 1: "upper"}
-_FLAGS = {
-    **dict.fromkeys(["0", "false", "f", "no", "n", "=", "none", "detected", "j"], 0),
-    **dict.fromkeys(["-1", "<", "<=", "≤", "left", "below", "u", "uj", "nd", "bdl"], -1),
-    **dict.fromkeys([">", ">=", "≥", "right", "above"], 1),
-}
-_YES = ("1", "true", "t", "yes", "y", "x", "censored")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,24 +37,29 @@ class Response:
         """Combine cells such as "<0.05", a column of flags, and the limits given for each side."""
         column = table[name]
         values, sides = column.measurements()
-        flagged: set[int] = set()
+        own = {side: _own_limits(table, limit, side) for side, limit in given.items()}
+        flags: Array = np.zeros(len(values))
+        notes: list[str] = []
         if flag is not None:
             only_upper = given[-1] == -math.inf and given[1] != math.inf
-            flags = _flags(table[flag], 1 if only_upper else -1)
+            flags, notes = read_flags(table[flag], values, 1 if only_upper else -1)
+            flags[(flags < 0) & (values >= own[1])] = 1
             values[np.isnan(flags)] = np.nan
             sides = np.where(sides, sides, np.nan_to_num(flags)).astype(np.int8)
-            flagged = {side for side in SIDES if (flags == side).any()}
 
-        limits, notes = {}, []
+        limits = {}
         for side, limit in given.items():
-            own = _own_limits(table, limit, side)
-            marked = sides == side
-            _fill_in_limits(column, values, marked, own, side, isinstance(limit, str))
-            if side not in flagged:
-                _undo_single_precision(values, own)
-                _check(column, np.where(sides, np.nan, values), own, side)
-                sides = np.where((sides == 0) & (values == own), side, sides)
-            at = np.r_[values[sides == side], own[~np.isnan(own)] if isinstance(limit, str) else []]
+            marked, by_row = sides == side, isinstance(limit, str)
+            stated = values[marked & ~np.isnan(values)]
+            _undo_single_precision(values, own[side])
+            notes += _replace_stand_ins(name, values, flags == side, own[side], side, by_row)
+            _fill_in_limits(column, values, marked, own[side], side, by_row)
+            # Then the given limit only chooses, from the rows' own, the one for a new row.
+            chooses = not by_row and limit in stated and len(np.unique(stated)) > 1
+            if not (chooses or (flags == side).any()):
+                _check(column, np.where(sides, np.nan, values), own[side], side)
+                sides = np.where((sides == 0) & (values == own[side]), side, sides)
+            at = np.r_[values[sides == side], own[side][~np.isnan(own[side])] if by_row else []]
             limits[side] = _usual(at, limit, side)
             notes += _notes(name, side, int(marked.sum()), at, limits[side])
         if limits[-1] >= limits[1]:
@@ -91,22 +91,22 @@ def _own_limits(table: Table, limit: Limit, side: int) -> Array:
     return table.numbers(name)
 
 
-def _flags(column: Variable, yes: int) -> Array:
-    """Return each row's side, or NaN where it is unknown."""
-    flags = column.categories()
-    levels = [str(level).casefold() for level in flags.categories]
-    meanings = _FLAGS | dict.fromkeys(_YES, 1 if "-1" in levels else yes)
-    for code, level in enumerate(levels):
-        if level not in meanings:
-            row = column.where(int((flags.codes == code).argmax()))
-            raise TableError(
-                f"Column {brief(column.name)} has {brief(flags.categories[code])} in {row}, which "
-                "does not say whether the row is censored. Write 1 or < for a row at or below its "
-                "value, > for one at or above it, and 0 for a measured one."
-            )
-    # Laboratories leave a measured row's flag empty; beside a 0, an empty flag is unknown.
-    empty = np.nan if {"0", "false", "no"} & set(levels) else 0
-    return np.take(np.array([*(meanings[level] for level in levels), empty], float), flags.codes)
+def _replace_stand_ins(
+    name: str, values: Array, flagged: Mask, limits: Array, side: int, by_row: bool
+) -> list[str]:
+    """Put the given limit in flagged rows that hold 0 or half of it, as laboratories write."""
+    if not by_row and (values == limits)[flagged].any():
+        return []
+    beyond = flagged & (side * values > side * limits) & (by_row | (limits != 0))
+    if not beyond.any():
+        return []
+    note = (
+        f"{beyond.sum():,} flagged rows of {brief(name)} hold a value such as "
+        f"{values[beyond][0]:.10g}, beyond the {SIDES[side]} limit. "
+        "They count as censored at that limit."
+    )
+    values[beyond] = limits[beyond]
+    return [note]
 
 
 def _fill_in_limits(
@@ -142,7 +142,8 @@ def _check(column: Variable, values: Array, limits: Array, side: int) -> None:
         raise TableError(
             f"Column {brief(column.name)} reaches {values[row]:.10g} ({column.where(row)}), "
             f"{'below' if side < 0 else 'above'} the {SIDES[side]} limit {limits[row]:.10g}. Set "
-            f"the {SIDES[side]} limit, or correct the value. If it means missing, use "
+            f"the {SIDES[side]} limit, or correct the value. Write a censored one as "
+            f"{'<' if side < 0 else '>'}{limits[row]:.10g}. If it means missing, use "
             f"{option('na_values', [f'{values[row]:.10g}'])}."
         )
 
@@ -190,9 +191,21 @@ def warnings(name: str, values: Array, sides: Indices, limits: dict[int, float])
                 f"{tie} {value:.10g}, and are not treated as censored. "
                 f"If that is a limit, {remedy}."
             )
+    if limits[-1] in values[sides < 0] and _stands_apart(limits[-1], values[sides == 0]):
+        notes.append(
+            f"Warning: no row of {brief(name)} lies between its limit, {limits[-1]:.10g}, and "
+            f"{values[sides == 0].min():.10g}. If {limits[-1]:.10g} stands for a non-detect, write "
+            "< and the detection limit in its place."
+        )
     if not sides.any() and any(map(math.isfinite, limits.values())):
         notes.append(f"No row of {brief(name)} is at a limit, so nothing in it is censored.")
     return notes
+
+
+def _stands_apart(limit: float, exact: Array) -> bool:
+    """Whether the gap above a lower limit is one that the model gives 1 time in 60,000."""
+    lowest = np.unique(exact)[:11]
+    return len(lowest) == 11 and bool(lowest[0] - limit > 2 * np.ptp(lowest))
 
 
 def _piles(exact: Array, least: float, most: float, rows: int) -> list[tuple[float, int]]:

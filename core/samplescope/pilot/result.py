@@ -19,6 +19,7 @@ from samplescope.pilot.report import Report, cell
 from samplescope.pilot.sample import Sample
 from samplescope.pilot.study import Pilot, PilotStudy
 from samplescope.tables import read_table
+from samplescope.tables.errors import OptionError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -238,9 +239,11 @@ class Fit:
         design = self.data.design
         # A level of the fit stays one, whatever company it keeps in the new table.
         levels = [level for each in design.covariates for level in each.levels or ()]
-        table = read_table(
-            source, replace(self.data.reading, decimal=None, sheet=None, not_missing=levels)
-        )
+        reading = replace(self.data.reading, decimal=None, not_missing=levels)
+        try:
+            table = read_table(source, reading)
+        except OptionError:  # this file has no such sheet, or another character set
+            table = read_table(source, replace(reading, sheet=None, charset=None))
         rows = design.complete(table)
         means = np.full((len(table), weights.shape[1]), np.nan)
         means[rows] = design.matrix(table, rows) @ weights

@@ -20,7 +20,7 @@ _SAMPLE_ROWS = 200
 _FOOTER_ROWS = 30
 _NAMES_ABOVE_ROW_NAMES = ("", "Unnamed: 0")
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt)( ?\(.*\))?:?")
-_STATISTIC = re.compile(r"(mean|average|median|count|min|max|sd|std)\.?:?")
+_STATISTIC = re.compile(r"(mean|average|median|count|min(imum)?|max(imum)?|sd|sem?|std|stdev)\.?:?")
 _FOOTNOTE = re.compile(r"[*†©`]|# |(notes?|sources?) ?:|\(?\d+ (rows?|records?)\b")
 
 
@@ -45,7 +45,7 @@ class Body:
             )
         for record in rows_of_wording(start[first:], header.numeric):
             self._notes.append(
-                f"Dropped row {record.row} as units or wording: {record.quotation()}."
+                f"Dropped row {record.row} as units, limits or wording: {record.quotation()}."
             )
             first += 1
         self._sample = start[first:]
@@ -130,7 +130,12 @@ class Body:
         stands_apart = last[i].row > last[i - 1].row + 1
         if _TOTAL.fullmatch(label):
             return True
-        if _STATISTIC.fullmatch(label) and (among_numbers or stands_apart):
+        # Alone, such a word may be a level or a name.
+        closing = {cell.casefold() for record in last[-8:] for cell in record.cells[j : j + 1]}
+        are_several = sum(bool(_STATISTIC.fullmatch(cell)) for cell in closing) > 1
+        if _STATISTIC.fullmatch(label) and (
+            among_numbers or stands_apart or are_several or label == "mean"
+        ):
             return True
         if not cells.is_word(label):
             return False

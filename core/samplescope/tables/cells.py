@@ -18,12 +18,22 @@ _TO_ASCII = str.maketrans("−–‐‑－’．０１２３４５６７８９",
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _DECORATION = "%$€£¥₹₩₽<>≤≥=~()- "
 _UNIT = re.compile(r"[%$€£¥₹₩₽]")
-_BOUND = re.compile(r"([<≤>≥])=? ?(.+)")
-_LIMIT = r"([lu]?lo[dqr]|[lu]?lq|m?[dr]l|pql|(the )?(detection )?limit( of detection)?)"
-_UNQUANTIFIED = {
-    -1: re.compile(rf"n[./ ]?d\.?|b(dl|lq|ql|loq)|(not |non-?|un)detect(ed)?|(< ?|below ){_LIMIT}"),
-    1: re.compile(rf"a(lq|ql|loq)|(> ?|above ){_LIMIT}"),
-}
+_LIMIT = r"(?:[lu]?lo[dqr]|[lu]?lq|m?[dr]l|pql|(?:the )?(?:detection )?limit(?: of detection)?)"
+_NOT_FOUND = r"n[./ ]?d\.?|n\.n\.|b(?:dl|lq|ql|loq)|(?:not |non-?|un)detect(?:ed)?"
+_AMOUNT = r"[-−$€£]?[\d.,][\d.,' e+-]*?(?: ?[%$€£])?"
+
+
+def _censored_pattern(signs: str, words: str) -> re.Pattern[str]:
+    """Match a sign or a word, with or without a limit: <5, ND, ND (5), <LOD, <5 U."""
+    mark = rf"(?:{words})(?: ?(?:{signs}))?|(?:{signs})(?: ?{_LIMIT})?"
+    return re.compile(rf"(?:{mark})(?: ?\(?(?:{signs})? ?({_AMOUNT})\)?(?: ?uj?)?)?", re.IGNORECASE)
+
+
+_CENSORED = [
+    (-1, _censored_pattern("[<≤＜]=?|below|less than|lt(?= ?[\\d.])", _NOT_FOUND)),
+    (-1, re.compile(rf"({_AMOUNT}) ?UJ?")),  # a laboratory's qualifier for "undetected"
+    (1, _censored_pattern("[>≥＞]=?|above|greater than|gt(?= ?[\\d.])", "a(?:lq|ql|loq)")),
+]
 
 
 def _numeral_pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -58,11 +68,7 @@ def is_gap_among_numbers(text: str) -> bool:
 
 def is_placeholder(text: str) -> bool:
     """Whether `text` can stand among numbers without being one, as "NA" and "ND" can."""
-    return is_gap_among_numbers(text) or _unquantified_side(text) != 0
-
-
-def _unquantified_side(text: str) -> int:
-    return sum(side for side, words in _UNQUANTIFIED.items() if words.fullmatch(text.casefold()))
+    return is_gap_among_numbers(text) or (split_bound(text)[0] != 0 and not is_numeral(text))
 
 
 def split_bound(text: str) -> tuple[int, str]:
@@ -70,10 +76,10 @@ def split_bound(text: str) -> tuple[int, str]:
 
     "ND" gives (−1, ""), and any other text (0, text).
     """
-    if side := _unquantified_side(text):
-        return side, ""
-    found = _BOUND.fullmatch(text)
-    return (-1 if found[1] in "<≤" else 1, found[2]) if found else (0, text)
+    for side, pattern in _CENSORED:
+        if found := pattern.fullmatch(text):
+            return side, found[1] or ""
+    return 0, text
 
 
 def split_unit(text: str) -> tuple[str, str]:

@@ -12,7 +12,8 @@ from samplescope.tables.grid import Record
 _ROWS_SEARCHED = 100
 _DATA_ROWS_THAT_END_THE_SEARCH = 3
 _UNIT = re.compile(r"\(.+\)|\[.+\]|-")
-_MOST_ROWS_OF_WORDING = 3
+_LIMITS = re.compile(r"(u?l?lo[dqr]|mdl|pql|(detection|reporting) limits?)( ?\(.*\))?:?", re.I)
+_MOST_ROWS_OF_WORDING = 4
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def find_header(sample: list[Record], *, aligned: bool) -> Header:
 
 
 def rows_of_wording(below: list[Record], numeric: frozenset[int]) -> list[Record]:
-    """Return the rows right under the header that hold units or a survey's questions."""
+    """Return the rows right under the header that hold units, limits or a survey's questions."""
     count = 0
     for i, record in enumerate(below[: min(_MOST_ROWS_OF_WORDING, len(below) - 1)]):
         if all(cell.startswith('{"ImportId"') for cell in record.filled):  # from Qualtrics
@@ -71,6 +72,8 @@ def rows_of_wording(below: list[Record], numeric: frozenset[int]) -> list[Record
 
 def _is_wording(record: Record, later: list[Record], numeric: frozenset[int]) -> bool:
     filled = {j: cell for j, cell in enumerate(record.cells) if cell}
+    if _LIMITS.fullmatch(label := record.cells[0]):
+        return all(other.cells[0] != label for other in later)
     if any(map(cells.is_numeral, filled.values())):
         return False
     if numeric and all(_UNIT.fullmatch(cell) for cell in filled.values()):

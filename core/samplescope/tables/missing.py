@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, Mask
 from samplescope.tables import cells
 
 # Beside any of these labels, the key is a label too: North America, or a negative test.
@@ -13,12 +13,22 @@ _COMPANIONS = {
     "NA": {"EU", "EMEA", "APAC", "LATAM"},
     **dict.fromkeys(["-", "−", "–", "--"], frozenset({"+", "++", "+++", "+/-", "±"})),
 }
-_CODE = re.compile(r"-?(9+|9+[78]|77+|88+)(\.9+)?|-1")
+_CODE = re.compile(r"-?(9+|9+[78]|77+|88+)(\.9+)?|-[178]")
 
 
 def labels_that_look_missing(texts: Sequence[str]) -> list[str]:
     """Return those of a column's texts that are a level here, though elsewhere a gap."""
     return [text for text in texts if not set(_COMPANIONS.get(text, ())).isdisjoint(texts)]
+
+
+def holds_code(values: Array, code: float) -> Mask:
+    """Return where the values are a code, even after 32 bits have made −99.9 −99.9000015."""
+    return np.isclose(values, code, rtol=0 if code.is_integer() else 1e-7, atol=0)
+
+
+def code_label(value: float) -> str:
+    """Write a code as it was typed."""
+    return cells.number_label(value) if value.is_integer() else f"{value:.7g}"
 
 
 def far_out_codes(values: Array) -> dict[float, int]:
@@ -27,7 +37,7 @@ def far_out_codes(values: Array) -> dict[float, int]:
     is_code = np.zeros(len(distinct), dtype=bool)
     for inwards in (range(len(distinct)), reversed(range(len(distinct)))):
         for i in inwards:
-            if not _CODE.fullmatch(cells.number_label(float(distinct[i]))):
+            if not _CODE.fullmatch(code_label(float(distinct[i]))):
                 break
             is_code[i] = True
     if len(rest := distinct[~is_code]) < 2:
@@ -37,4 +47,5 @@ def far_out_codes(values: Array) -> dict[float, int]:
     # A lone 9 or −1 is too often a true value. Several rows at one far code seldom are.
     is_far = np.where(counts >= 3, beyond >= 0.25, (beyond >= 1) & (np.abs(distinct) > 9))
     found = is_code & is_far & (beyond > 2 * step)
+    found |= is_code & (beyond > beyond[found].min(initial=np.inf))
     return dict(zip(distinct[found].tolist(), counts[found].tolist(), strict=True))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from samplescope.tables import limits
 from samplescope.tables.delimited import read_delimited, size_at_least
-from samplescope.tables.errors import TableError, damage_reported, quoted
+from samplescope.tables.errors import OptionError, TableError, damage_reported, quoted
 from samplescope.tables.frames import read_frame, read_parquet, read_spss, read_stata
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
@@ -57,7 +57,7 @@ def read_table(
         raise TableError("The file is packed with xz, bzip2, zstd or gzip twice. Unpack it.")
     read = _reader_of(data)
     if options.sheet is not None and read is not read_workbook:
-        raise TableError(f"The file is not a workbook, so leave out {option('sheet')}.")
+        raise OptionError(f"The file is not a workbook, so leave out {option('sheet')}.")
     return read(data, options, check)
 
 

@@ -1,6 +1,7 @@
 """What a column means: numbers, censored measurements or levels, and where it has gaps."""
 
 import math
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +15,12 @@ from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import TableError, listed, quoted
 from samplescope.tables.levels import categorize
-from samplescope.tables.missing import far_out_codes, labels_that_look_missing
+from samplescope.tables.missing import (
+    code_label,
+    far_out_codes,
+    holds_code,
+    labels_that_look_missing,
+)
 from samplescope.tables.notation import Notation, could_be_lists, is_ambiguous
 from samplescope.vocabulary import option
 
@@ -63,7 +69,8 @@ class Variable:
 
     def numbers(self) -> Array:
         """Return a new array of the values, with NaN where one is missing."""
-        self._refuse([number.side != 0 for number in self._numbers])
+        doubt = f"If the column holds levels, use {option('categorical')}."
+        self._refuse([number.side != 0 or number.value is None for number in self._numbers], doubt)
         return self.measurements()[0]
 
     def measurements(self) -> tuple[Array, Indices]:
@@ -71,7 +78,8 @@ class Variable:
 
         A censored value that does not give its limit, such as "ND", is NaN.
         """
-        self._refuse([number.value is None for number in self._numbers])
+        doubt = "If it is a non-detect, write < and its limit, as in <0.5, and never drop it."
+        self._refuse([number.value is None for number in self._numbers], doubt)
         values, sides = self.readable()
         if (infinite := np.isinf(values)).any():
             first = int(infinite.argmax())
@@ -126,6 +134,12 @@ class Variable:
                 f"The commas in {name} are read as decimal marks. If they divide lists, use "
                 f"{option('decimal', '.')}."
             )
+        padded = (text for text in self._column.texts if re.fullmatch(r"0\d+", text))
+        if not as_levels and (code := next(padded, None)):
+            notes.append(
+                f"Warning: {name} is read as a measurement, but {quoted(code)} looks like a label. "
+                f"If it is one, use {option('categorical')}."
+            )
         if not as_levels and self._unit:
             notes.append(f"{name} is in {self._unit}: the numbers are read without that sign.")
         if not as_levels and self._has_trailing_signs:
@@ -135,25 +149,28 @@ class Variable:
     def _code_warnings(self) -> list[str]:
         values, sides = self.readable()
         return [
-            f"Warning: {quoted(self.name)} has {cells.number_label(code)} in {count:,} "
+            f"Warning: {quoted(self.name)} has {code_label(code)} in {count:,} "
             f"row{'s' * (count > 1)}, far from its other values. If that means missing, use "
-            f"{option('na_values', {self.name: [cells.number_label(code)]})}."
+            f"{option('na_values', {self.name: [code_label(code)]})}."
             for code, count in far_out_codes(values[sides == 0]).items()
         ]
 
     def _drop_codes(self, na_values: Collection[str]) -> None:
         words = {text.casefold() for text in na_values}
-        codes = {cells.parse_number(text, ".") for text in na_values} - {None}
+        codes = {code for t in na_values if (code := cells.parse_number(t, ".")) is not None}
         for code in codes:
-            if count := int((matches := self._column.values == code).sum()):
-                self._gaps[cells.number_label(code or 0.0)] = count
+            if count := int((matches := holds_code(self._column.values, code)).sum()):
+                self._gaps[code_label(code)] = count
                 self._column = replace(
                     self._column,
                     values=np.where(matches, np.nan, self._column.values),
                     codes=np.where(matches, NO_TEXT, self._column.codes),
                 )
         if na_values:
-            self._drop_texts(lambda text: text.casefold() in words or self._parse(text) in codes)
+            texts = self._column.texts
+            numbers = np.array([self._parse(text) for text in texts], float)
+            coded = {texts[i] for code in codes for i in np.flatnonzero(holds_code(numbers, code))}
+            self._drop_texts(lambda text: text.casefold() in words or text in coded)
 
     def _drop_texts(self, is_gap: Callable[[str], bool]) -> None:
         column, kept = self._column, []
@@ -224,16 +241,16 @@ class Variable:
             numbers = [None if n.side or pd.isna(n.value) else n.value for n in self._numbers]
         return categorize(self.name, self._column, numbers, self._spellings)
 
-    def _refuse(self, is_bad: list[bool]) -> None:
+    def _refuse(self, is_bad: list[bool], doubt: str) -> None:
         column = self._column
         if (
             any(is_bad)
             and (bad := np.array([*is_bad, False])[column.codes] & np.isnan(column.values)).any()
         ):
             text = column.texts[column.codes[first := int(bad.argmax())]]
-            raise self._error(first, text, self._remedy(text))
+            raise self._error(first, text, self._remedy(text, doubt))
 
-    def _remedy(self, text: str) -> str:
+    def _remedy(self, text: str, doubt: str) -> str:
         marks = " or ".join(option("decimal", mark) for mark in cells.DECIMAL_MARKS)
         side, rest = cells.split_bound(text)
         unit, bare = cells.split_unit(rest)
@@ -249,10 +266,10 @@ class Variable:
         if side and (not rest or self._parse(bare) is not None):
             return (
                 "a censored value, which only a response may hold. Put a number in its place, "
-                "or leave the column out."
+                f"or leave the column out. {doubt}"
             )
         return (
-            "but a number is needed. Correct the cell. If it means missing, use "
+            f"but a number is needed. Correct the cell. {doubt} If it means missing, use "
             f"{option('na_values', [text[:60]])}."
         )
 
