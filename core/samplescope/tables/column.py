@@ -72,7 +72,8 @@ class Column:
 
 def sample_of(text: pa.ChunkedArray) -> list[str]:
     """Return the different cells of some rows from all over a column: enough to tell labels."""
-    spread = text[:: max(len(text) // _SAMPLED_ROWS, 1)]
+    step = max(len(text) // _SAMPLED_ROWS, 1)
+    spread = pa.chunked_array([chunk[::step] for chunk in text.chunks], text.type)
     return list(map(cells.clean, spread.unique()[: 2 * limits.MAX_LEVELS].to_pylist()))
 
 

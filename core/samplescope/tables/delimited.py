@@ -3,6 +3,8 @@
 import csv
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +38,7 @@ def read_delimited(data: bytes, options: ReadOptions, check: limits.SizeCheck) -
 
 def _read(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
     data, notes = _as_utf8(data, options.charset)
+    data = data.rstrip(b"\x1a")  # DOS ends a file with Ctrl-Z
     declared = _DECLARATION.match(data)
     data = data[declared.end() :] if declared else data
     lines = _first_lines(data)
@@ -45,7 +48,9 @@ def _read(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
     body = Body(grid, check)
     samples = [sample_of(body.column(j)) for j in body.columns]
     notation = Notation.of(samples, options.decimal, delimiter)
-    columns = [column_of_text(body.column(j), samples[j], notation) for j in body.columns]
+    texts = map(body.column, body.columns)
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        columns = list(threads.map(partial(column_of_text, notation=notation), texts, samples))
     return body.table(columns, notation, options, notes)
 
 
@@ -58,6 +63,8 @@ def size_at_least(start: bytes) -> tuple[int, int]:
 
 
 def _as_utf8(data: bytes, charset: str | None) -> tuple[bytes, list[str]]:
+    if not charset and data.isascii() and b"\0" not in data:
+        return data, []  # which saves two copies of a large file
     remedy = f"name its character set, as in {option('charset', 'shift_jis')}"
     try:
         text, found = (data.decode(charset), "") if charset else decode(data)
@@ -70,15 +77,14 @@ def _as_utf8(data: bytes, charset: str | None) -> tuple[bytes, list[str]]:
     notes = []
     if found == "cp1252" and (word := re.search(r"[^\0-\x7f]+\w*", text)):
         notes = [f"The file was read as Windows-1252. If {quoted(word[0])} looks wrong, {remedy}."]
-    # Files joined end to end keep their byte order marks, and DOS ends one with Ctrl-Z.
-    text = text.replace("\ufeff", "").rstrip("\x1a")
-    return data if text.isascii() and len(text) == len(data) else text.encode(), notes
+    # Files joined end to end keep their byte order marks.
+    return text.replace("\ufeff", "").encode(), notes
 
 
 def _first_lines(data: bytes) -> list[str]:
     """Return some filled lines, with each quoted cell made a plain word."""
     start = data[: 2 * limits.MAX_LINE_LENGTH].decode(errors="replace")
-    if _NOT_A_TABLE.search(start) or b"\0" in data:
+    if _NOT_A_TABLE.search(start[:65_536]) or b"\0" in data:
         raise TableError(
             "The file holds binary data, HTML, XML, JSON or PDF. Save the table as CSV or xlsx. "
             f"If it is text, name its character set, as in {option('charset', 'utf-16-le')}."
@@ -116,8 +122,8 @@ def _usual_width(lines: list[str], delimiter: str | None) -> int:
 
 def _split(data: bytes, delimiter: str, width: int, check: limits.SizeCheck) -> Grid:
     check(0, width)
-    mark = delimiter.encode()
-    if delimiter == " " or (b'"' in data and mark + b' "' in data):
+    mark, has_quotes = delimiter.encode(), b'"' in data
+    if delimiter == " " or (has_quotes and mark + b' "' in data):
         data = re.sub(rb'("[^"]*")|(?<![^\r\n%b]) +' % re.escape(mark), rb"\1", data)
     uneven: dict[int, str] = {}
 
@@ -135,11 +141,11 @@ def _split(data: bytes, delimiter: str, width: int, check: limits.SizeCheck) -> 
             ),
             arrow_csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=True,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            arrow_csv.ConvertOptions(column_types=schema),
+            arrow_csv.ConvertOptions(column_types=schema, check_utf8=False),
         ):
             batches.append(batch)
             rows += len(batch)

@@ -279,6 +279,8 @@ class Variable:
 
 
 def _is_numeric(column: Column) -> bool:
+    if not column.texts:
+        return True
     plain = column.values[~np.isnan(column.values)]
     is_numeral = np.fromiter(map(cells.is_numeral, column.texts), bool)
     is_word = np.array(
