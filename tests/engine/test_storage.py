@@ -302,13 +302,18 @@ def test_a_command_survives_a_full_disk_ctrl_c_and_a_kill(tmp_path):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
 
+    def hear_ctrl_c():  # A shell's background job inherits SIGINT as ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     full = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
     assert (full.returncode, path.stat().st_size) == (1, 3000)
     assert "What it holds is safe" in full.stderr
 
     for signal_number, code in [(signal.SIGINT, 130), (signal.SIGKILL, -9)]:
         size = path.stat().st_size
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0)
+        process = subprocess.Popen(
+            command, preexec_fn=hear_ctrl_c, stderr=subprocess.PIPE, text=True, process_group=0
+        )
         while path.stat().st_size < size + 2000 and process.poll() is None:
             time.sleep(0.01)
         os.killpg(process.pid, signal_number)
