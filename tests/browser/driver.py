@@ -90,22 +90,24 @@ class Dashboard:
         self.page.wait_for_timeout(800)
         return self
 
-    def sources(self, name):
-        return self.page.evaluate(_SOURCE, name)
+    def source(self, name, index=0):
+        """Wait for a chart's data. It is drawn after the text, and goes when its axes change."""
+        return self.until(lambda: self.page.evaluate(_SOURCE, name)[index:])[0]
 
     def lines(self, chart="main", index=0):
-        self.until(lambda: len(self.sources(f"{chart} line")) > index)
-        data = self.sources(f"{chart} line")[index]
+        data = self.source(f"{chart} line", index)
         return {s: (x, y) for s, x, y in zip(data["label"], data["x"], data["y"], strict=True)}
 
     def texts(self, chart):
-        return [text for source in self.sources(f"{chart} text") for text in source["text"]]
+        return self.source(f"{chart} text")["text"]
 
     def until(self, condition, seconds=PATIENCE):
+        """Return the first true value of `condition`, which a second look might not give."""
         deadline = time.monotonic() + seconds
-        while not condition():
+        while not (found := condition()):
             assert time.monotonic() < deadline, "the page never got there"
             self.page.wait_for_timeout(250)
+        return found
 
     def shows_curve(self, summary, label="Mean TV", x="n", **where):
         """Wait until the page's curve is exactly the library's."""

@@ -62,7 +62,8 @@ def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room, tmp_pa
     app.choose("Law of x", "Student T")
     before = app.done().lines()["Mean TV"]
     app.rest().slider("Degrees of freedom").press("End")
-    app.until(lambda: "Before: x = Student T" in app.lines())
+    app.until(lambda: {"Before: x = Student T", "Mean TV"} <= app.lines().keys())
+    app.done()
     assert app.lines()["Mean TV"] != before
     app.click("More settings")
     app.click("Ridge", "checkbox")

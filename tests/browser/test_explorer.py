@@ -78,15 +78,15 @@ def test_quick_keys_on_a_stepped_slider_end_on_the_value_that_it_speaks(visit):
         app.page.keyboard.press(key, delay=index % 4 * 10)
     app.sees("Simulated at n = 1,000").done().rest()
     expect(slider).to_have_attribute("aria-valuetext", "1,000")
-    assert "n=1000" in app.page.url
+    app.until(lambda: "n=1000" in app.page.url)
 
 
 @pytest.mark.slow
 def test_pins_other_axes_resampling_and_more_trials(visit):
     app = visit(QUICK).done()
-    before = app.sources("data dots")
+    before = app.source("data dots")
     app.click("Resample")
-    app.until(lambda: app.sources("data dots") != before)
+    app.until(lambda: app.source("data dots") != before)
     app.click("Pin curve")
     app.choose("Law of x", "Uniform")
     app.shows_curve(curve(), "x = Normal")

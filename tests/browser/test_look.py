@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from scipy import ndimage
 
 from browser.driver import Dashboard, serving
-from browser.test_explorer import QUICK
+from browser.test_explorer import QUICK, curve
 
 pytestmark = pytest.mark.slow
 
@@ -88,8 +88,9 @@ def test_on_a_projector_the_picture_and_its_legend_are_in_view(visit, query, cha
     ],
 )
 def test_on_a_phone_no_label_prints_over_another(visit, query, chart, least):
-    app = visit(query, width=390).done().rest()
-    labels = [each for each in app.page.evaluate(_LABEL_BOXES, chart) if each[0]]
+    app = visit(query, width=390).done()
+    app.until(lambda: sum(map(bool, app.texts(chart))) >= least)
+    labels = [each for each in app.rest().page.evaluate(_LABEL_BOXES, chart) if each[0]]
     assert len(labels) >= least
     for (one, x, y, width, size), (other, x2, y2, width2, _) in itertools.combinations(labels, 2):
         assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= 0.99 * size, (one, other)
@@ -99,6 +100,7 @@ def test_on_a_phone_no_label_prints_over_another(visit, query, chart, least):
 @pytest.mark.smoke
 def test_a_chart_zooms_and_stays_so_until_reset_or_given_another_axis(visit):
     app = visit(QUICK).done()
+    app.shows_curve(curve())
 
     def span():
         return app.page.evaluate(f"(r => r.end / r.start)(({_PLOT})('main').x_range)")

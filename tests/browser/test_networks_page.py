@@ -21,7 +21,7 @@ def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
     app.shows_curve(
         sweep(study, 200, trials=2, noise_level=levels).summary(), "KL robust", "noise_level"
     )
-    assert {"Hill climbing", "Floor: draw every edge"} <= app.lines().keys()
+    app.until(lambda: {"Hill climbing", "Floor: draw every edge"} <= app.lines().keys())
     app.sees("weights it up").sees("structural conditions fail here")
     app.slider("Try a threshold").press("End")
     app.until(lambda: "Missed (8)" in app.lines("graph"))
@@ -34,6 +34,7 @@ def test_an_uploaded_network_is_used_and_a_broken_one_changes_nothing(visit):
     app.click("Pin curve")
     upload(app, "other.bif", SMALL.replace("0.9, 0.1", "0.6, 0.4").encode())
     app.until(lambda: {"network = rain.bif", "network = other.bif"} <= app.lines().keys())
+    app.until(lambda: app.texts("graph") == ["rain", "wet"])
     upload(app, "rain.bif", SMALL.replace("wet", "<b>wet</b>").encode())
     app.until(lambda: app.texts("graph") == ["rain", "<b>wet</b>"])
     assert "rain" not in app.page.url
