@@ -90,16 +90,16 @@ class Dashboard:
         self.page.wait_for_timeout(800)
         return self
 
-    def source(self, name, index=0):
+    def sources(self, name, skip=0):
         """Wait for a chart's data. It is drawn after the text, and goes when its axes change."""
-        return self.until(lambda: self.page.evaluate(_SOURCE, name)[index:])[0]
+        return self.until(lambda: self.page.evaluate(_SOURCE, name)[skip:])
 
     def lines(self, chart="main", index=0):
-        data = self.source(f"{chart} line", index)
+        data = self.sources(f"{chart} line", skip=index)[0]
         return {s: (x, y) for s, x, y in zip(data["label"], data["x"], data["y"], strict=True)}
 
     def texts(self, chart):
-        return self.source(f"{chart} text")["text"]
+        return [text for source in self.sources(f"{chart} text") for text in source["text"]]
 
     def until(self, condition, seconds=PATIENCE):
         """Return the first true value of `condition`, which a second look might not give."""

@@ -84,9 +84,9 @@ def test_quick_keys_on_a_stepped_slider_end_on_the_value_that_it_speaks(visit):
 @pytest.mark.slow
 def test_pins_other_axes_resampling_and_more_trials(visit):
     app = visit(QUICK).done()
-    before = app.source("data dots")
+    before = app.sources("data dots")
     app.click("Resample")
-    app.until(lambda: app.source("data dots") != before)
+    app.until(lambda: app.sources("data dots") != before)
     app.click("Pin curve")
     app.choose("Law of x", "Uniform")
     app.shows_curve(curve(), "x = Normal")

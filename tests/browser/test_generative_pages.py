@@ -18,7 +18,7 @@ def test_baselines_layers_and_the_covariance_view_are_chosen_on_the_page(visit):
     assert "Maximum likelihood" in app.lines()
 
     def color(label):
-        lines = app.source("main line")
+        (lines,) = app.sources("main line")
         return lines["color"][lines["label"].index(label)]
 
     before = color("Least squares")
@@ -38,9 +38,11 @@ def test_a_figure_streams_in_after_one_click(visit):
 def test_the_three_pictures_of_the_proof_are_live(visit):
     app = visit("page=why&trials=4").done()
     assert "Correlated x" in app.lines("why 3.0")
-    before = app.lines("why 2.0"), app.source("why 1.0 dots")
+    before = app.lines("why 2.0"), app.sources("why 1.0 dots")
     app.choose("Law of x", "Cauchy")
-    app.until(lambda: app.lines("why 2.0") != before[0] and app.source("why 1.0 dots") != before[1])
+    app.until(
+        lambda: app.lines("why 2.0") != before[0] and app.sources("why 1.0 dots") != before[1]
+    )
 
 
 def test_each_estimator_has_its_n_and_the_link_keeps_whose_trial_is_drawn(visit):
