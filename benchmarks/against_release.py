@@ -10,7 +10,7 @@ import pandas as pd
 import samplescope as ss
 from benchmarks.release import unpacked, worker
 from benchmarks.report import ROOT, duration, table, verdict
-from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.engine.trials import Experiment, run_batch
 
 COMMIT = "e1272d4"
 ROUNDS = 12

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.report import ratio_table, seconds
 from benchmarks.visitor import Visitor, both_servers
-from samplescope_dashboard.explorer.scene import SIZES
+from samplescope_dashboard.explorer.comparison import SIZES
 
 OPENINGS = 21
 PRESSES = 11

@@ -3,8 +3,8 @@
 import time
 
 from benchmarks.report import ROOT, table
-from samplescope.figures import FIGURES, reproduce
-from samplescope.images import to_image
+from samplescope.charts.images import to_image
+from samplescope.families.generative.paper_figures import FIGURES, reproduce
 
 
 def run() -> str:

@@ -5,7 +5,7 @@ import tomllib
 
 import samplescope as ss
 from benchmarks.report import ROOT, duration, table
-from samplescope.experiments.summary import Z95
+from samplescope.engine.summary import Z95
 
 
 def run() -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from benchmarks.report import table
-from samplescope import results_table as experiment
+from samplescope.families.networks import paper_table as experiment
 
 TRIALS = 5
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import samplescope
 from benchmarks.report import ROOT
-from samplescope.experiments.executors import WORKER_ENVIRONMENT
+from samplescope.engine.executors import WORKER_ENVIRONMENT
 
 Worker = Callable[[Callable[[], object]], tuple[float, object]]
 """Makes a call in another process, and returns its processor seconds and its result."""

@@ -16,9 +16,9 @@ import pandas as pd
 import samplescope as ss
 from benchmarks.r import rscript
 from benchmarks.report import duration, table, verdict
-from samplescope.experiments.blas import one_blas_thread
-from samplescope.networks.counts import Counts
-from samplescope.networks.scores import f1
+from samplescope.engine.blas import one_blas_thread
+from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.scores import f1
 from samplescope.warm_up import warm_up
 
 DATA_SETS = 3

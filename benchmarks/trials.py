@@ -8,8 +8,8 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from benchmarks.report import duration, seconds, table, verdict
-from samplescope.experiments.executors import local_executor
-from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.engine.executors import local_executor
+from samplescope.engine.trials import Experiment, run_batch
 from samplescope.warm_up import warm_up
 
 CURVE = [10, 22, 46, 100, 215, 464, 1000, 2154, 4642, 10_000]

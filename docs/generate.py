@@ -11,9 +11,9 @@ import click
 import samplescope as ss
 from samplescope.cli import main
 from samplescope.cli.grid import SETTINGS
-from samplescope.experiments.settings import all_options
-from samplescope.experiments.text import as_text
-from samplescope.experiments.validation import allowed
+from samplescope.settings.base import all_options
+from samplescope.settings.text import as_text
+from samplescope.settings.validation import allowed
 from samplescope_dashboard.explorer.generative import GenerativeView
 from samplescope_dashboard.explorer.networks import NetworkView
 from samplescope_dashboard.pages.figures import FiguresView

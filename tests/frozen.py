@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import samplescope as ss
-from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.engine.trials import Experiment, run_batch
 
 EVERY = ["mle", "truncated", "least_squares"]
 

@@ -22,9 +22,9 @@ def imported_by(path):
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("experiments", ("samplescope.generative", "samplescope.networks")),
-        ("generative", ("samplescope.networks", "samplescope.charts")),
-        ("networks", ("samplescope.generative", "samplescope.charts")),
+        ("experiments", ("samplescope.families.generative", "samplescope.families.networks")),
+        ("generative", ("samplescope.families.networks", "samplescope.charts")),
+        ("networks", ("samplescope.families.generative", "samplescope.charts")),
         ("charts", ("bokeh", "holoviews", "matplotlib", "panel")),
     ],
 )

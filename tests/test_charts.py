@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samplescope as ss
-from samplescope.charts.needed import grid_charts
-from samplescope.charts.spec import Area, Axis, log_ticks
-from samplescope.figures import FIGURES, reproduce
+from samplescope.charts.marks import Area, Axis, log_ticks
+from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.results.grid_charts import grid_charts
 from support import InProcess
 
 

@@ -3,19 +3,19 @@
 from importlib.metadata import version
 from typing import Any
 
+from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SampleScopeError
-from samplescope.experiments.loading import load
-from samplescope.experiments.planner import plan
-from samplescope.experiments.study import Estimate, Study
-from samplescope.experiments.sweep import sweep
-from samplescope.generative.covariates import Covariates
-from samplescope.generative.estimators import GenerativeEstimator
-from samplescope.generative.study import GenerativeStudy
-from samplescope.networks.bif import read_bif
-from samplescope.networks.estimators import NetworkEstimator, Structure
-from samplescope.networks.study import NetworkStudy
-from samplescope.pilot.skeleton import learn_skeleton
-from samplescope.pilot.tobit import fit
+from samplescope.families.generative.covariates import Covariates
+from samplescope.families.generative.estimators import GenerativeEstimator
+from samplescope.families.generative.pilot.tobit import fit
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.families.networks.bif import read_bif
+from samplescope.families.networks.estimators import NetworkEstimator, Structure
+from samplescope.families.networks.skeleton import learn_skeleton
+from samplescope.families.networks.study import NetworkStudy
+from samplescope.results.opening import load
+from samplescope.results.planning import plan
+from samplescope.results.sweeping import sweep
 
 __version__ = version("samplescope")
 

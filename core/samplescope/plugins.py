@@ -9,7 +9,7 @@ from types import ModuleType
 import cloudpickle
 
 from samplescope.errors import FileError
-from samplescope.experiments.settings import Option
+from samplescope.settings.base import Option
 
 _numbers = itertools.count()
 

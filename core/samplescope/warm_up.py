@@ -1,11 +1,11 @@
 """Get kernels ready ahead of the first trial."""
 
-from samplescope.compiled import Kernel, load
-from samplescope.compiled.ziggurat import agrees_with_numpy, fill_normal
-from samplescope.generative.exact_tv import mean_tv
-from samplescope.generative.normal import fill_cdf, fill_log_cdf
-from samplescope.generative.row_kernels import all_finite, respond
-from samplescope.generative.scalar_kernel import climb
+from samplescope.engine.compiled import Kernel, load
+from samplescope.engine.compiled.ziggurat import agrees_with_numpy, fill_normal
+from samplescope.families.generative.exact_tv import mean_tv
+from samplescope.families.generative.normal import fill_cdf, fill_log_cdf
+from samplescope.families.generative.row_kernels import all_finite, respond
+from samplescope.families.generative.scalar_kernel import climb
 
 
 def warm_up(everything: bool = False) -> None:

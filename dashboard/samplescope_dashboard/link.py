@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import parse_qsl, urlencode
 
+from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.experiments.settings import Settings, all_options
-from samplescope.experiments.study import Study
-from samplescope.experiments.text import apply_text, to_text
-from samplescope.experiments.validation import brief, unknown_setting
+from samplescope.settings.base import Settings, all_options
+from samplescope.settings.text import apply_text, to_text
+from samplescope.settings.validation import short_repr, unknown_setting
 from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui.forms import watch
@@ -36,7 +36,7 @@ class Link:
         value = self.take(key) or allowed[0]
         if value in allowed:
             return value
-        self.problems.append(f"{key} must be one of {', '.join(allowed)}; got {brief(value)}.")
+        self.problems.append(f"{key} must be one of {', '.join(allowed)}; got {short_repr(value)}.")
         return allowed[0]
 
     def take_rest(self) -> dict[str, str]:

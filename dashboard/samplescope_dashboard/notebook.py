@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 import panel as pn
 
+from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.experiments.study import Study
-from samplescope.generative.simulation import Simulation
-from samplescope.networks.study import NetworkStudy
-from samplescope.pilot.study import PilotStudy
+from samplescope.families.generative.pilot.study import PilotStudy
+from samplescope.families.generative.simulation import Simulation
+from samplescope.families.networks.study import NetworkStudy
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.generative import GenerativeExplorer
 from samplescope_dashboard.explorer.networks import NetworkExplorer
+from samplescope_dashboard.pages.your_data.planning import PilotExplorer
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
-from samplescope_dashboard.your_data.planning import PilotExplorer
 
 EXPLORERS: dict[type, type[Explorer]] = {
     PilotStudy: PilotExplorer,

@@ -12,8 +12,8 @@ import click
 import panel as pn
 
 from samplescope.errors import FileError, SampleScopeError
-from samplescope.experiments.validation import brief
 from samplescope.plugins import load_plugin
+from samplescope.settings.validation import short_repr
 from samplescope_dashboard.app import create_app
 from samplescope_dashboard.hosting import prepare_server
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
@@ -71,7 +71,7 @@ def _origin(text: str) -> str:
     if not re.fullmatch(r"[\w.-]+(:\d+)?", origin):
         raise SampleScopeError(
             "--origin must be a name and perhaps a port, such as lab.example.edu:5006; "
-            f"got {brief(text)}."
+            f"got {short_repr(text)}."
         )
     return origin
 

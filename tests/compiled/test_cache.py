@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.compiled import Kernel, pauses
-from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.engine.compiled import Kernel, pauses
+from samplescope.engine.trials import Experiment, run_batch
 
 PART = """
-from samplescope.compiled import routine
+from samplescope.engine.compiled import routine
 import toy_constants
 @routine
 def scaled(x):
     return toy_constants.SCALE * x {}
 """
 WHOLE = """
-from samplescope.compiled import kernel
+from samplescope.engine.compiled import kernel
 from toy_part import scaled
 @kernel
 def toy(x: float) -> float:

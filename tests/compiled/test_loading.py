@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from samplescope.compiled import Kernel
+from samplescope.engine.compiled import Kernel
 from samplescope.warm_up import warm_up
 
 SCRIPT = """
@@ -9,8 +9,8 @@ import contextlib, io, sys
 import numpy as np
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.compiled import Kernel, on_compiling
-from samplescope.experiments.trials import Experiment, run_batch
+from samplescope.engine.compiled import Kernel, on_compiling
+from samplescope.engine.trials import Experiment, run_batch
 from samplescope.warm_up import warm_up
 
 with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):

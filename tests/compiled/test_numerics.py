@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from samplescope.compiled import elementary
-from samplescope.compiled.linear import cholesky, solve
-from samplescope.compiled.newton import maximise
-from samplescope.compiled.stacks import factorise, through_cholesky
-from samplescope.generative.normal import chances, log_cdf_and_slope, lower_quantile
+from samplescope.engine.compiled import elementary
+from samplescope.engine.compiled.linear import cholesky, solve
+from samplescope.engine.compiled.newton import maximise
+from samplescope.engine.compiled.stacks import factorise, through_cholesky
+from samplescope.families.generative.normal import chances, log_cdf_and_slope, lower_quantile
 from support import finite_difference
 
 FAR = np.geomspace(1e-9, 1e12, 500)

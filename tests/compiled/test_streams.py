@@ -6,9 +6,9 @@ import pytest
 from numpy.random import MT19937, Generator, default_rng
 from numpy.testing import assert_array_equal
 
-from samplescope.compiled import ziggurat
-from samplescope.experiments.seeding import MAX_SEED, Purpose, rng_at
-from samplescope.experiments.trial_seeding import trial_rng
+from samplescope.engine.compiled import ziggurat
+from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
+from samplescope.engine.trial_seeding import trial_rng
 
 
 @pytest.mark.parametrize("seed", [0, 1, MAX_SEED])

@@ -11,26 +11,26 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from networks.test_bif import SMALL
-from samplescope.experiments.answer import Plan
-from samplescope.experiments.planning import Planner
-from samplescope.experiments.tally import Fall
-from samplescope.experiments.trials import run_batch
-from samplescope.figures import FIGURES, reproduce
-from samplescope_dashboard.compute.ledger import Cache
+from samplescope.engine.tally import Fall
+from samplescope.engine.trials import run_batch
+from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.results.plan import Plan
+from samplescope.results.planner import Planner
+from samplescope_dashboard.compute.cache import Cache
 from samplescope_dashboard.explorer.generative import GenerativeExplorer, GenerativeView
 from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
-from samplescope_dashboard.explorer.orders import Orders
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.pages.figures import FiguresPage, FiguresView
+from samplescope_dashboard.pages.your_data.planning import LearnedNetworkExplorer
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.sharing.files import summary_bytes
 from samplescope_dashboard.sharing.saved_runs import open_saved
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data.examples import patients
-from samplescope_dashboard.your_data.planning import LearnedNetworkExplorer
 from support import InProcess
 
 
-class Unanswered(Orders):
+class Unanswered(RunJobs):
     """Notes what is asked for, and sends nothing to the workers."""
 
     def result(self, key, job):
@@ -41,20 +41,20 @@ class Unanswered(Orders):
 def screen(monkeypatch):
     monkeypatch.setattr(ss, "sweep", partial(ss.sweep, executor=InProcess()))
     screen = Screen()
-    screen.client.ledger = Cache().ledger
+    screen.client.log = Cache().log
     return screen
 
 
 def stop(live, counts):
     """Show a run that was stopped with so many trials at its points, taken in turn."""
     live.started = live.stopped = True
-    orders = Unanswered(live.screen.client)
-    frames = live.frames(orders)
+    jobs = Unanswered(live.screen.client)
+    frames = live.pictures(jobs)
     next(frames)
-    for i, place in enumerate(orders._trials):
+    for i, place in enumerate(jobs._trials):
         if trials := range(len(place.cell.rows), counts[i % len(counts)]):
-            place.ledger.record(place.n, run_batch(place.ledger.experiment, place.n, trials))
-    live._show(next(frames), orders)
+            place.log.record(place.n, run_batch(place.log.experiment, place.n, trials))
+    live._show(next(frames), jobs)
 
 
 def table(screen, name):
@@ -97,14 +97,14 @@ def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen
 def test_a_guess_is_marked_on_the_page_and_in_every_file(screen):
     explorer = GenerativeExplorer(screen, ss.GenerativeStudy(), GenerativeView(trials=1))
     stop(explorer, [1])
-    scene = explorer.frame.scene
-    planner = Planner(scene.study, scene.target)
+    comparison = explorer.snapshot.comparison
+    planner = Planner(comparison.study, comparison.target)
     while planner.plan() is None:
         wanted = planner.search.wanted()
         planner.record(
-            {n: scene.ledgers[0].experiment.rows(n, range(t)) for n, t in wanted.items()}
+            {n: comparison.logs[0].experiment.rows(n, range(t)) for n, t in wanted.items()}
         )
-    guess = scene.searches[0].plan = planner.plan()
+    guess = comparison.searches[0].plan = planner.plan()
     stop(explorer, [1])
 
     headline = explorer._headline.markup
@@ -126,10 +126,10 @@ def test_each_estimator_s_answer_and_fall_are_on_its_own_lines(screen):
     view = NetworkView(trials=1, f1=0.1)  # which every trial at the marker reaches
     explorer = NetworkExplorer(screen, study, view, [study.replace(penalty=0.3)])
     stop(explorer, [0])
-    scene = explorer.frame.scene
-    missed = Plan(None, None, scene.target, 100_000, 500, settled=True)
+    comparison = explorer.snapshot.comparison
+    missed = Plan(None, None, comparison.target, 100_000, 500, settled=True)
     window = replace(missed, n=300, interval=(280, 330), fall=Fall(500, 8000, 0.25))
-    scene.searches[0].plan, scene.searches[1].plan = missed, window
+    comparison.searches[0].plan, comparison.searches[1].plan = missed, window
     stop(explorer, [1])
 
     assert re.findall("<li>(.*?)</li>", re.sub("</?b>", "", explorer._headline.markup)) == [

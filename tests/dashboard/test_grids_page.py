@@ -6,8 +6,8 @@ import pytest
 
 import samplescope as ss
 from dashboard.test_exports import Unanswered, reproduced_rows, table
-from samplescope.experiments.trials import run_batch
-from samplescope_dashboard.compute.ledger import Cache
+from samplescope.engine.trials import run_batch
+from samplescope_dashboard.compute.cache import Cache
 from samplescope_dashboard.pages.grids import GridsPage, GridView
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.ui.screen import Screen
@@ -19,11 +19,11 @@ def screen(monkeypatch):
     async def run_here(job):
         for place, count in job._wanted.items():
             if trials := range(len(place.cell.rows), count):
-                place.ledger.record(place.n, run_batch(place.ledger.experiment, place.n, trials))
+                place.log.record(place.n, run_batch(place.log.experiment, place.n, trials))
 
     monkeypatch.setattr(ss, "plan", partial(ss.plan, executor=InProcess()))
     screen = Screen()
-    screen.client.ledger, screen.client.submit = Cache().ledger, run_here
+    screen.client.log, screen.client.submit = Cache().log, run_here
     return screen
 
 
@@ -31,10 +31,10 @@ def stopped_page(screen, estimators, searches):
     view = GridView(down="none", steps=2, epsilon=0.35, precision=0.2)
     page = GridsPage(screen, ss.GenerativeStudy(estimators=estimators), view, set())
     page.started = page.stopped = True
-    orders = Unanswered(screen.client)
-    frames = page.frames(orders)
+    jobs = Unanswered(screen.client)
+    frames = page.pictures(jobs)
     run_async(page._run_in_turn(next(frames).args[2][:searches]))
-    page._show(next(frames), orders)
+    page._show(next(frames), jobs)
     return page
 
 

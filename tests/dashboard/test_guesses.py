@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from samplescope import SampleScopeError
-from samplescope_dashboard.your_data import shelf
-from samplescope_dashboard.your_data.analysis import analyse_censored
+from samplescope_dashboard.pages.your_data import shelf
+from samplescope_dashboard.pages.your_data.analysis import analyse_censored
+from samplescope_dashboard.pages.your_data.source import open_upload
 from samplescope_dashboard.your_data.examples import spending
-from samplescope_dashboard.your_data.source import open_upload
 from support import REFERENCE, run_async
 
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 import samplescope as ss
-from samplescope.experiments.trials import Experiment
+from samplescope.engine.trials import Experiment
 from samplescope_dashboard.compute import lanes
+from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
 from samplescope_dashboard.compute.jobs import Errand, Memo, Trials, Urgency
 from samplescope_dashboard.compute.lanes import ErrandLane, LongLane, Queue, QuickLane
-from samplescope_dashboard.compute.ledger import Ledger, Place
 
 
 @pytest.fixture(autouse=True)
@@ -20,10 +20,10 @@ def clock(monkeypatch):
 
 
 def place(seconds=None):
-    ledger = Ledger(Experiment(ss.GenerativeStudy(), 0))
+    log = TrialLog(Experiment(ss.GenerativeStudy(), 0))
     if seconds:
-        ledger.seconds_per_trial[100] = seconds
-    return Place(ledger, 100)
+        log.seconds_per_trial[100] = seconds
+    return TrialsAt(log, 100)
 
 
 def visitor(lane, *jobs):
@@ -55,7 +55,7 @@ def test_a_wrong_guess_costs_the_quick_lane_one_worker_once_in_a_while(clock):
     quick, long = QuickLane(2, most=2, niceness=0), LongLane(3, most=2, niceness=0)
     first = place()
     # Scaled down from the trial that overran, the other two would seem quick.
-    others = Trials({Place(first.ledger, 1): 2}), Memo(Place(first.ledger, 1), "picture", print)
+    others = Trials({TrialsAt(first.log, 1): 2}), Memo(TrialsAt(first.log, 1), "picture", print)
     heavy = visitor(quick, Trials({first: 2}, Urgency.SKETCH), *others)
     turn = begin(quick)
     assert begin(quick) is None

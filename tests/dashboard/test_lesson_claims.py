@@ -6,7 +6,7 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 import samplescope as ss
-from samplescope.experiments.text import apply_text
+from samplescope.settings.text import apply_text
 from samplescope_dashboard.explorer.generative import GenerativeView
 from samplescope_dashboard.explorer.networks import NetworkView
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson

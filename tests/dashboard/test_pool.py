@@ -7,12 +7,12 @@ from functools import partial
 import pytest
 
 import samplescope as ss
+from samplescope.engine.trials import Experiment, run_batch
 from samplescope.errors import TrialError
-from samplescope.experiments.trials import Experiment, run_batch
 from samplescope_dashboard.compute import lanes
 from samplescope_dashboard.compute import pool as pooling
+from samplescope_dashboard.compute.cache import Cache, TrialsAt
 from samplescope_dashboard.compute.jobs import Errand, Trials
-from samplescope_dashboard.compute.ledger import Cache, Place
 from samplescope_dashboard.compute.pool import Client, Delay, Pool
 from samplescope_dashboard.compute.worker import WorkerLostError
 from samplescope_dashboard.your_data.examples import spending
@@ -27,7 +27,7 @@ def pool():
 
 
 def order(client, n, count, **settings):
-    place = Place(client.ledger(Experiment(ss.GenerativeStudy(**settings), 0)), n)
+    place = TrialsAt(client.log(Experiment(ss.GenerativeStudy(**settings), 0)), n)
     submitted = client.submit(Trials({place: count}))
 
     async def rows():
@@ -63,22 +63,22 @@ def test_equal_settings_are_computed_once(pool):
 
 def test_a_user_s_own_fit_is_in_no_shared_cache(pool):
     experiment, before = Experiment(ss.fit(spending(), "spending").study(), 0), pool.cache.size
-    assert Client(pool).ledger(experiment) is not Client(pool).ledger(experiment)
+    assert Client(pool).log(experiment) is not Client(pool).log(experiment)
     assert pool.cache.size == before
 
 
 def test_the_cache_forgets_the_least_recently_used_unless_a_page_shows_it():
     cache, experiments = Cache(1000), [Experiment(ss.GenerativeStudy(), seed) for seed in range(20)]
     for experiment in experiments[:2]:
-        cache.ledger(experiment).remember("seen", True)
-    shown = cache.ledger(experiments[2])
+        cache.log(experiment).remember("seen", True)
+    shown = cache.log(experiments[2])
     for experiment in experiments[3:]:
-        cache.ledger(experiment)
-        assert cache.ledger(experiments[0]).memos
+        cache.log(experiment)
+        assert cache.log(experiments[0]).memos
     cache.trim()
     assert cache.size <= 1000
-    assert not cache.ledger(experiments[1]).memos
-    assert cache.ledger(experiments[2]) is shown
+    assert not cache.log(experiments[1]).memos
+    assert cache.log(experiments[2]) is shown
 
 
 @pytest.mark.slow

@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.charts.needed import grid_charts, needed_chart
 from samplescope.cli import main
-from samplescope.experiments.store import Store
-from samplescope.experiments.summary import fit_power_law
+from samplescope.engine.runner import Store
+from samplescope.engine.summary import fit_power_law
+from samplescope.results.grid_charts import grid_charts, needed_chart
 from support import ROOT, InProcess
 
 BOTH = ss.GenerativeStudy(estimators=["mle", "least_squares"])

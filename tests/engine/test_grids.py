@@ -8,9 +8,9 @@ from pandas.testing import assert_frame_equal
 from scipy.stats import chi2
 
 import samplescope as ss
-from samplescope.charts.needed import grid_charts
-from samplescope.charts.spec import Text
+from samplescope.charts.marks import Text
 from samplescope.cli import main
+from samplescope.results.grid_charts import grid_charts
 from samplescope_dashboard.your_data.examples import patients
 from support import ROOT, InProcess, sweep
 

@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.experiments import lineage
+from samplescope.engine import lineage
 from samplescope_dashboard.your_data.examples import patients, spending
 from support import sweep
 

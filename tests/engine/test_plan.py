@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import samplescope as ss
-from samplescope.experiments.search import Search
+from samplescope.engine.search import Search
 from support import InProcess, reference
 
 REQUIRED = reference("distances.json")["linear"]["required_n"]

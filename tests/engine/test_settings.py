@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.experiments.text import apply_text, to_text
+from samplescope.settings.text import apply_text, to_text
 
 
 @pytest.mark.parametrize(

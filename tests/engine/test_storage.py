@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.experiments import journal, storage, streams
-from samplescope.experiments.loading import from_bytes
+from samplescope.engine import journal, run_file, streams
+from samplescope.results.opening import from_bytes
 from samplescope_dashboard.your_data.examples import patients, spending
 from support import ROOT, InProcess, sweep
 
@@ -151,7 +151,7 @@ def test_two_runs_cannot_share_a_file(tmp_path):
 
 def test_other_library_versions_are_named(whole, tmp_path, monkeypatch):
     (path := tmp_path / "run.jsonl").write_bytes(whole[1])
-    monkeypatch.setattr(storage, "version", lambda _: "99")
+    monkeypatch.setattr(run_file, "version", lambda _: "99")
     with pytest.warns(UserWarning, match=f"written with samplescope {ss.__version__}"):
         sweep(STUDY, **ASKED, path=path)
 
@@ -172,7 +172,7 @@ def test_a_numpy_that_draws_other_numbers_cannot_extend_a_file(whole, tmp_path, 
     (path := tmp_path / "run.jsonl").write_bytes(whole[1])
     rng_at = streams.rng_at
     monkeypatch.setattr(streams, "rng_at", lambda *at: Later(rng_at(*at).bit_generator))
-    monkeypatch.setattr(storage, "stream_fingerprint", streams.stream_fingerprint.__wrapped__)
+    monkeypatch.setattr(run_file, "stream_fingerprint", streams.stream_fingerprint.__wrapped__)
     with pytest.raises(ss.SampleScopeError, match=f"other random.*numpy=={np.__version__}"):
         sweep(STUDY, **ASKED | {"trials": 5}, path=path)
     assert path.read_bytes() == whole[1]
@@ -181,7 +181,7 @@ def test_a_numpy_that_draws_other_numbers_cannot_extend_a_file(whole, tmp_path, 
 
 def test_a_file_too_old_to_know_its_streams_warns_of_them(tmp_path, monkeypatch):
     path = shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path)
-    monkeypatch.setattr(storage, "version", lambda _: "99")
+    monkeypatch.setattr(run_file, "version", lambda _: "99")
     with pytest.warns(UserWarning, match="may draw other random numbers"):
         sweep(ss.load(path).study, 50, trials=3, path=path)
 
@@ -242,7 +242,7 @@ def test_a_stopped_extension_does_not_pass_off_the_earlier_answer(tmp_path):
         assert ss.load(path).plans == [None]
 
 
-@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, run_file.VERSION + 1))
 @pytest.mark.parametrize("name", ["sweep", "network", "pilot", "plans"])
 def test_a_file_of_every_format_version_opens_whole(version, name):
     stem = FORMATS / str(version) / name

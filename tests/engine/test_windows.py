@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.experiments.answer import Plan
-from samplescope.experiments.search import Search
-from samplescope.experiments.target import Target
-from samplescope.experiments.trials import Experiment
+from samplescope.engine.search import Search
+from samplescope.engine.target import Target
+from samplescope.engine.trials import Experiment
+from samplescope.results.plan import Plan
 from support import InProcess
 
 MAX_N = 100_000

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from samplescope.generative.distances import kl_divergence, total_variation
-from samplescope.generative.exact_distances import scalar_kl, scalar_tv
-from samplescope.generative.model import Layer
+from samplescope.families.generative.distances import kl_divergence, total_variation
+from samplescope.families.generative.exact_distances import scalar_kl, scalar_tv
+from samplescope.families.generative.model import Layer
 from support import reference
 
 REFERENCE = reference("distances.json")

@@ -4,11 +4,11 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import samplescope as ss
-from samplescope.generative.covariance import bound_condition, condition_number
-from samplescope.generative.joint_fit import Chart
-from samplescope.generative.joint_likelihood import JointLikelihood
-from samplescope.generative.joint_problem import JointProblem, Parameters
-from samplescope.generative.orthant import log_orthant
+from samplescope.families.generative.covariance import bound_condition, condition_number
+from samplescope.families.generative.joint_fit import Coordinates
+from samplescope.families.generative.joint_likelihood import JointLikelihood
+from samplescope.families.generative.joint_problem import JointProblem, Parameters
+from samplescope.families.generative.orthant import log_orthant
 from support import finite_difference, reference, sweep
 
 FULL = ss.GenerativeStudy(k=2, d=3, kappa=30, covariance="full")
@@ -61,10 +61,12 @@ def test_the_score_matches_finite_differences():
     study = FULL.replace(d=4)
     (truth,), (data,) = study.truth, study.generate(80, rng)
     base = Parameters(truth.weights, truth.covariance)
-    problem, chart = JointProblem(data.x, data.y, base, 8, rng), Chart(base)
-    point = 0.1 * rng.standard_normal(chart.size)
-    found = chart.gradient(point, problem.evaluate(chart.parameters(point)).gradient)
-    expected = finite_difference(lambda at: problem.evaluate(chart.parameters(at)).value, point)
+    problem, coordinates = JointProblem(data.x, data.y, base, 8, rng), Coordinates(base)
+    point = 0.1 * rng.standard_normal(coordinates.size)
+    found = coordinates.gradient(point, problem.evaluate(coordinates.parameters(point)).gradient)
+    expected = finite_difference(
+        lambda at: problem.evaluate(coordinates.parameters(at)).value, point
+    )
     assert_allclose(found, expected, rtol=1e-5, atol=1e-6)
 
 

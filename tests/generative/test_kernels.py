@@ -3,12 +3,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import samplescope as ss
-from samplescope.experiments.trials import Experiment
-from samplescope.generative.distances import total_variation
-from samplescope.generative.estimators import MaximumLikelihood
-from samplescope.generative.joint_likelihood import JointLikelihood
-from samplescope.generative.model import Layer
-from samplescope.generative.scalar_fit import fit_scalar
+from samplescope.engine.trials import Experiment
+from samplescope.families.generative.distances import total_variation
+from samplescope.families.generative.estimators import MaximumLikelihood
+from samplescope.families.generative.joint_likelihood import JointLikelihood
+from samplescope.families.generative.model import Layer
+from samplescope.families.generative.scalar_fit import fit_scalar
 
 
 @pytest.mark.parametrize(

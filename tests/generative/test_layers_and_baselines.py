@@ -5,11 +5,11 @@ from click.testing import CliRunner
 from scipy import optimize, stats
 
 import samplescope as ss
-from samplescope.charts.likelihood_ratio import likelihood_ratio_chart
 from samplescope.cli import main
-from samplescope.experiments.trials import Experiment
-from samplescope.figures import FIGURES
-from samplescope.generative.truncated_fit import fit_truncated
+from samplescope.engine.trials import Experiment
+from samplescope.families.generative.likelihood_ratio_chart import likelihood_ratio_chart
+from samplescope.families.generative.paper_figures import FIGURES
+from samplescope.families.generative.truncated_fit import fit_truncated
 from support import reference, summary, sweep
 
 FIGURE_3 = [point for point in reference("figures.json") if point["figure"] != "2"]

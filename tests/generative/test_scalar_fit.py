@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from samplescope.generative.likelihood import BLOCK, CensoredLikelihood, evaluate, inform
-from samplescope.generative.normal import log_cdf_and_slope
-from samplescope.generative.scalar_fit import fit_scalar
-from samplescope.generative.status import AT_A_LIMIT, Status
+from samplescope.families.generative.likelihood import BLOCK, CensoredLikelihood, evaluate, inform
+from samplescope.families.generative.normal import log_cdf_and_slope
+from samplescope.families.generative.scalar_fit import fit_scalar
+from samplescope.families.generative.status import AT_A_LIMIT, Status
 from support import finite_difference
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samplescope as ss
-from samplescope.networks.catalogue import named_network
-from samplescope.networks.network import BayesianNetwork, Node
+from samplescope.families.networks.catalogue import named_network
+from samplescope.families.networks.network import BayesianNetwork, Node
 from support import third_party
 
 SMALL = """network rain { }

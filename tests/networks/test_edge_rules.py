@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.networks.catalogue import named_network
-from samplescope.networks.counts import Counts
-from samplescope.networks.pruning import pruned
+from samplescope.families.networks.catalogue import named_network
+from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.pruning import pruned
 from support import sweep
 
 

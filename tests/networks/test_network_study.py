@@ -13,14 +13,14 @@ from scipy import stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.networks import catalogue, estimators
-from samplescope.networks.counts import Counts
-from samplescope.networks.edge_rules import oracle_threshold, threshold_edges
-from samplescope.networks.network import all_states
-from samplescope.networks.scores import f1, fit_tables, network_tv
-from samplescope.networks.search import hill_climb
-from samplescope.networks.theory import conditions
-from samplescope.results_table import NETWORKS
+from samplescope.families.networks import catalogue, estimators
+from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.edge_rules import oracle_threshold, threshold_edges
+from samplescope.families.networks.network import all_states
+from samplescope.families.networks.paper_table import NETWORKS
+from samplescope.families.networks.scores import f1, fit_tables, network_tv
+from samplescope.families.networks.search import hill_climb
+from samplescope.families.networks.theory import conditions
 from support import REFERENCE, summary, sweep, third_party
 
 METHODS = ["lasso", "kl", "wasserstein", "mmpc", "hc"]

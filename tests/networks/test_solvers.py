@@ -5,10 +5,10 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import samplescope as ss
-from samplescope.networks import adversaries, robust
-from samplescope.networks.counts import Counts
-from samplescope.networks.encoding import Encoding
-from samplescope.networks.network import all_states
+from samplescope.families.networks import adversaries, robust
+from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.encoding import Encoding
+from samplescope.families.networks.network import all_states
 from support import REFERENCE, reference
 
 FILES = {name: reference(f"networks/{name}.json") for name in ("asia5_200", "survey150")}

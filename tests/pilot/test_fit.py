@@ -9,7 +9,7 @@ from scipy import integrate, stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.generative.exact_distances import scalar_kl, scalar_tv
+from samplescope.families.generative.exact_distances import scalar_kl, scalar_tv
 from support import sweep
 
 
@@ -182,7 +182,7 @@ def test_a_planned_n_meets_its_target_in_fresh_trials_fitted_as_a_user_would():
 
 
 def test_the_picture_of_fit_exposes_a_wrong_model():
-    from samplescope.charts.fit import fit_charts
+    from samplescope.families.generative.pilot.fit_chart import fit_charts
 
     table = simulated(2000)
     misses = []

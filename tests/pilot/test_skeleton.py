@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import samplescope as ss
-from samplescope.charts.skeleton import skeleton_chart
-from samplescope.charts.spec import Line
+from samplescope.charts.marks import Line
+from samplescope.families.networks.skeleton_chart import skeleton_chart
 from support import sweep
 
 

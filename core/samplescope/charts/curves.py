@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from samplescope.arrays import Array
-from samplescope.charts.spec import Dots, Line, Mark, Marker, band
-from samplescope.experiments.study import CONVERGED
-from samplescope.experiments.summary import Z95, Summary, summarise
-from samplescope.experiments.trials import Row
+from samplescope.charts.marks import Dots, Line, Mark, Marker, band
+from samplescope.engine.study import CONVERGED
+from samplescope.engine.summary import Z95, Summary, summarise
+from samplescope.engine.trials import Row
 
 
 @dataclass(frozen=True)

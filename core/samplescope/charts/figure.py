@@ -7,11 +7,11 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
+from samplescope.charts.axes import setting_axis
 from samplescope.charts.curves import Curve, curves_table, mean_marks
-from samplescope.charts.results import setting_axis
-from samplescope.charts.spec import MARKERS, SERIES, Area, Axis, Chart, Dots, Line, Mark, axis_over
-from samplescope.experiments.study import Study
-from samplescope.experiments.trials import Row
+from samplescope.charts.marks import MARKERS, SERIES, Area, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.engine.study import Study
+from samplescope.engine.trials import Row
 
 RowsByX = Mapping[float, Sequence[Row]]
 

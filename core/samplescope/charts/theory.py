@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samplescope.charts.spec import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark
+from samplescope.charts.marks import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark
 
 STYLES: dict[str, tuple[str, str, Dash]] = {
     "rate": ("Rate (no constant)", ORANGE, "solid"),

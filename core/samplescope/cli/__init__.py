@@ -15,7 +15,7 @@ from samplescope.cli.serve import serve
 from samplescope.cli.skeleton import skeleton
 from samplescope.cli.sweep import sweep
 from samplescope.errors import SampleScopeError
-from samplescope.vocabulary import speaking
+from samplescope.settings.vocabulary import speaking
 
 
 class _Commands(click.Group):

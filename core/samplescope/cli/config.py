@@ -9,8 +9,8 @@ import click
 
 from samplescope.decoding import decode
 from samplescope.errors import FileError, SettingError
-from samplescope.experiments.text import as_text
-from samplescope.experiments.validation import unknown_setting
+from samplescope.settings.text import as_text
+from samplescope.settings.validation import unknown_setting
 
 SUFFIX = ".toml"
 

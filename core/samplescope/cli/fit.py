@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from samplescope.cli import options
-from samplescope.pilot import tobit
-from samplescope.pilot.censoring import limit_from_text
-from samplescope.pilot.result import Fit
+from samplescope.families.generative.pilot import tobit
+from samplescope.families.generative.pilot.censoring import limit_from_text
+from samplescope.families.generative.pilot.result import Fit
 
 fit_options = options.together(
     click.option("--response", help="One column, or several with commas between."),

@@ -10,15 +10,15 @@ import param
 from click.core import ParameterSource
 
 from samplescope.cli import config, options, output
+from samplescope.engine.grid import owner_of, with_settings
+from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.experiments.grid import owner_of, with_settings
-from samplescope.experiments.settings import Choices
-from samplescope.experiments.study import Study
-from samplescope.experiments.text import parse
-from samplescope.generative.study import GenerativeStudy
-from samplescope.networks.bif import read_bif
-from samplescope.networks.study import NetworkStudy
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.families.networks.bif import read_bif
+from samplescope.families.networks.study import NetworkStudy
 from samplescope.plugins import load_plugin
+from samplescope.settings.base import Choices
+from samplescope.settings.text import parse
 
 SETTINGS = GenerativeStudy.declared() | NetworkStudy.declared()
 

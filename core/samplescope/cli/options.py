@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import click
 
-from samplescope.experiments.settings import Settings
-from samplescope.experiments.text import as_text, parse
-from samplescope.experiments.validation import Parameter, allowed
+from samplescope.settings.base import Settings
+from samplescope.settings.text import as_text, parse
+from samplescope.settings.validation import Parameter, allowed
+from samplescope.settings.vocabulary import typed
 from samplescope.tables.options import SPELLINGS, Cells, ReadOptions, cells_from_text
-from samplescope.vocabulary import typed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

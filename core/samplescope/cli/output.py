@@ -10,11 +10,11 @@ from typing import Any
 import click
 import pandas as pd
 
-from samplescope.charts.spec import Chart
+from samplescope.charts.marks import Chart
 from samplescope.cli import options
+from samplescope.engine.whole_file import whole_file
 from samplescope.errors import FileError
-from samplescope.experiments.results import records
-from samplescope.experiments.whole_file import whole_file
+from samplescope.results.sweep_result import records
 
 _OUTPUTS = ("out", "csv", "rows", "plot", "heat_map")
 REPLACES = "Replaces any file of that name."
@@ -130,7 +130,7 @@ def write_tables(given: Mapping[str, Any], summary: pd.DataFrame, rows: pd.DataF
 
 def write_chart(path: Path, chart: Chart, what: str) -> None:
     """Write an image of the kind that the name's ending says."""
-    from samplescope.images import to_image
+    from samplescope.charts.images import to_image
 
     write(path, to_image(chart, path.suffix[1:].lower()), what)
 

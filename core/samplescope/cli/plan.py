@@ -8,14 +8,14 @@ import click
 import pandas as pd
 from click.core import ParameterSource
 
-from samplescope.charts.needed import heat_maps, needed_chart
 from samplescope.cli import grid, options, output
 from samplescope.cli.fit import fit_file, fit_options
-from samplescope.experiments import planner
-from samplescope.experiments.grid import is_several
-from samplescope.experiments.plans import Plan, PlanGrid
-from samplescope.experiments.study import Study
-from samplescope.pilot.skeleton import SkeletonSettings, learn_skeleton
+from samplescope.engine.grid import is_several
+from samplescope.engine.study import Study
+from samplescope.families.networks.skeleton import SkeletonSettings, learn_skeleton
+from samplescope.results import planning as planner
+from samplescope.results.grid_charts import heat_maps, needed_chart
+from samplescope.results.plan_grid import Plan, PlanGrid
 
 _OF_A_FIT = ("response", "covariates", "lower", "upper", "censored", "intercept", "categorical")
 _OF_A_SKELETON = ("method", "columns", "bins", "missing")

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from samplescope import figures, results_table
 from samplescope.cli.options import names_in
 from samplescope.cli.output import claim, reads, write_chart, write_table
 from samplescope.errors import SettingError
-from samplescope.networks.catalogue import FROM_EXTRA, named_network
+from samplescope.families.generative import paper_figures as figures
+from samplescope.families.networks import paper_table
+from samplescope.families.networks.catalogue import FROM_EXTRA, named_network
 
 TABLE = "table"
 
@@ -27,7 +28,7 @@ TABLE = "table"
 @click.option("--trials", type=click.IntRange(1), help="Use this many trials at each point.")
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--networks", help="For the table. [default: those of its seven that are installed]")
-@click.option("--methods", default=",".join(results_table.METHODS), help="For the table and BIC.")
+@click.option("--methods", default=",".join(paper_table.METHODS), help="For the table and BIC.")
 @click.option("--bic", metavar="FILE", multiple=True, help="Measure held-out BIC on this table.")
 def reproduce(
     names: tuple[str, ...],
@@ -40,7 +41,7 @@ def reproduce(
     bic: tuple[str, ...],
 ) -> None:
     """Write the papers' figures and results table: those named, or all."""
-    repeats = trials or (results_table.FULL_TRIALS if paper else results_table.QUICK_TRIALS)
+    repeats = trials or (paper_table.FULL_TRIALS if paper else paper_table.QUICK_TRIALS)
     for file in bic:
         reads(file, "a table to read")
     for file in bic:
@@ -49,16 +50,16 @@ def reproduce(
         start = time.perf_counter()
         if name == TABLE:
             chosen = names_in(networks) or _installed_networks()
-            rows = results_table.recovery_rows(chosen, names_in(methods) or [], repeats, seed)
+            rows = paper_table.recovery_rows(chosen, names_in(methods) or [], repeats, seed)
             write_table(out / "table_trials.csv", rows, "the results table")
-            _report(results_table.recovery_summary(rows), out / "table.csv", "the results table")
+            _report(paper_table.recovery_summary(rows), out / "table.csv", "the results table")
         else:
             usual = figures.FIGURES[name].trials if paper else figures.QUICK_TRIALS
             rows = _figure(name, trials or usual, seed, out)
         click.echo(f"{name}: {len(rows):,} fits in {time.perf_counter() - start:.0f} s, in {out}")
     for file in bic:
         click.echo(f"Held-out BIC on {file}")
-        scores = results_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
+        scores = paper_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
         _report(scores, *_bic_output(file, out))
 
 
@@ -87,5 +88,5 @@ def _installed_networks() -> list[str]:
         named_network("alarm")
     except SettingError as error:
         click.echo(f"Leaving out the larger networks. {error}", err=True)
-        return [name for name in results_table.NETWORKS if name not in FROM_EXTRA]
-    return list(results_table.NETWORKS)
+        return [name for name in paper_table.NETWORKS if name not in FROM_EXTRA]
+    return list(paper_table.NETWORKS)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from samplescope.cli import options
-from samplescope.pilot.skeleton import SkeletonSettings, learn_skeleton
+from samplescope.families.networks.skeleton import SkeletonSettings, learn_skeleton
 
 
 @click.command()

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from samplescope.charts.results import sweep_chart
 from samplescope.cli import grid, options, output
-from samplescope.experiments import sweep as engine
+from samplescope.results import sweeping as engine
+from samplescope.results.sweep_chart import sweep_chart
 
 
 @click.command()

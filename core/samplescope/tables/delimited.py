@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from samplescope.decoding import decode
+from samplescope.settings.vocabulary import option
 from samplescope.tables import cells, limits
 from samplescope.tables.body import Body
 from samplescope.tables.column import column_of_text, sample_of
@@ -19,7 +20,6 @@ from samplescope.tables.grid import Grid
 from samplescope.tables.notation import Notation
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
-from samplescope.vocabulary import option
 
 # A tie goes to the earlier one, because commas also occur inside numbers and names.
 _DELIMITERS = "\t;|,"

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from samplescope.settings.vocabulary import option
 from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import listed, quoted
-from samplescope.vocabulary import option
 
 _CODE_WITH_ZEROS = re.compile(r"0\d+([.,]\d+)?|\d+[.,]\d*[1-9]0+")  # 0117 and 2.10
 _GENOTYPE = re.compile(r"((\w)[/|]?\2)+")  # AA, Aa and aa

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from samplescope.settings.vocabulary import option
 from samplescope.tables import limits
 from samplescope.tables.delimited import read_delimited, size_at_least
 from samplescope.tables.errors import OptionError, TableError, damage_reported, quoted
@@ -16,7 +17,6 @@ from samplescope.tables.frames import read_frame, read_parquet, read_spss, read_
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 from samplescope.tables.workbook import read_workbook
-from samplescope.vocabulary import option
 
 _GZIP = b"\x1f\x8b"
 _PACKED = re.compile(rb"\xfd7zXZ|BZh91AY|\x28\xb5\x2f\xfd|\x1f\x8b")

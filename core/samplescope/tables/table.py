@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from samplescope.arrays import Array
+from samplescope.settings.vocabulary import option
 from samplescope.tables import cells
 from samplescope.tables.column import Column
 from samplescope.tables.errors import OptionError, TableError, listed, quoted
 from samplescope.tables.notation import Notation
 from samplescope.tables.options import Cells, ReadOptions, by_column
 from samplescope.tables.variable import Variable
-from samplescope.vocabulary import option
 
 
 class Table:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from samplescope.arrays import Array, Indices
+from samplescope.settings.vocabulary import option
 from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import TableError, listed, quoted
@@ -22,7 +23,6 @@ from samplescope.tables.missing import (
     labels_that_look_missing,
 )
 from samplescope.tables.notation import Notation, could_be_lists, is_ambiguous
-from samplescope.vocabulary import option
 
 _TRUTHS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
 

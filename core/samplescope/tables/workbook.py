@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from samplescope.settings.vocabulary import option
 from samplescope.tables import cells, limits
 from samplescope.tables.body import Body
 from samplescope.tables.column import column_of_cells
@@ -20,7 +21,6 @@ from samplescope.tables.grid import Grid
 from samplescope.tables.notation import Notation
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
-from samplescope.vocabulary import option
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?!/c)')
 

@@ -9,8 +9,8 @@ from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
-from samplescope.experiments.trials import Batch, Experiment, run_batch
-from samplescope_dashboard.compute.ledger import OVERHEAD_ROWS, Ledger, Place
+from samplescope.engine.trials import Batch, Experiment, run_batch
+from samplescope_dashboard.compute.cache import OVERHEAD_ROWS, TrialLog, TrialsAt
 
 LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
 PIECE_SECONDS = 0.03  # a newcomer's first curve waits for one such piece to end
@@ -33,7 +33,7 @@ class Piece:
     """One call for a worker to make, and the trials that it was given."""
 
     call: Callable[[], Any]
-    trials: Sequence[tuple[Place, list[int]]] = ()
+    trials: Sequence[tuple[TrialsAt, list[int]]] = ()
     untimed: bool = False
     """Whether nothing says how long it will take."""
 
@@ -43,10 +43,10 @@ class Job(ABC):
 
     is_errand = False
 
-    def __init__(self, urgency: Urgency, ledgers: Iterable[Ledger] = ()) -> None:
+    def __init__(self, urgency: Urgency, logs: Iterable[TrialLog] = ()) -> None:
         self.future: Future[Any] = Future()
         self.urgency = urgency
-        self.ledgers = frozenset(ledgers)
+        self.logs = frozenset(logs)
         self.served = 0.0
         """The worker seconds that it has had."""
 
@@ -78,7 +78,7 @@ class Job(ABC):
 
     def affects(self, other: "Job") -> bool:
         """Whether another job needs a fresh look, once a piece of this one has ended."""
-        return other.future.cancelled() or not self.ledgers.isdisjoint(other.ledgers)
+        return other.future.cancelled() or not self.logs.isdisjoint(other.logs)
 
     def needs(self, piece: Piece) -> bool:
         """Whether another job's piece counts towards this one."""
@@ -93,8 +93,8 @@ class Job(ABC):
 class Trials(Job):
     """So many trials at each of some places. Visitors who want the same trials share them."""
 
-    def __init__(self, wanted: Mapping[Place, int], urgency: Urgency = Urgency.DETAIL) -> None:
-        super().__init__(urgency, (place.ledger for place in wanted))
+    def __init__(self, wanted: Mapping[TrialsAt, int], urgency: Urgency = Urgency.DETAIL) -> None:
+        super().__init__(urgency, (place.log for place in wanted))
         self._wanted = dict(wanted)
 
     def ready(self, accepts: Accepts) -> bool:
@@ -104,11 +104,11 @@ class Trials(Job):
         places = [place for place in self._wanted if self._is_open(place, accepts)]
         # Small n leads, but never by far, so that the whole curve sharpens together.
         places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.cell.started))
-        claimed: list[tuple[Place, list[int]]] = []
+        claimed: list[tuple[TrialsAt, list[int]]] = []
         left = PIECE_SECONDS
         for place in places:
             cost = place.cost or 0
-            if place.cost is None and any(place.ledger is each.ledger for each, _ in claimed):
+            if place.cost is None and any(place.log is each.log for each, _ in claimed):
                 continue  # the smallest n is timed first, and the others follow from it
             if claimed and cost > left:
                 break
@@ -117,7 +117,7 @@ class Trials(Job):
             place.cell.running.update(trials)
             claimed.append((place, trials))
             left -= cost * len(trials)
-        work = [(place.ledger.experiment, place.n, trials) for place, trials in claimed]
+        work = [(place.log.experiment, place.n, trials) for place, trials in claimed]
         untimed = any(place.cost is None for place, _ in claimed)
         return Piece(partial(_run_while_quick, work), claimed, untimed)
 
@@ -125,7 +125,7 @@ class Trials(Job):
         for place, trials in piece.trials:
             place.cell.running.difference_update(trials)
         for (place, _), batch in zip(piece.trials, result or [], strict=False):
-            place.ledger.record(place.n, batch)
+            place.log.record(place.n, batch)
 
     def settle(self) -> None:
         if all(len(place.cell.rows) >= count for place, count in self._wanted.items()):
@@ -133,15 +133,15 @@ class Trials(Job):
 
     def overran(self, piece: Piece, seconds: float) -> None:
         for place, _ in piece.trials:
-            place.ledger.seconds_per_trial[place.n] = seconds
+            place.log.seconds_per_trial[place.n] = seconds
 
     def needs(self, piece: Piece) -> bool:
         return any(place in self._wanted for place, _ in piece.trials)
 
-    def _is_open(self, place: Place, accepts: Accepts) -> bool:
+    def _is_open(self, place: TrialsAt, accepts: Accepts) -> bool:
         if not place.cell.missing(self._wanted[place], 1):
             return False
-        doubted = self.presumed_long and place.n not in place.ledger.seconds_per_trial
+        doubted = self.presumed_long and place.n not in place.log.seconds_per_trial
         return accepts(None if doubted else place.cost)
 
 
@@ -187,27 +187,27 @@ class Errand(Job):
 class Memo(Job):
     """A call that costs about as much as a trial at a place, and whose result is kept there."""
 
-    def __init__(self, place: Place, key: Hashable, function: Callable[[], Any]) -> None:
-        super().__init__(Urgency.PICTURE, [place.ledger])
+    def __init__(self, place: TrialsAt, key: Hashable, function: Callable[[], Any]) -> None:
+        super().__init__(Urgency.PICTURE, [place.log])
         self._place, self._key, self._function = place, key, function
         self._seconds = 0.0
 
     def ready(self, accepts: Accepts) -> bool:
-        ledger = self._place.ledger
-        unclaimed = self._key not in ledger.memos and self._key not in ledger.running
+        log = self._place.log
+        unclaimed = self._key not in log.memos and self._key not in log.running
         return unclaimed and self._place.cost is not None and accepts(self._cost())
 
     def claim(self, accepts: Accepts) -> Piece:
-        self._place.ledger.running.add(self._key)
+        self._place.log.running.add(self._key)
         return Piece(self._function, untimed=True)
 
     def release(self, piece: Piece, result: Any) -> None:
-        self._place.ledger.running.discard(self._key)
+        self._place.log.running.discard(self._key)
         if result is not None:
-            self._place.ledger.remember(self._key, result)
+            self._place.log.remember(self._key, result)
 
     def settle(self) -> None:
-        if self._key in (memos := self._place.ledger.memos):
+        if self._key in (memos := self._place.log.memos):
             self.end(memos[self._key])
 
     def overran(self, piece: Piece, seconds: float) -> None:

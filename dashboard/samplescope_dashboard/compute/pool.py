@@ -12,11 +12,11 @@ from typing import Any
 
 import loky
 
-from samplescope.experiments.trials import Experiment
+from samplescope.engine.trials import Experiment
 from samplescope.warm_up import warm_up
+from samplescope_dashboard.compute.cache import Cache, TrialLog
 from samplescope_dashboard.compute.jobs import Job
 from samplescope_dashboard.compute.lanes import ErrandLane, Lane, LongLane, Queue, QuickLane, Turn
-from samplescope_dashboard.compute.ledger import Cache, Ledger
 from samplescope_dashboard.compute.worker import Worker, WorkerLostError
 
 MAX_WORKERS = 8
@@ -51,11 +51,11 @@ class Client:
         self._queue = Queue()
         self._own_cache = Cache(PRIVATE_ROWS)
 
-    def ledger(self, experiment: Experiment) -> Ledger:
+    def log(self, experiment: Experiment) -> TrialLog:
         """Return what is known of an experiment."""
         with self.pool.lock:
             cache = self._own_cache if experiment.study.private else self.pool.cache
-            return cache.ledger(experiment)
+            return cache.log(experiment)
 
     def submit(self, job: Job) -> "asyncio.Future[Any]":
         """Queue a job. Cancelling the returned future abandons it."""

@@ -15,8 +15,8 @@ import cloudpickle
 import psutil
 from loky.backend.context import get_context
 
-from samplescope.compiled import on_compiling
-from samplescope.experiments.executors import WORKER_ENVIRONMENT, serve_parent
+from samplescope.engine.compiled import on_compiling
+from samplescope.engine.executors import WORKER_ENVIRONMENT, serve_parent
 
 POLL_SECONDS = 0.1
 # What a worker says besides its answers. It is away while it imports or compiles.

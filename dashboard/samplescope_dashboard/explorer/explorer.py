@@ -10,14 +10,14 @@ from typing import ClassVar
 import pandas as pd
 
 from samplescope.charts.curves import Curve
-from samplescope.charts.spec import Axis, Chart, Mark
-from samplescope.experiments.study import Study
+from samplescope.charts.marks import Axis, Chart, Mark
+from samplescope.engine.study import Study
 from samplescope_dashboard.explorer import headline
+from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.orders import Orders
-from samplescope_dashboard.explorer.picture import Frame, main_chart
+from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart
 from samplescope_dashboard.explorer.python import explorer_python
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.subjects import Subject, labels, other_curves
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import MAX_TRIALS, View
@@ -71,11 +71,11 @@ class Explorer(Live):
         self.recipe = ""
         """Python that makes `study`, where its settings alone do not."""
 
-        self.frame: Frame | None = None
+        self.snapshot: Snapshot | None = None
         self._gesture = Gesture()
         self._frame_is_current = False
-        self._rested: Frame | None = None
-        self._ghost: Frame | None = None
+        self._rested: Snapshot | None = None
+        self._ghost: Snapshot | None = None
 
         self._headline = Markup(headline.message("How many samples does it take?"))
         self.chart = ChartView(screen, "main", 420, self._blank())
@@ -90,7 +90,7 @@ class Explorer(Live):
         """Build the panel that shows one trial."""
 
     @abstractmethod
-    def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
+    def annotate(self, snapshot: Snapshot, jobs: RunJobs) -> tuple[list[Mark], list[str]]:
         """Return the family's own marks for the chart, and its sentences for below it."""
 
     @property
@@ -100,31 +100,35 @@ class Explorer(Live):
 
     @property
     def rows(self) -> pd.DataFrame:
-        if self.frame is None or not self.frame.scene.pinned:
+        if self.snapshot is None or not self.snapshot.comparison.pinned:
             return self.study_rows
-        axis = self.frame.scene.view.axis
+        axis = self.snapshot.comparison.view.axis
         return pd.DataFrame(
-            {"curve": track.label} | row for track in self.frame.tracks for row in track.table(axis)
+            {"curve": live_curve.label} | row
+            for live_curve in self.snapshot.live_curves
+            for row in live_curve.table(axis)
         )
 
     @property
     def study_rows(self) -> pd.DataFrame:
         """The trials on the screen, without those of pinned curves."""
-        if self.frame is None:
+        if self.snapshot is None:
             return pd.DataFrame()
-        scene = self.frame.scene
-        own = self.frame.tracks[: len(scene.current)]
-        return pd.DataFrame(row for track in own for row in track.table(scene.view.axis))
+        comparison = self.snapshot.comparison
+        own = self.snapshot.live_curves[: len(comparison.current)]
+        return pd.DataFrame(
+            row for live_curve in own for row in live_curve.table(comparison.view.axis)
+        )
 
     def python(self) -> str:
-        return explorer_python(self.frame, self.fixed) if self.frame else ""
+        return explorer_python(self.snapshot, self.fixed) if self.snapshot else ""
 
     def draws(self, view: Part) -> bool:
         return view is self.chart
 
     def for_export(self, chart: Chart) -> Chart:
-        if self.frame is not None and len(chart.table):
-            chart = replace(chart, table=headline.with_answers(chart.table, self.frame))
+        if self.snapshot is not None and len(chart.table):
+            chart = replace(chart, table=headline.with_answers(chart.table, self.snapshot))
         return super().for_export(chart)
 
     def more_trials(self) -> None:
@@ -133,9 +137,9 @@ class Explorer(Live):
 
     def pin(self) -> None:
         """Keep the current curve on the chart, in place of the oldest pin if there are many."""
-        if self.frame is None:  # settings that were refused have no curve
+        if self.snapshot is None:  # settings that were refused have no curve
             return
-        others = other_curves(self.pins, [self.subject], self.frame.scene.varied)
+        others = other_curves(self.pins, [self.subject], self.snapshot.comparison.varied)
         self._set_pins([*others, replace(self.subject, study=self.study.replace())][-MAX_PINS:])
 
     def clear_pins(self) -> None:
@@ -150,71 +154,82 @@ class Explorer(Live):
     def _settings_changed(self) -> None:
         # A value that a slider only passed through must not become the "before" curve.
         if self._gesture.step() and self._frame_is_current:
-            self._rested = self.frame
+            self._rested = self.snapshot
         self._frame_is_current = False
         self.refresh()
 
-    def frames(self, orders: Orders) -> Iterator[Draw]:
-        scene = Scene(self.screen.client, self.subject, self.view, self.pins, self.axes)
-        if self.stopped and self.frame is not None and _same_settings(self.frame.scene, scene):
-            scene = self.frame.scene  # which holds the unfinished answer
-        if self._rested is not None and not _same_curve(self._rested.scene, scene):
+    def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
+        comparison = Comparison(self.screen.client, self.subject, self.view, self.pins, self.axes)
+        if (
+            self.stopped
+            and self.snapshot is not None
+            and _same_settings(self.snapshot.comparison, comparison)
+        ):
+            comparison = self.snapshot.comparison  # which holds the unfinished answer
+        if self._rested is not None and not _same_curve(self._rested.comparison, comparison):
             self._ghost = self._rested
-        for search in scene.searches:
+        for search in comparison.searches:
             if not search.finished and not self.stopped:
                 task = asyncio.create_task(search.run(self.screen.client))
-                orders.follow("Narrowing the answer", task)
+                jobs.follow("Narrowing the answer", task)
         while True:
-            frame = Frame.of(scene)
-            places = [place for track in frame.tracks for place in track.places.values()]
-            orders.want([*places, *scene.at_marker], scene.view.trials)
-            marks, facts = self.annotate(frame, orders)
-            yield partial(self._draw, frame, marks, facts, orders)
+            snapshot = Snapshot.of(comparison)
+            places = [
+                place for live_curve in snapshot.live_curves for place in live_curve.places.values()
+            ]
+            jobs.want([*places, *comparison.at_marker], comparison.view.trials)
+            marks, facts = self.annotate(snapshot, jobs)
+            yield partial(self._draw, snapshot, marks, facts, jobs)
 
-    def _draw(self, frame: Frame, marks: list[Mark], facts: list[str], orders: Orders) -> None:
-        self.frame, scene = frame, frame.scene
-        self._frame_is_current = (scene.study.values(), scene.view.values()) == (
+    def _draw(self, snapshot: Snapshot, marks: list[Mark], facts: list[str], jobs: RunJobs) -> None:
+        self.snapshot, comparison = snapshot, snapshot.comparison
+        self._frame_is_current = (comparison.study.values(), comparison.view.values()) == (
             self.study.values(),
             self.view.values(),
         )
-        if reason := scene.study.inactive().get(scene.view.axis):
+        if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
-        self.trial.follow(scene, orders, "Stopped." if self.stopped else "Fitting…")
-        self.chart.show(main_chart(frame, self._ghost_curve(scene), marks))
-        self._headline.markup = headline.headline(frame, self.stopped, self.lead)
-        facts = [*headline.at_marker(frame), *facts]
+        self.trial.follow(comparison, jobs, "Stopped." if self.stopped else "Fitting…")
+        self.chart.show(main_chart(snapshot, self._ghost_curve(comparison), marks))
+        self._headline.markup = headline.headline(snapshot, self.stopped, self.lead)
+        facts = [*headline.at_marker(snapshot), *facts]
         self._facts.markup = html.paragraphs(facts)
         self.sentences = [
             self.lead,
-            *headline.answers(frame),
-            f"{scene.study!r}, seed {scene.view.seed}",
-            *(f"Pinned as “{track.label}”: {pin.study!r}" for pin, track in frame.pinned()),
+            *headline.answers(snapshot),
+            f"{comparison.study!r}, seed {comparison.view.seed}",
+            *(
+                f"Pinned as “{live_curve.label}”: {pin.study!r}"
+                for pin, live_curve in snapshot.pinned()
+            ),
             *facts,
         ]
         self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
         self.progress.change(self._unpin, visible=bool(self.pins))
 
     def clear(self) -> None:
-        self.frame = None
+        self.snapshot = None
         self.chart.clear()
         self.trial.clear()
         self.sentences = ()
         self._headline.markup = headline.message("No answer for these settings.")
         self._facts.markup = ""
 
-    def _ghost_curve(self, scene: Scene) -> Curve | None:
+    def _ghost_curve(self, comparison: Comparison) -> Curve | None:
         if self._ghost is None or not self._ghost.curves[0].x:
             return None
-        before, axis = self._ghost.scene, scene.view.axis
-        if (before.view.axis, before.view.metric) != (axis, scene.view.metric):
+        before, axis = self._ghost.comparison, comparison.view.axis
+        if (before.view.axis, before.view.metric) != (axis, comparison.view.metric):
             return None
-        parts = [labels([before.current[0], scene.current[0]], scene.varied)[0]]
+        parts = [labels([before.current[0], comparison.current[0]], comparison.varied)[0]]
         names = ["seed"] if axis == "n" else ["n", "seed"]
-        old, new = before.view.values(), scene.view.values()
+        old, new = before.view.values(), comparison.view.values()
         parts += [f"{name} = {old[name]:,}" for name in names if old[name] != new[name]]
-        if not any(parts) or not other_curves(before.current[:1], scene.pinned, scene.varied):
+        if not any(parts) or not other_curves(
+            before.current[:1], comparison.pinned, comparison.varied
+        ):
             return None
-        same_method = before.study.estimators[0] == scene.study.estimators[0]
+        same_method = before.study.estimators[0] == comparison.study.estimators[0]
         label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) * same_method}"
         return replace(self._ghost.curves[0], label=label)
 
@@ -253,10 +268,10 @@ class Explorer(Live):
         return Workbench(self.controls, main, notes, self.trial.view, self.trial_beside)
 
 
-def _same_curve(one: Scene, other: Scene) -> bool:
+def _same_curve(one: Comparison, other: Comparison) -> bool:
     same_n = other.view.axis == "n" or one.view.n == other.view.n
-    return one.ledgers[0] is other.ledgers[0] and same_n
+    return one.logs[0] is other.logs[0] and same_n
 
 
-def _same_settings(one: Scene, other: Scene) -> bool:
-    return one.ledgers == other.ledgers and one.view.values() == other.view.values()
+def _same_settings(one: Comparison, other: Comparison) -> bool:
+    return one.logs == other.logs and one.view.values() == other.view.values()

@@ -7,22 +7,22 @@ from typing import ClassVar
 import numpy as np
 import param
 
-from samplescope.charts.generative_trial import TrialPictures, trial_pictures
-from samplescope.charts.spec import SKY, Line, Mark
+from samplescope.charts.marks import SKY, Line, Mark
 from samplescope.charts.theory import theory_lines
-from samplescope.experiments.study import CONVERGED
-from samplescope.experiments.trials import Row
-from samplescope.generative.distances import is_scalar
-from samplescope.generative.estimators import GenerativeEstimator
-from samplescope.generative.simulation import Simulation
-from samplescope.generative.status import EXPLANATIONS
+from samplescope.engine.study import CONVERGED
+from samplescope.engine.trials import Row
+from samplescope.families.generative.distances import is_scalar
+from samplescope.families.generative.estimators import GenerativeEstimator
+from samplescope.families.generative.simulation import Simulation
+from samplescope.families.generative.status import EXPLANATIONS
+from samplescope.families.generative.trial_charts import TrialPictures, trial_pictures
+from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Ledger, Place
 from samplescope_dashboard.explorer import headline
+from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.explorer import Explorer
-from samplescope_dashboard.explorer.orders import Orders
-from samplescope_dashboard.explorer.picture import Frame
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.main_chart import Snapshot
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import EstimatorKey, View
 from samplescope_dashboard.ui import html
@@ -70,7 +70,7 @@ class GenerativeView(View):
 class GenerativeTrialPanel(TrialPanel):
     """The data, the densities at one x and, for several outputs, their joint law."""
 
-    def show(self, trial: TrialPictures, scene: Scene) -> None:
+    def show(self, trial: TrialPictures, comparison: Comparison) -> None:
         self.text.markup = html.tag("p", _caption(trial.row), "facts")
         self.gallery.show(trial.charts)
 
@@ -110,21 +110,24 @@ class GenerativeExplorer(Explorer):
             self.view, trial_pictures, ChartGallery(self.screen, 220, "small", covariance=170)
         )
 
-    def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
-        scene = frame.scene
-        study, view = scene.study, scene.view
+    def annotate(self, snapshot: Snapshot, jobs: RunJobs) -> tuple[list[Mark], list[str]]:
+        comparison = snapshot.comparison
+        study, view = comparison.study, comparison.view
         assert isinstance(study, Simulation)
         assert isinstance(view, GenerativeView)
-        facts = [headline.slope(frame, "−1" if view.metric == "kl" else "−½"), _rate_fact(frame)]
+        facts = [
+            headline.slope(snapshot, "−1" if view.metric == "kl" else "−½"),
+            _rate_fact(snapshot),
+        ]
         if view.metric not in ("tv", "tv_in_sample"):
-            if not all(np.isfinite(curve["mean"]).all() for curve in frame.curves):
+            if not all(np.isfinite(curve["mean"]).all() for curve in snapshot.curves):
                 facts.append(
                     "Where a fit has no finite maximum, the mean is infinite and not drawn."
                 )
             return [], facts
         facts += [reason for name, reason in study.theory_gaps().items() if name in view.theory]
-        marks = _theory_marks(frame, orders, view.theory)
-        if view.metric == "tv" and (layers := _layer_marks(frame)):
+        marks = _theory_marks(snapshot, jobs, view.theory)
+        if view.metric == "tv" and (layers := _layer_marks(snapshot)):
             marks += layers
             facts.append(
                 "TV here is the joint TV of all layers' outputs. It bounds the last output's TV "
@@ -148,19 +151,22 @@ def _rate_name(study: Simulation) -> str:
     return "(kd + d²)/ε²" if len(study.truth) == 1 else "Σ(kd + d²)/ε²"
 
 
-def _rate_fact(frame: Frame) -> str:
-    scene = frame.scene
-    assert isinstance(scene.study, Simulation)
-    rate, name = scene.study.rate_size / scene.view.epsilon**2, _rate_name(scene.study)
+def _rate_fact(snapshot: Snapshot) -> str:
+    comparison = snapshot.comparison
+    assert isinstance(comparison.study, Simulation)
+    rate, name = (
+        comparison.study.rate_size / comparison.view.epsilon**2,
+        _rate_name(comparison.study),
+    )
     text = f"{name} = {rate:,.0f} is the rate: it says how n grows, not its size."
-    if n := frame.final_n:
-        text += f" Measured{scene.whose(scene.focus)}: n ≈ {n / rate:.2g} × {name}."
+    if n := snapshot.final_n:
+        text += f" Measured{comparison.whose(comparison.focus)}: n ≈ {n / rate:.2g} × {name}."
     return text
 
 
-def _theorem_constant(frame: Frame) -> float:
+def _theorem_constant(snapshot: Snapshot) -> float:
     """Return the C with which the theorem gives the headline's n."""
-    study, view, n = frame.scene.study, frame.scene.view, frame.final_n
+    study, view, n = snapshot.comparison.study, snapshot.comparison.view, snapshot.final_n
     assert isinstance(study, Simulation)
     if n is None:
         return math.nan
@@ -168,44 +174,45 @@ def _theorem_constant(frame: Frame) -> float:
     return n * view.epsilon**2 / (study.rate_size * log_factor)
 
 
-def _theory_marks(frame: Frame, orders: Orders, names: Sequence[str]) -> list[Mark]:
-    scene, places = frame.scene, frame.tracks[0].places
-    constant = _theorem_constant(frame) if "theorem" in names else math.nan
-    sizes: dict[Ledger, list[int]] = {}
-    by_place: dict[tuple[Ledger, int], list[float]] = {}
+def _theory_marks(snapshot: Snapshot, jobs: RunJobs, names: Sequence[str]) -> list[Mark]:
+    comparison, places = snapshot.comparison, snapshot.live_curves[0].places
+    constant = _theorem_constant(snapshot) if "theorem" in names else math.nan
+    sizes: dict[TrialLog, list[int]] = {}
+    by_place: dict[tuple[TrialLog, int], list[float]] = {}
     for place in places.values():
-        sizes.setdefault(place.ledger, []).append(place.n)
-    for ledger, ns in sizes.items():
-        study = ledger.experiment.study
+        sizes.setdefault(place.log, []).append(place.n)
+    for log, ns in sizes.items():
+        study = log.experiment.study
         assert isinstance(study, Simulation)
         c = None
         if "prediction" in names:
-            c = orders.result(
-                ("c", ledger), Memo(Place(ledger, 20_000), "c", study.prediction_constant)
-            )
-        curves = study.curves(np.array(ns), c or math.nan, constant, scene.view.success_rate)
-        by_place |= {(ledger, n): [curves[name][i] for name in names] for i, n in enumerate(ns)}
+            c = jobs.result(("c", log), Memo(TrialsAt(log, 20_000), "c", study.prediction_constant))
+        curves = study.curves(np.array(ns), c or math.nan, constant, comparison.view.success_rate)
+        by_place |= {(log, n): [curves[name][i] for name in names] for i, n in enumerate(ns)}
     xs = sorted(places)
-    values = np.array([by_place[places[x].ledger, places[x].n] for x in xs])
-    assert isinstance(scene.study, Simulation)
-    whose = scene.whose(scene.focus)
+    values = np.array([by_place[places[x].log, places[x].n] for x in xs])
+    assert isinstance(comparison.study, Simulation)
+    whose = comparison.whose(comparison.focus)
     labels = {
-        "rate": f"Rate: n = {_rate_name(scene.study)}",
+        "rate": f"Rate: n = {_rate_name(comparison.study)}",
         "theorem": f"Theorem, with the C = {constant:.2g} that the answer{whose} implies",
     }
     return theory_lines(xs, dict(zip(names, values.T, strict=True)), labels)
 
 
-def _layer_marks(frame: Frame) -> list[Mark]:
-    track, whose = frame.tracks[frame.scene.focus], frame.scene.whose(frame.scene.focus)
-    total = track.curve("tv_layer_sum")
+def _layer_marks(snapshot: Snapshot) -> list[Mark]:
+    live_curve, whose = (
+        snapshot.live_curves[snapshot.comparison.focus],
+        snapshot.comparison.whose(snapshot.comparison.focus),
+    )
+    total = live_curve.curve("tv_layer_sum")
     if not total.x:
         return []
     marks: list[Mark] = [
         Line(total.x, total["mean"], SKY, f"Sum over layers{whose}", dash="dashed")
     ]
     depth = 1
-    while (layer := track.curve(f"tv_layer_{depth}")).x:
+    while (layer := live_curve.curve(f"tv_layer_{depth}")).x:
         label = "First layer" if depth == 1 else "Each later layer"
         marks.append(
             Line(

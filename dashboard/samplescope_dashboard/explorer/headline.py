@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from samplescope.experiments.answer import Plan, rounded
-from samplescope.experiments.summary import Z95, fit_power_law
-from samplescope_dashboard.explorer.picture import Frame
+from samplescope.engine.summary import Z95, fit_power_law
+from samplescope.results.plan import Plan, rounded
+from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.ui import html
 
 SLOPE_POINTS = 4  # the last decade of n
@@ -20,18 +20,18 @@ AT_ODDS = (
 STOPPED = "The search was stopped, and this guess may be far off. Resume finishes it."
 
 
-def headline(frame: Frame, stopped: bool, lead: str = "") -> str:
+def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
     """Return each estimator's answer so far, as markup. Only a final one is in bold."""
-    scene = frame.scene
-    if len(frame.plans) > 1:
+    comparison = snapshot.comparison
+    if len(snapshot.plans) > 1:
         items = "".join(
             f"<li>{escape(each.title)}: {_in_brief(plan, stopped)}</li>"
-            for each, plan in zip(scene.study.estimators, frame.plans, strict=True)
+            for each, plan in zip(comparison.study.estimators, snapshot.plans, strict=True)
         )
-        title = escape(f"{lead}Samples needed for {scene.target.goal}")
+        title = escape(f"{lead}Samples needed for {comparison.target.goal}")
         return f'<h1 class="headline several">{title}</h1><ul class="answers">{items}</ul>'
-    if (plan := frame.plans[0]) is None:
-        goal = f"reach {scene.target.goal}"
+    if (plan := snapshot.plans[0]) is None:
+        goal = f"reach {comparison.target.goal}"
         text = f"Stopped before finding how many samples {goal}."
         return message(lead + (text if stopped else f"How many samples {goal}?"))
     if plan.provisional:
@@ -64,19 +64,21 @@ def message(text: str) -> str:
     return f'<h1 class="headline soft">{escape(text)}</h1>'
 
 
-def answers(frame: Frame) -> list[str]:
+def answers(snapshot: Snapshot) -> list[str]:
     """Return each estimator's answer in full, as plain text."""
-    unknown = f"The search for the n that reaches {frame.scene.target.goal} has no answer yet."
+    unknown = (
+        f"The search for the n that reaches {snapshot.comparison.target.goal} has no answer yet."
+    )
     return [
-        f"{each.title}: {plan or unknown}" if len(frame.plans) > 1 else str(plan or unknown)
-        for each, plan in zip(frame.scene.study.estimators, frame.plans, strict=True)
+        f"{each.title}: {plan or unknown}" if len(snapshot.plans) > 1 else str(plan or unknown)
+        for each, plan in zip(snapshot.comparison.study.estimators, snapshot.plans, strict=True)
     ]
 
 
-def with_answers(table: pd.DataFrame, frame: Frame) -> pd.DataFrame:
+def with_answers(table: pd.DataFrame, snapshot: Snapshot) -> pd.DataFrame:
     """Add each answer to the lines of its curve. A guess is given in words, and not as a number."""
     lines = []
-    for curve, plan, words in zip(frame.curves, frame.plans, answers(frame), strict=False):
+    for curve, plan, words in zip(snapshot.curves, snapshot.plans, answers(snapshot), strict=False):
         final = (plan.n, *plan.interval) if plan and plan.interval and not plan.provisional else ()
         sizes = dict(zip_longest(_SIZES, final))
         lines.append({"curve": curve.label, **sizes, "answer": words})
@@ -85,19 +87,19 @@ def with_answers(table: pd.DataFrame, frame: Frame) -> pd.DataFrame:
     return joined.astype(dict.fromkeys(_SIZES, "Int64"))
 
 
-def at_marker(frame: Frame) -> list[str]:
+def at_marker(snapshot: Snapshot) -> list[str]:
     """Say how each estimator's trials at the chosen n fare."""
-    scene = frame.scene
-    view, target = scene.view, scene.target
+    comparison = snapshot.comparison
+    view, target = comparison.view, comparison.target
     sentences = []
-    for i, (place, plan) in enumerate(zip(scene.at_marker, frame.plans, strict=True)):
+    for i, (place, plan) in enumerate(zip(comparison.at_marker, snapshot.plans, strict=True)):
         if not (rows := place.rows(view.trials)):
             continue
         mean = sum(row[view.metric] for row in rows) / len(rows)
         share = target.successes(rows) / len(rows)
         text = (
-            f"Simulated at n = {view.n:,}{scene.whose(i)}: "
-            f"mean {scene.study.metrics[view.metric].label} {mean:.3g}; "
+            f"Simulated at n = {view.n:,}{comparison.whose(i)}: "
+            f"mean {comparison.study.metrics[view.metric].label} {mean:.3g}; "
             f"{share:.0%} of {len(rows):,} trials reach {target.description}."
         )
         if plan and not plan.provisional and share >= target.success_rate:
@@ -107,16 +109,16 @@ def at_marker(frame: Frame) -> list[str]:
     return sentences
 
 
-def slope(frame: Frame, expected: str) -> str:
+def slope(snapshot: Snapshot, expected: str) -> str:
     """Say how steeply the mean falls at the largest n, beside what theory expects."""
-    scene = frame.scene
-    curve = frame.curves[scene.focus]
-    if scene.view.axis != "n" or len(curve.x) < SLOPE_POINTS:
+    comparison = snapshot.comparison
+    curve = snapshot.curves[comparison.focus]
+    if comparison.view.axis != "n" or len(curve.x) < SLOPE_POINTS:
         return ""
     last = slice(-SLOPE_POINTS, None)
     xs = curve.x[last]
     if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
         return ""
     margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
-    fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + scene.whose(scene.focus)
+    fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + comparison.whose(comparison.focus)
     return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."

@@ -7,8 +7,8 @@ from functools import partial
 
 import pandas as pd
 
-from samplescope.charts.spec import Chart
-from samplescope_dashboard.explorer.orders import Orders
+from samplescope.charts.marks import Chart
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.latest import Latest
@@ -44,7 +44,7 @@ class Live(ABC):
         """The progress bar and the stop button, followed by any others."""
 
     @abstractmethod
-    def frames(self, orders: Orders) -> Iterator[Draw]:
+    def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         """For one run: repeatedly order what is needed, and yield how to draw what is there."""
 
     @abstractmethod
@@ -92,23 +92,23 @@ class Live(ABC):
         self._runs.start(self._run)
 
     async def _run(self) -> None:
-        with Orders(self.screen.client) as orders:
-            frames = self.frames(orders)
+        with RunJobs(self.screen.client) as jobs:
+            pictures = self.pictures(jobs)
             # In a drag the settings change faster than any curve arrives. Each run that starts
             # is therefore drawn once, and only then gives way to the newest settings.
             with self._runs.uninterrupted():
-                next(frames)
+                next(pictures)
                 if not self.stopped:
-                    await orders.sketched()
-                await self.screen.draw(partial(self._show, next(frames), orders))
+                    await jobs.sketched()
+                await self.screen.draw(partial(self._show, next(pictures), jobs))
             if not self.stopped:
-                async for _ in orders.moments():
-                    await self.screen.draw(partial(self._show, next(frames), orders))
+                async for _ in jobs.moments():
+                    await self.screen.draw(partial(self._show, next(pictures), jobs))
 
-    def _show(self, draw: Draw, orders: Orders) -> None:
+    def _show(self, draw: Draw, jobs: RunJobs) -> None:
         draw()
         self.notice.show()
-        progress = replace(orders.progress(), stopped=self.stopped)
+        progress = replace(jobs.progress(), stopped=self.stopped)
         self.progress.markup, self.unfinished = progress.markup(), progress.unfinished
         self.progress.change(
             self._stop,

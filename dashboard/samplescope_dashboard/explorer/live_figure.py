@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 
 from samplescope.charts.figure import Figure
-from samplescope.charts.spec import Chart
-from samplescope.experiments.trials import Experiment, Row
-from samplescope_dashboard.compute.ledger import Place
+from samplescope.charts.marks import Chart
+from samplescope.engine.trials import Experiment, Row
+from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live import Live
-from samplescope_dashboard.explorer.orders import Orders
+from samplescope_dashboard.explorer.live_curve import LiveCurve
 from samplescope_dashboard.explorer.python import figures_python
-from samplescope_dashboard.explorer.tracks import Track
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 
 
 class LiveFigure:
@@ -20,31 +20,31 @@ class LiveFigure:
 
     def __init__(self, client: Client, figure: Figure, seed: int) -> None:
         self.figure = figure
-        self._series: list[dict[float, Place]] = []
+        self._series: list[dict[float, TrialsAt]] = []
         for series in figure.series:
             points = {x: figure.point(series, x) for x in figure.xs}
             self._series.append(
                 {
-                    x: Place(client.ledger(Experiment(study, seed, figure.metrics)), n)
+                    x: TrialsAt(client.log(Experiment(study, seed, figure.metrics)), n)
                     for x, (study, n) in points.items()
                 }
             )
-        self.drawn: list[Track] = []
+        self.drawn: list[LiveCurve] = []
         """Each series as it was last drawn."""
 
         self.places = [place for places in self._series for place in places.values()]
 
     def charts(self, trials: int) -> list[Chart]:
         """Draw the rows so far."""
-        self.drawn = [Track("", places, trials) for places in self._series]
-        return self.figure.charts([track.rows for track in self.drawn])
+        self.drawn = [LiveCurve("", places, trials) for places in self._series]
+        return self.figure.charts([live_curve.rows for live_curve in self.drawn])
 
     def rows(self) -> list[Row]:
         """Return the rows that were last drawn."""
         return [
             row | {"series": series.label}
-            for series, track in zip(self.figure.series, self.drawn, strict=False)
-            for row in track.table(self.figure.x)
+            for series, live_curve in zip(self.figure.series, self.drawn, strict=False)
+            for row in live_curve.table(self.figure.x)
         ]
 
 
@@ -55,13 +55,13 @@ class FigureSource(Live):
     _seed = 0
 
     def order(
-        self, orders: Orders, figures: Sequence[Figure], trials: int, seed: int
+        self, jobs: RunJobs, figures: Sequence[Figure], trials: int, seed: int
     ) -> Sequence[LiveFigure]:
         """Ask for all the trials of some figures."""
         self._figures = [LiveFigure(self.screen.client, figure, seed) for figure in figures]
         self._seed = seed
         self.sentences = [*(figure.caption for figure in figures), f"Seed {seed}."]
-        orders.want([place for live in self._figures for place in live.places], trials)
+        jobs.want([place for live in self._figures for place in live.places], trials)
         return self._figures
 
     @property

@@ -9,14 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from samplescope.experiments.planner import plan_setup
-from samplescope.experiments.plans import PlanGrid
-from samplescope.experiments.study import Study
-from samplescope.experiments.trials import Experiment
+from samplescope.engine.study import Study
+from samplescope.engine.trials import Experiment
+from samplescope.results.plan_grid import PlanGrid
+from samplescope.results.planning import plan_setup
 from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.live_plan import LivePlan
-from samplescope_dashboard.explorer.orders import Orders
 from samplescope_dashboard.explorer.python import grid_python
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 
 
 @dataclass(frozen=True)
@@ -65,22 +65,22 @@ class GridSource(Live):
             f"rows = rows.merge(grid.summary().loc[{ended}, {grid.setup.varied}])\n"
         )
 
-    def frames(self, orders: Orders) -> Iterator[Draw]:
+    def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         self._shown, asked, client = None, self.request(), self.screen.client
         setup = plan_setup(asked.study, asked.aims, False, asked.seed, asked.vary)
         lives = [
             LivePlan(
-                client.ledger(Experiment(point.study, setup.seed, setup.metrics)),
+                client.log(Experiment(point.study, setup.seed, setup.metrics)),
                 target,
                 asked.precision,
             )
             for point, target in zip(setup.points, setup.targets, strict=True)
         ]
         if not self.stopped:
-            orders.follow("Searching", asyncio.create_task(self._run_in_turn(lives)))
+            jobs.follow("Searching", asyncio.create_task(self._run_in_turn(lives)))
         while True:
             grid = PlanGrid(setup, [live.plan if live.finished else None for live in lives])
-            orders.count(sum(plan is not None for plan in grid.plans), len(lives), "points")
+            jobs.count(sum(plan is not None for plan in grid.plans), len(lives), "points")
             yield partial(self._draw, asked, grid, lives)
 
     def _draw(self, asked: GridRequest, grid: PlanGrid, lives: list[LivePlan]) -> None:

@@ -9,23 +9,27 @@ import numpy as np
 import pandas as pd
 import param
 
-from samplescope.charts.network_trial import NetworkTrial, network_trial
-from samplescope.charts.spec import GREY, Line, Mark
+from samplescope.charts.marks import GREY, Line, Mark
 from samplescope.charts.theory import theory_lines
-from samplescope.experiments.study import CONVERGED, Estimator, Study
-from samplescope.experiments.target import Target
-from samplescope.networks.edge_rules import threshold_edges
-from samplescope.networks.estimators import NetworkEstimator, RegressionEstimator, RobustEstimator
-from samplescope.networks.scores import f1
-from samplescope.networks.study import NetworkStudy
-from samplescope.networks.theory import Conditions, conditions
-from samplescope.pilot.report import html_table
+from samplescope.engine.study import CONVERGED, Estimator, Study
+from samplescope.engine.target import Target
+from samplescope.families.networks.edge_rules import threshold_edges
+from samplescope.families.networks.estimators import (
+    NetworkEstimator,
+    RegressionEstimator,
+    RobustEstimator,
+)
+from samplescope.families.networks.scores import f1
+from samplescope.families.networks.study import NetworkStudy
+from samplescope.families.networks.theory import Conditions, conditions
+from samplescope.families.networks.trial_charts import NetworkTrial, network_trial
+from samplescope.results.report import html_table
+from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Place
+from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.explorer import Explorer
-from samplescope_dashboard.explorer.orders import Orders
-from samplescope_dashboard.explorer.picture import Frame
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.main_chart import Snapshot
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.explorer.view import EstimatorKey, View, n_parameter, trials_parameter
 from samplescope_dashboard.ui import html
@@ -97,18 +101,18 @@ class NetworkTrialPanel(TrialPanel):
         self.view.insert(3, self._cut)
         self.view.append(self._attacks)
 
-    def show(self, trial: NetworkTrial, scene: Scene) -> None:
-        assert isinstance(scene.view, NetworkView)
+    def show(self, trial: NetworkTrial, comparison: Comparison) -> None:
+        assert isinstance(comparison.view, NetworkView)
         edges = trial.edges
-        if trial.norms is not None and scene.view.cut is not None:
-            edges = threshold_edges(trial.norms, scene.view.cut)
+        if trial.norms is not None and comparison.view.cut is not None:
+            edges = threshold_edges(trial.norms, comparison.view.cut)
         charts = {"graph": trial.graph(edges)}
         if trial.norms is not None:
             charts["norms"] = trial.heat_map(edges)
         self.gallery.show(charts, height=420 if len(trial.names) <= 20 else 700)
         self._cut.visible = trial.norms is not None
 
-        title = scene.study.estimators[scene.focus].title
+        title = comparison.study.estimators[comparison.focus].title
         text = f"{title} finds a skeleton with F1 {f1(trial.truth, edges):.2f}."
         if trial.norms is not None:
             ending = "reached" if trial.row["status"] == CONVERGED else "stopped at its cap, with"
@@ -164,15 +168,15 @@ class NetworkExplorer(Explorer):
     def trial_panel(self) -> TrialPanel:
         return NetworkTrialPanel(self.screen, self.view)
 
-    def annotate(self, frame: Frame, orders: Orders) -> tuple[list[Mark], list[str]]:
-        scene, study = frame.scene, frame.scene.study
+    def annotate(self, snapshot: Snapshot, jobs: RunJobs) -> tuple[list[Mark], list[str]]:
+        comparison, study = snapshot.comparison, snapshot.comparison.study
         assert isinstance(study, NetworkStudy)
-        xs = scene.xs()
-        theory = study.theory(xs if scene.view.axis == "n" else [scene.view.n] * len(xs))
+        xs = comparison.xs()
+        theory = study.theory(xs if comparison.view.axis == "n" else [comparison.view.n] * len(xs))
         marks: list[Mark] = []
-        if scene.view.metric == "f1":
+        if comparison.view.metric == "f1":
             marks = [Line(xs, theory["floor"], GREY, "Floor: draw every edge", dash="dashdot")]
-        elif scene.view.metric == "tv":
+        elif comparison.view.metric == "tv":
             marks = theory_lines(xs, {"rate": theory["rate"]}, {"rate": "Rate √(parameters/n)"})
         facts = []
         if study.edge_rule == "oracle":
@@ -180,8 +184,8 @@ class NetworkExplorer(Explorer):
                 "The oracle picks each threshold by looking at the truth. No real user can."
             )
         check = partial(conditions, study.truth, study.encoding)
-        if found := orders.result(
-            "conditions", Memo(Place(scene.ledgers[0], 10_000), "conditions", check)
+        if found := jobs.result(
+            "conditions", Memo(TrialsAt(comparison.logs[0], 10_000), "conditions", check)
         ):
             facts.append(_conditions(found))
         return marks, facts

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from samplescope.charts.figure import Figure
-from samplescope.experiments.study import Study
-from samplescope_dashboard.explorer.picture import Frame
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope.engine.study import Study
+from samplescope_dashboard.explorer.comparison import Comparison
+from samplescope_dashboard.explorer.live_curve import LiveCurve
+from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.explorer.subjects import Subject
-from samplescope_dashboard.explorer.tracks import Track
 
 IMPORT = "import samplescope as ss\n"
 PANDAS = "import pandas as pd\n"
@@ -66,63 +66,65 @@ def _sweep(study: str, x: str, xs: Iterable[float], n: int, **keywords: Any) -> 
     return _call("ss.sweep", study, **{"n": n, x: list(map(_plain, xs))}, **keywords)
 
 
-def _gather(study: str, track: Track, x: str, n: int, label: str, **keywords: Any) -> str:
-    """Return code that adds a track's rows to `tables`, however far it had got."""
+def _gather(study: str, live_curve: LiveCurve, x: str, n: int, label: str, **keywords: Any) -> str:
+    """Return code that adds a live_curve's rows to `tables`, however far it had got."""
     rows = f"tables.append(result.rows{label})"
-    if track.complete:
-        return (
-            f"result = {_sweep(study, x, track.rows, n, trials=track.trials, **keywords)}\n{rows}"
-        )
-    counts = {_plain(at): len(some) for at, some in track.rows.items()}
+    if live_curve.complete:
+        return f"result = {_sweep(study, x, live_curve.rows, n, trials=live_curve.trials, **keywords)}\n{rows}"
+    counts = {_plain(at): len(some) for at, some in live_curve.rows.items()}
     place = ["n=x"] if x == "n" else [f"n={n}", f"{x}=[x]"]
     sweep = _call("ss.sweep", study, *place, "trials=trials", **keywords).replace("\n", "\n    ")
     return f"{UNFINISHED}\nfor x, trials in {counts}.items():\n    result = {sweep}\n    {rows}"
 
 
-def _joined(tracks: Iterable[Track]) -> str:
-    some = any(track.rows for track in tracks)
+def _joined(live_curves: Iterable[LiveCurve]) -> str:
+    some = any(live_curve.rows for live_curve in live_curves)
     return "rows = pd.concat(tables, ignore_index=True)" if some else "rows = pd.DataFrame()"
 
 
-def explorer_python(frame: Frame, fixed: Collection[str]) -> str:
+def explorer_python(snapshot: Snapshot, fixed: Collection[str]) -> str:
     """Return code whose `rows` are the page's, and whose `plan` is its headline."""
-    scene, view = frame.scene, frame.scene.view
-    imports = _imports(each.study for each in [scene.subject, *scene.pinned])
+    comparison, view = snapshot.comparison, snapshot.comparison.view
+    imports = _imports(each.study for each in [comparison.subject, *comparison.pinned])
     keywords = {"seed": view.seed, "metrics": [view.metric]}
-    if not scene.pinned and all(track.complete for track in frame.tracks):
-        xs = frame.tracks[0].rows
+    if not comparison.pinned and all(live_curve.complete for live_curve in snapshot.live_curves):
+        xs = snapshot.live_curves[0].rows
         lines = [
             imports,
-            _define(scene.subject, fixed),
+            _define(comparison.subject, fixed),
             f"result = {_sweep('study', view.axis, xs, view.n, trials=view.trials, **keywords)}",
             "rows = result.rows",
             f"print(result.summary({view.metric!r}))",
         ]
-        return "\n".join([*lines, "", _plans(frame), ""])
+        return "\n".join([*lines, "", _plans(snapshot), ""])
 
-    def gather(study: str, track: Track) -> str:
-        label = f".assign(curve={track.label!r})" if scene.pinned else ""
-        return _gather(study, track, view.axis, view.n, label, **keywords)
+    def gather(study: str, live_curve: LiveCurve) -> str:
+        label = f".assign(curve={live_curve.label!r})" if comparison.pinned else ""
+        return _gather(study, live_curve, view.axis, view.n, label, **keywords)
 
     lines = [PANDAS, imports, "tables = []"]
-    for pin, track in frame.pinned():
+    for pin, live_curve in snapshot.pinned():
         upload = " It needs its file as that was when it was pinned." if pin.study.private else ""
-        lines += [f"\n# A pinned curve.{upload}", _define(pin, fixed), gather("study", track)]
-    lines += ["", _define(scene.subject, fixed)]
-    for study, track in zip(_each_estimator(scene), frame.tracks, strict=False):
-        lines.append(gather(study, track))
-    return "\n".join([*lines, "", _joined(frame.tracks), "print(rows)", "", _plans(frame), ""])
+        lines += [f"\n# A pinned curve.{upload}", _define(pin, fixed), gather("study", live_curve)]
+    lines += ["", _define(comparison.subject, fixed)]
+    for study, live_curve in zip(_each_estimator(comparison), snapshot.live_curves, strict=False):
+        lines.append(gather(study, live_curve))
+    return "\n".join(
+        [*lines, "", _joined(snapshot.live_curves), "print(rows)", "", _plans(snapshot), ""]
+    )
 
 
-def _each_estimator(scene: Scene) -> list[str]:
-    if len(scene.current) == 1:
+def _each_estimator(comparison: Comparison) -> list[str]:
+    if len(comparison.current) == 1:
         return ["study"]
-    return [f"study.replace(estimators=study.estimators[{i}])" for i in range(len(scene.current))]
+    return [
+        f"study.replace(estimators=study.estimators[{i}])" for i in range(len(comparison.current))
+    ]
 
 
-def _plans(frame: Frame) -> str:
-    scene = frame.scene
-    view, target = scene.view, scene.target
+def _plans(snapshot: Snapshot) -> str:
+    comparison = snapshot.comparison
+    view, target = comparison.view, comparison.target
     goals: dict[str, dict[str, Any]] = {
         "tv": {"epsilon": target.threshold},
         "f1": {"f1": target.threshold},
@@ -134,10 +136,10 @@ def _plans(frame: Frame) -> str:
         "success_rate": target.success_rate,
         "seed": view.seed,
         "precision": view.precision,
-        "max_n": scene.searches[0].max_n,
+        "max_n": comparison.searches[0].max_n,
         "max_trials": view.max_plan_trials,
     }
-    ended = all(plan and not plan.provisional for plan in frame.plans)
+    ended = all(plan and not plan.provisional for plan in snapshot.plans)
     note = "" if ended else "# The page's search had not ended. This one runs to its end.\n"
     return f"{note}plan = {_call('ss.plan', 'study', **keywords)}\nprint(plan)"
 
@@ -151,16 +153,16 @@ def grid_python(study: Study, keywords: Mapping[str, Any]) -> str:
     )
 
 
-def figures_python(drawn: Sequence[tuple[Figure, Sequence[Track]]], seed: int) -> str:
-    """Return code whose `rows` are those behind some figures, given a track for each series."""
+def figures_python(drawn: Sequence[tuple[Figure, Sequence[LiveCurve]]], seed: int) -> str:
+    """Return code whose `rows` are those behind some figures, given a live_curve for each series."""
     studies = (series.study for figure, _ in drawn for series in figure.series)
     lines = [PANDAS, _imports(studies), "tables = []"]
-    for figure, tracks in drawn:
+    for figure, live_curves in drawn:
         keywords = {"seed": seed, "metrics": sorted(set(figure.metrics))}
-        for series, track in zip(figure.series, tracks, strict=False):
+        for series, live_curve in zip(figure.series, live_curves, strict=False):
             label = f".assign(series={series.label!r})"
             lines += [
                 f"\nstudy = {_construct(series.study)}",
-                _gather("study", track, figure.x, series.n, label, **keywords),
+                _gather("study", live_curve, figure.x, series.n, label, **keywords),
             ]
-    return "\n".join([*lines, "", _joined(t for _, tracks in drawn for t in tracks), ""])
+    return "\n".join([*lines, "", _joined(t for _, live_curves in drawn for t in live_curves), ""])

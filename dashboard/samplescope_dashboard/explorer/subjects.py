@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.experiments.settings import Option
-from samplescope.experiments.study import Study
-from samplescope.experiments.text import as_text
+from samplescope.engine.study import Study
+from samplescope.settings.base import Option
+from samplescope.settings.text import as_text
 
 Varied = Mapping[str, Sequence[float]]
 """The setting on the horizontal axis, with its values. Empty when that axis is n."""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from samplescope.experiments.trials import Experiment
+from samplescope.engine.trials import Experiment
+from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Place
-from samplescope_dashboard.explorer.orders import Orders
-from samplescope_dashboard.explorer.scene import Scene
+from samplescope_dashboard.explorer.comparison import Comparison
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
@@ -33,35 +33,35 @@ class TrialPanel(ABC):
         self.view = Box(self._title, self._chooser, self.text, gallery)
 
     @abstractmethod
-    def show(self, trial: Any, scene: Scene) -> None:
+    def show(self, trial: Any, comparison: Comparison) -> None:
         """Draw what `rerun` returned."""
 
-    def follow(self, scene: Scene, orders: Orders, meanwhile: str) -> None:
-        """Ask for the scene's trial, and show it once it is there."""
-        n, number, ledger = scene.view.n, scene.view.trial, scene.ledgers[scene.focus]
+    def follow(self, comparison: Comparison, jobs: RunJobs, meanwhile: str) -> None:
+        """Ask for the comparison's trial, and show it once it is there."""
+        n, number, log = comparison.view.n, comparison.view.trial, comparison.logs[comparison.focus]
         key = "trial", n, number
         self._title.markup = html.tag("h2", f"One trial at n = {n:,}")
-        self._offer(scene)
-        trial = orders.result(
-            key, Memo(Place(ledger, n), key, partial(self._rerun, ledger.experiment, n, number))
+        self._offer(comparison)
+        trial = jobs.result(
+            key, Memo(TrialsAt(log, n), key, partial(self._rerun, log.experiment, n, number))
         )
         if trial is None:
             self.clear(meanwhile)
-        elif self._shown != (trial, scene):
-            self._shown = trial, scene
-            self.show(trial, scene)
+        elif self._shown != (trial, comparison):
+            self._shown = trial, comparison
+            self.show(trial, comparison)
 
-    def _offer(self, scene: Scene) -> None:
+    def _offer(self, comparison: Comparison) -> None:
         """Show a button for each of several estimators, with the one that is drawn pressed."""
-        estimators = scene.study.estimators
-        if self._offered == (offered := ([each.key for each in estimators], scene.focus)):
+        estimators = comparison.study.estimators
+        if self._offered == (offered := ([each.key for each in estimators], comparison.focus)):
             return
         buttons = [
             Button(each.title, partial(setattr, self._settings, "trial_of", each.key))
             for each in estimators
         ]
         bar = Bar(*buttons, markup=html.tag("p", "Whose trial:", "soft"), css="chooser")
-        bar.press_only(buttons[scene.focus])
+        bar.press_only(buttons[comparison.focus])
         self._offered, self._chooser.children = offered, [bar] if len(buttons) > 1 else []
 
     def clear(self, text: str = "") -> None:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import param
 
-from samplescope.experiments.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
-from samplescope.experiments.seeding import MAX_SEED
-from samplescope.experiments.settings import Settings
-from samplescope.experiments.study import Estimator, Study
-from samplescope.experiments.target import Target
-from samplescope.experiments.validation import CustomParameter
+from samplescope.engine.seeding import MAX_SEED
+from samplescope.engine.study import Estimator, Study
+from samplescope.engine.target import Target
+from samplescope.results.planning import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
+from samplescope.settings.base import Settings
+from samplescope.settings.validation import CustomParameter
 
 MAX_N = 100_000
 MAX_TRIALS = 5000

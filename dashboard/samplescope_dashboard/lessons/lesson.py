@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from samplescope.decoding import decode
 from samplescope.errors import FileError, SampleScopeError
-from samplescope.experiments.validation import brief
+from samplescope.settings.validation import short_repr
 
 BUILT_IN = Path(__file__).parent / "builtin"
 MAX_BYTES = 100_000
@@ -76,7 +76,7 @@ def _parse(text: str) -> Lesson:
         name = heading.strip(" \t:#\xa0").lower()
         if name not in SECTIONS or sections[name]:
             raise FileError(
-                f"The section {brief(heading.strip())} is unknown or repeated. Use each of "
+                f"The section {short_repr(heading.strip())} is unknown or repeated. Use each of "
                 f"{', '.join(map(str.title, SECTIONS))} once, and ### for headings within them."
             )
         sections[name] = body.strip()

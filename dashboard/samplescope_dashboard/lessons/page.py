@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from samplescope.errors import FileError
-from samplescope.experiments.validation import brief
+from samplescope.settings.validation import short_repr
 from samplescope_dashboard.lessons.lesson import Lesson, lesson_files, read_lesson
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import HOME, PAGES
@@ -32,7 +32,7 @@ def build(screen: Screen, link: Link, own: Path | None) -> Any:
         except FileError as error:
             link.problems.append(str(error))
     elif name is not None:
-        link.problems.append(f"There is no lesson {brief(name)}. Choose one from the list.")
+        link.problems.append(f"There is no lesson {short_repr(name)}. Choose one from the list.")
     else:
         link.bind()
     return _index(link, files)
@@ -65,7 +65,7 @@ def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) ->
     if (page := preset.pop("page", HOME)) not in PAGES:
         raise FileError(
             f"{files[name].name}: its preset's page must be one of {', '.join(PAGES)}; "
-            f"got {brief(page)}."
+            f"got {short_repr(page)}."
         )
     link.write(lambda: {"lesson": name})
     prediction = Prediction(lesson, link)

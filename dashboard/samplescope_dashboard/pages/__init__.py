@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import explore, figures, grids, networks, saved, why
+from samplescope_dashboard.pages.your_data import page as your_data
 from samplescope_dashboard.ui.screen import Screen
-from samplescope_dashboard.your_data import page as your_data
 
 
 class PageEntry(NamedTuple):

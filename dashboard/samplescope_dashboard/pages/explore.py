@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samplescope.generative.study import GenerativeStudy
+from samplescope.families.generative.study import GenerativeStudy
 from samplescope_dashboard.explorer.generative import GenerativeExplorer, GenerativeView
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.screen import Screen

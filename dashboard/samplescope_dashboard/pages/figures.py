@@ -7,12 +7,12 @@ from typing import Any
 import param
 
 from samplescope.charts.figure import Figure
-from samplescope.charts.spec import Chart
-from samplescope.experiments.settings import Settings
-from samplescope.figures import FIGURES
+from samplescope.charts.marks import Chart
+from samplescope.families.generative.paper_figures import FIGURES
+from samplescope.settings.base import Settings
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
-from samplescope_dashboard.explorer.orders import Orders
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
@@ -63,9 +63,9 @@ class FiguresPage(FigureSource):
         )
         watch(view, self.refresh)
 
-    def frames(self, orders: Orders) -> Iterator[Draw]:
+    def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         trials = self.view.trials
-        (live,) = self.order(orders, [FIGURES[self.view.figure]], trials, self.view.seed)
+        (live,) = self.order(jobs, [FIGURES[self.view.figure]], trials, self.view.seed)
         while True:
             yield partial(self._draw, live.figure, live.charts(trials))
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import param
 
-from samplescope.charts.needed import grid_charts, grid_warnings
-from samplescope.experiments.plans import PlanGrid
-from samplescope.experiments.settings import Settings
-from samplescope.generative.study import GenerativeStudy
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.results.grid_charts import grid_charts, grid_warnings
+from samplescope.results.plan_grid import PlanGrid
+from samplescope.settings.base import Settings
 from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
 from samplescope_dashboard.explorer.view import epsilon_parameter, seed_parameter, success_parameter
 from samplescope_dashboard.link import Link

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from samplescope.networks.bif import MAX_BYTES, read_bif
-from samplescope.networks.study import NetworkStudy
+from samplescope.families.networks.bif import MAX_BYTES, read_bif
+from samplescope.families.networks.study import NetworkStudy
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
 from samplescope_dashboard.link import Link

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from samplescope.experiments.settings import all_options
+from samplescope.settings.base import all_options
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.saved_runs import Opened, open_saved

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from samplescope.charts.spec import BLUE, ORANGE, Axis, Chart, Dots, Line, Mark, band
-from samplescope.experiments.plans import Plan, PlanGrid
-from samplescope.networks.study import NetworkStudy
+from samplescope.charts.marks import BLUE, ORANGE, Axis, Chart, Dots, Line, Mark, band
+from samplescope.families.networks.study import NetworkStudy
+from samplescope.results.plan_grid import Plan, PlanGrid
 from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_view import ChartView

@@ -8,18 +8,18 @@ from typing import Any
 import param
 
 from samplescope.charts.figure import Figure, Measure, Plot, Series
-from samplescope.charts.likelihood_ratio import likelihood_ratio_chart
-from samplescope.charts.spec import Chart
-from samplescope.experiments.seeding import MAX_SEED
-from samplescope.experiments.settings import Choice, Settings
-from samplescope.generative.covariates import Covariates
-from samplescope.generative.study import GenerativeStudy
+from samplescope.charts.marks import Chart
+from samplescope.engine.seeding import MAX_SEED
+from samplescope.families.generative.covariates import Covariates
+from samplescope.families.generative.likelihood_ratio_chart import likelihood_ratio_chart
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.settings.base import Choice, Settings
+from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.compute.ledger import Place
+from samplescope_dashboard.explorer.comparison import SIZES
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
-from samplescope_dashboard.explorer.orders import Orders
-from samplescope_dashboard.explorer.scene import SIZES
+from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
@@ -119,16 +119,16 @@ class WhyPage(FigureSource):
         )
         watch(view, self.refresh)
 
-    def frames(self, orders: Orders) -> Iterator[Draw]:
+    def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         view = self.view.replace()
         study = GenerativeStudy(k=view.k, x_distribution=view.x_distribution)
         figures = [in_and_out_of_sample(study), unlearnable_weights(view.k)]
-        second, third = self.order(orders, figures, view.trials, view.seed)
+        second, third = self.order(jobs, figures, view.trials, view.seed)
         self.sentences = [INTRODUCTION, *chain(*STEPS.values()), f"{study!r}, seed {view.seed}"]
-        ledger, key = second.places[0].ledger, ("ratio", view.n, view.trial)
-        draw = partial(likelihood_ratio_chart, ledger.experiment, view.n, view.trial)
+        log, key = second.places[0].log, ("ratio", view.n, view.trial)
+        draw = partial(likelihood_ratio_chart, log.experiment, view.n, view.trial)
         while True:
-            first = orders.result(key, Memo(Place(ledger, 10 * view.n), key, draw))
+            first = jobs.result(key, Memo(TrialsAt(log, 10 * view.n), key, draw))
             charts = [
                 [first] if first else [],
                 second.charts(view.trials),

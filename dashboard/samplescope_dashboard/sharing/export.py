@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from samplescope.charts.spec import Chart
+from samplescope.charts.marks import Chart
 from samplescope_dashboard.sharing import files
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button

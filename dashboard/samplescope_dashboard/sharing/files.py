@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from samplescope.charts.spec import Chart
-from samplescope.pilot.report import Report, html_table
+from samplescope.charts.marks import Chart
+from samplescope.results.report import Report, html_table
 from samplescope_dashboard.ui.parts import Part
 
 
@@ -73,7 +73,7 @@ def summary_bytes(charts: Sequence[Chart]) -> bytes:
 
 def image_bytes(chart: Chart, kind: str) -> bytes:
     """Return an SVG or a PNG file. Matplotlib is loaded by the worker that needs it."""
-    from samplescope.images import to_image
+    from samplescope.charts.images import to_image
 
     lines = [chart.title, *textwrap.wrap(chart.unfinished, 65)]
     # A legend wraps on the page, but an image has two columns of fixed width.

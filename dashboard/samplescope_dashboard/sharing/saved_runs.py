@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from samplescope.charts.needed import grid_charts, grid_warnings
-from samplescope.charts.results import sweep_chart
-from samplescope.charts.spec import Chart
-from samplescope.experiments.loading import from_bytes
-from samplescope.experiments.plans import PlanGrid
-from samplescope.experiments.settings import Option
+from samplescope.charts.marks import Chart
+from samplescope.results.grid_charts import grid_charts, grid_warnings
+from samplescope.results.opening import from_bytes
+from samplescope.results.plan_grid import PlanGrid
+from samplescope.results.sweep_chart import sweep_chart
+from samplescope.settings.base import Option
 from samplescope_dashboard.sharing.files import Exported
 
 Opened = tuple[Exported, Mapping[str, Chart]]

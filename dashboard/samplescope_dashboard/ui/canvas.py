@@ -13,7 +13,7 @@ import numpy as np
 from bokeh import models
 from bokeh.document import Document
 
-from samplescope.charts.spec import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
+from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
 
 DASHES = {"solid": [], "dashed": [8, 5], "dotted": [2, 4], "dashdot": [9, 4, 2, 4]}
 _HOVER = '<div style="white-space: pre-line; font-size: 13px">@hover</div>'

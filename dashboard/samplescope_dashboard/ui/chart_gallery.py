@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from samplescope.charts.spec import Chart
+from samplescope.charts.marks import Chart
 from samplescope_dashboard.ui.chart_view import ChartView
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen

@@ -4,8 +4,8 @@ import json
 from functools import partial
 from typing import Any
 
-from samplescope.charts.spec import Chart
-from samplescope.pilot.report import html_table
+from samplescope.charts.marks import Chart
+from samplescope.results.report import html_table
 from samplescope_dashboard.sharing.files import image_bytes
 from samplescope_dashboard.ui.canvas import chart_data, figure_json
 from samplescope_dashboard.ui.latest import download

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from samplescope.errors import SettingError
-from samplescope.experiments.settings import Choice, Option, Settings
+from samplescope.settings.base import Choice, Option, Settings
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.parts import Box

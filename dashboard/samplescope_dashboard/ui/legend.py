@@ -2,7 +2,7 @@
 
 from html import escape
 
-from samplescope.charts.spec import Area, Chart, Dots, Line, Mark, Tiles
+from samplescope.charts.marks import Area, Chart, Dots, Line, Mark, Tiles
 from samplescope_dashboard.ui.canvas import DASHES
 
 _SHAPES = {

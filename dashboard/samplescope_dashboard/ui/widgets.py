@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import param
 
-from samplescope.experiments.settings import Choice, Choices
-from samplescope.experiments.text import as_text
-from samplescope.experiments.validation import CustomParameter, Parameter
+from samplescope.settings.base import Choice, Choices
+from samplescope.settings.text import as_text
+from samplescope.settings.validation import CustomParameter, Parameter
 from samplescope_dashboard.ui import compat, html, web_file
 from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
 

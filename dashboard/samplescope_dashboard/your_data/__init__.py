@@ -1,1 +1,1 @@
-"""The page that fits a table and plans from it."""
+"""Example tables. Programs exported from the page import them from here."""

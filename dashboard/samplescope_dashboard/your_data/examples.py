@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
-from samplescope.networks.catalogue import named_network
+from samplescope.families.networks.catalogue import named_network
 
 
 @dataclass(frozen=True)

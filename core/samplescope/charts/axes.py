@@ -1,0 +1,30 @@
+"""The axis of a setting or a metric."""
+
+import pandas as pd
+
+from samplescope.charts.marks import Axis, axis_over
+from samplescope.engine.study import Study
+
+_LABELS = {
+    "n": "Samples n",
+    "estimator": "Estimator",
+    "epsilon": "Target ε",
+    "target_f1": "Target F1",
+    "success_rate": "Success rate",
+}
+
+
+def setting_label(study: Study, name: str) -> str:
+    """Return the words for anything that can be on an axis."""
+    declared = {key: str(parameter.label) for key, parameter in study.declared().items()}
+    return (_LABELS | declared | dict(study.sizes)).get(name, name)
+
+
+def setting_axis(study: Study, name: str, values: "pd.Series[float] | list[float]") -> Axis:
+    """Return the axis for n or a setting: logarithmic when its values span a decade."""
+    label = setting_label(study, name)
+    log = bool(min(values) > 0 and (name == "n" or max(values) >= 10 * min(values)))
+    axis = axis_over(label, [values], log)
+    if log or not 1 < len(set(values)) <= 12:
+        return axis
+    return Axis(label, axis.low, axis.high, ticks={float(v): f"{v:g}" for v in values})

@@ -1,0 +1,22 @@
+"""Loops that numba turns into machine code. numba is imported when the first of them is called."""
+
+from samplescope.engine.compiled.kernels import Kernel, kernel, load
+from samplescope.engine.compiled.pauses import on_compiling, working_clocks
+from samplescope.engine.compiled.routines import inline, routine
+from samplescope.engine.compiled.signatures import Cube, Integers, Matrix, Table, Vector, packed
+
+__all__ = [
+    "Cube",
+    "Integers",
+    "Kernel",
+    "Matrix",
+    "Table",
+    "Vector",
+    "inline",
+    "kernel",
+    "load",
+    "on_compiling",
+    "packed",
+    "routine",
+    "working_clocks",
+]

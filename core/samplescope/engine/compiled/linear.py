@@ -1,0 +1,94 @@
+"""Linear algebra on matrices so small that calling LAPACK would cost more than the work."""
+
+import math
+
+from samplescope.engine.compiled.routines import inline, routine
+from samplescope.engine.compiled.signatures import Matrix, Vector
+
+
+@inline("reassoc")
+def dot(a: Vector, b: Vector) -> float:
+    """Return Σ aᵢbᵢ over the length of a. The order of the sum depends on that length alone."""
+    found = 0.0
+    for i in range(len(a)):
+        found += a[i] * b[i]
+    return found
+
+
+@inline("reassoc")
+def total(a: Vector) -> float:
+    """Return Σ aᵢ."""
+    found = 0.0
+    for i in range(len(a)):
+        found += a[i]
+    return found
+
+
+@inline("reassoc")
+def _four_dots(a: Vector, b: Vector, c: Vector, d: Vector, e: Vector) -> tuple[float, ...]:
+    ab = ac = ad = ae = 0.0
+    for i in range(len(a)):
+        ab += a[i] * b[i]
+        ac += a[i] * c[i]
+        ad += a[i] * d[i]
+        ae += a[i] * e[i]
+    return ab, ac, ad, ae
+
+
+@routine
+def add_products(sums: Vector, a: Vector, matrix: Matrix, start: int) -> None:
+    """Add to each sum the dot product of a with that row of the matrix, from `start` on."""
+    # Memory is slower than arithmetic, so four rows share each reading of a.
+    fours = len(sums) // 4 * 4
+    for j in range(0, fours, 4):
+        b, c = matrix[j, start:], matrix[j + 1, start:]
+        d, e = matrix[j + 2, start:], matrix[j + 3, start:]
+        found = _four_dots(a, b, c, d, e)
+        for k in range(4):
+            sums[j + k] += found[k]
+    for j in range(fours, len(sums)):
+        sums[j] += dot(a, matrix[j, start:])
+
+
+@inline()
+def add_multiple(target: Vector, amount: float, source: Vector) -> None:
+    """Add amount × source to the target."""
+    for i in range(len(target)):
+        target[i] += amount * source[i]
+
+
+@routine
+def cholesky(matrix: Matrix, size: int, factor: Matrix, tolerance: float) -> bool:
+    """Factor the first rows of a symmetric matrix as LLᵀ, from and into lower triangles.
+
+    A column is redundant if those before it leave at most `tolerance` of its diagonal entry. It
+    gets an infinite pivot, so that `solve` leaves its unknown at 0. Returns whether none was.
+    """
+    full_rank = True
+    for i in range(size):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for k in range(j):
+                rest -= factor[i, k] * factor[j, k]
+            if j < i:
+                factor[i, j] = rest / factor[j, j]
+            elif rest > tolerance * matrix[i, i]:
+                factor[i, i] = math.sqrt(rest)
+            else:
+                factor[i, i], full_rank = math.inf, False
+    return full_rank
+
+
+@routine
+def solve(factor: Matrix, size: int, right: Vector, solution: Vector) -> None:
+    """Solve LLᵀx = right for the first `size` unknowns, given L."""
+    for i in range(size):
+        rest = right[i]
+        for j in range(i):
+            rest -= factor[i, j] * solution[j]
+        solution[i] = rest / factor[i, i]
+    for i in range(size - 1, -1, -1):
+        rest = solution[i]
+        for j in range(i + 1, size):
+            rest -= factor[j, i] * solution[j]
+        solution[i] = rest / factor[i, i]

@@ -1,0 +1,98 @@
+"""Spread trials over an executor, in batches sized by what they turn out to cost."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, replace
+
+from samplescope.engine.trials import Batch, Experiment, Row, run_batch
+
+BATCH_SECONDS = 0.2
+IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
+MAX_IN_FLIGHT = 1024
+MAX_RESTARTS = 3
+SILENT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Work:
+    """Some trials of an experiment at one n."""
+
+    experiment: Experiment
+    n: int
+    trials: Sequence[int]
+
+
+class Dispatcher:
+    """Runs work on an executor. A local one is started once that pays, and again if it breaks.
+
+    `on_silence` is called whenever some seconds pass without any result.
+    """
+
+    def __init__(
+        self,
+        executor: Callable[[], Executor],
+        local: bool = False,
+        on_silence: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._executor, self._local, self._on_silence = executor, local, on_silence
+        self._seconds_in_process = 0.0
+        self._cost: dict[tuple[Experiment, int], float] = {}
+
+    def run(self, work: Sequence[Work]) -> Iterator[tuple[Work, list[Row]]]:
+        """Yield each batch with its rows as it ends, in no fixed order."""
+        probes, remainder = [], []
+        for item in sorted(work, key=lambda item: item.n):
+            if item.trials and (item.experiment, item.n) not in self._cost:
+                probes.append(replace(item, trials=item.trials[:1]))
+                item = replace(item, trials=item.trials[1:])
+            remainder.append(item)
+        yield from self._execute(deque(probes))
+        # Taking turns fills in the whole curve early, and keeps a stopped run balanced.
+        turns = itertools.zip_longest(*map(self._split, remainder))
+        yield from self._execute(deque(batch for turn in turns for batch in turn if batch))
+
+    def _split(self, item: Work) -> list[Work]:
+        count = len(item.trials)
+        if count == 0:
+            return []
+        size = max(1, int(BATCH_SECONDS / self._cost[item.experiment, item.n]))
+        return [replace(item, trials=item.trials[i : i + size]) for i in range(0, count, size)]
+
+    def _execute(self, queue: deque[Work]) -> Iterator[tuple[Work, list[Row]]]:
+        while queue and self._local and self._seconds_in_process < IN_PROCESS_SECONDS:
+            item = queue.popleft()
+            batch = run_batch(item.experiment, item.n, item.trials)
+            self._seconds_in_process += batch.seconds
+            yield self._record(item, batch)
+        for restarts in itertools.count():
+            if not queue:
+                return
+            try:
+                yield from self._drain(queue, self._executor())
+            except BrokenExecutor:
+                if not self._local or restarts == MAX_RESTARTS:
+                    raise
+
+    def _drain(self, queue: deque[Work], executor: Executor) -> Iterator[tuple[Work, list[Row]]]:
+        running: dict[Future[Batch], Work] = {}
+        try:
+            while queue or running:
+                while queue and len(running) < MAX_IN_FLIGHT:
+                    item = queue[0]
+                    job = executor.submit(run_batch, item.experiment, item.n, item.trials)
+                    running[job] = queue.popleft()
+                while not (done := wait(running, SILENT_SECONDS, FIRST_COMPLETED).done):
+                    self._on_silence()
+                for job in done:
+                    batch = job.result()
+                    yield self._record(running.pop(job), batch)
+        finally:
+            for job, item in running.items():
+                job.cancel()
+                queue.append(item)
+
+    def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
+        self._cost[item.experiment, item.n] = max(batch.seconds / len(item.trials), 1e-6)
+        return item, batch.rows

@@ -1,0 +1,141 @@
+"""What the lines of a saved sweep or plan hold. The format is described in docs/saved-files.md."""
+
+import math
+import platform
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from samplescope.engine import journal
+from samplescope.engine.journal import Entry
+from samplescope.engine.migrations import migrate
+from samplescope.engine.setup import Setup
+from samplescope.engine.streams import stream_fingerprint
+from samplescope.engine.trials import Row
+from samplescope.errors import FileError, SettingError
+
+FORMAT = "samplescope"
+VERSION = 2
+ROWS_PER_LINE = 1000
+_KEYS = ("n", "trial", "estimator", "status")
+_SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
+
+
+@dataclass
+class Record:
+    """All that a file holds, or would hold."""
+
+    setup: Setup
+    runs: list[Entry] = field(default_factory=list)
+    """What each run asked for, and its library versions."""
+
+    rows: list[Row] = field(default_factory=list)
+    answers: dict[int, Entry] = field(default_factory=dict)
+    """For plans: the last run's answer at each point, by its number."""
+
+    replaced: list[str] = field(default_factory=list)
+    """When read: the built-in keys that meant a user's own classes to the file's writer."""
+
+
+def header(setup: Setup) -> Entry:
+    """Return the first line."""
+    return {"format": FORMAT, "version": VERSION} | setup.to_dict()
+
+
+def new_run(**asked: Any) -> Entry:
+    """Describe a run that starts now."""
+    libraries = {name: version(name) for name in ("samplescope", "numpy", "scipy")}
+    libraries["python"] = platform.python_version()
+    return asked | {"libraries": libraries, "streams": stream_fingerprint()}
+
+
+def optional_libraries(setup: Setup) -> dict[str, str]:
+    """Return the versions of the further packages that these estimators and laws run on."""
+    options = (option for point in setup.points for option in point.study.options())
+    names = {name for option in options for name in option.libraries}
+    return {name: version(name) for name in sorted(names)}
+
+
+def rows_entry(rows: Iterable[Row]) -> Entry:
+    """Return a line of rows, with "inf", "-inf" and "nan" for the numbers that JSON lacks."""
+
+    def plain(value: Any) -> Any:
+        return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+    return {"rows": [{name: plain(value) for name, value in row.items()} for row in rows]}
+
+
+def write(record: Record, path: str | PathLike[str]) -> None:
+    """Write a whole record to a file that does not exist yet."""
+    try:
+        with Path(path).open("xb") as file:
+            file.writelines(map(journal.encode, _entries(record)))
+    except FileExistsError:
+        raise FileError(f"{path} already exists. Choose another name, or delete it.") from None
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
+
+
+def _entries(record: Record) -> Iterator[Entry]:
+    yield header(record.setup)
+    yield from ({"run": run} for run in record.runs)
+    for start in range(0, len(record.rows), ROWS_PER_LINE):
+        yield rows_entry(record.rows[start : start + ROWS_PER_LINE])
+    yield from ({"point": point, "answer": answer} for point, answer in record.answers.items())
+
+
+def read(file: BinaryIO, name: str) -> tuple[Record, int]:
+    """Return a file's record, and how many of its bytes are whole lines."""
+    (first, *entries), size = journal.decode(_first_line(file, name), file, name)
+    try:
+        migrate(first, entries)
+        record = Record(Setup.from_dict(first), replaced=first.get("replaced", []))
+        for key in set(record.replaced) - set(record.setup.replaced):
+            raise SettingError(f"its {key!r} is a class of the user's own, not the built-in one.")
+        for entry in entries:
+            _add(record, entry)
+    except SettingError as error:
+        raise FileError(
+            f"{name} needs something that is not here: {error} If it is a plug-in, load that first."
+        ) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise FileError(f"{name} is damaged ({error!r}). Restore it from a copy.") from None
+    return record, size
+
+
+def _first_line(file: BinaryIO, name: str) -> bytes:
+    """Read the header, but no more than the start of a file that is something else."""
+    line = file.readline(100)
+    if not _SIGNATURE.match(line):
+        raise FileError(
+            f"{name} is not a saved sweep or plan, or another program has rewritten it. "
+            "Choose another file."
+        )
+    if not line.endswith(b"\n"):
+        line += file.readline()
+    found = journal.peek(line).get("version")
+    if isinstance(found, int) and found > VERSION:
+        raise FileError(
+            f"{name} has format version {found}, and this SampleScope reads up to {VERSION}. "
+            "Upgrade SampleScope."
+        )
+    return line
+
+
+def _add(record: Record, entry: Mapping[str, Any]) -> None:
+    if "run" in entry:
+        record.runs.append(dict(entry["run"]))
+        record.answers.clear()
+    elif "answer" in entry:
+        record.answers[entry["point"]] = dict(entry["answer"])
+    else:
+        keys = [*record.setup.varied, *_KEYS]
+        record.rows += [
+            {name: row[name] for name in keys}
+            | {name: float(value) for name, value in row.items() if name not in keys}
+            for row in entry["rows"]
+        ]

@@ -1,0 +1,264 @@
+"""Find the smallest n at which the chance of success reaches a given rate.
+
+The search runs nothing itself. It says which trials it wants and is told how many succeeded, so
+the library and the page drive the same search and reach the same answer.
+
+It climbs a ladder of n until it passes the rate, then adds trials around the crossing. That is all
+while success rises with n. Where the trials show a drop instead, it looks for a window of smaller
+n in which the rate is reached, and for the n by which success has fallen again.
+"""
+
+import math
+from collections.abc import Generator, Mapping
+from typing import TypeVar
+
+from samplescope.engine.crossing import Crossing, estimate_crossing
+from samplescope.engine.tally import Fall, Tally
+
+LADDER_TRIALS = 12
+LADDER_STEP = 4
+SIZES_PER_DOUBLING = 16  # n stays on a fixed lattice, so a new target reuses old trials
+FAINT_DROP, LIKELY_DROP, PLAIN_DROP = 1.0, 2.5, 3.5  # in standard errors
+PLAIN = 0.001  # the level of a test whose verdict is reported
+FAR_TRIALS = 4  # enough to notice a collapse, at sizes that are dear
+LOOK_AHEAD_SHARE = 0.5  # of the samples that the answer itself took
+SPAN = 0.7  # how far from the crossing trials are placed at most, in log n
+
+T = TypeVar("T")
+Steps = Generator[dict[int, int], None, T]
+"""A part of the search. It yields the trials that it wants, and goes on once they are recorded."""
+
+
+class Search:
+    """The state of one adaptive search. Alternate `wanted` and `record` until none is wanted.
+
+    With `look_ahead` it also tries sizes well above the answer, to see whether success lasts.
+    """
+
+    def __init__(
+        self,
+        success_rate: float,
+        precision: float,
+        max_n: int,
+        max_trials: int,
+        look_ahead: bool = False,
+    ) -> None:
+        self.success_rate = success_rate
+        self.precision = precision
+        self.max_n = max_n
+        self.max_trials = max_trials
+        self._tally = Tally(success_rate)
+        self.trials, self.successes = self._tally.trials, self._tally.successes
+        self.crossing: Crossing | None = None
+        self.fall: Fall | None = None
+        self._look_ahead = look_ahead
+        self._ceiling = max_n  # the crossing is sought up to here, where success still rises
+        self._tried_ceilings: set[int] = set()
+        self._window_in_doubt = False
+        self._steps = self._search()
+        self._wanted = next(self._steps)
+
+    @property
+    def total(self) -> int:
+        """The number of trials recorded."""
+        return sum(self.trials.values())
+
+    @property
+    def settled(self) -> bool:
+        """Whether the answer is as sure as was asked, and was not cut short by `max_trials`."""
+        return self._narrow_enough() and not self._window_in_doubt
+
+    def wanted(self) -> dict[int, int]:
+        """Return how many trials in all are wanted at some n, or nothing when the search ends."""
+        return dict(self._wanted)
+
+    def record(self, trials: Mapping[int, int], successes: Mapping[int, int]) -> None:
+        """Take the successes among the trials that `wanted` asked for."""
+        self.trials.update(trials)
+        self.successes.update(successes)
+        self._wanted = next(self._steps, {})
+
+    def _search(self) -> Steps[None]:
+        yield from self._climb()
+        yield from self._narrow(until_a_drop=True)
+        if not (yield from self._find_window()):
+            yield from self._narrow()
+            yield from self._find_window()
+        assert self.crossing is not None
+        if self.crossing.n <= self.max_n:
+            yield from self._find_fall(self.crossing)
+            if self.fall and self._ceiling == self.max_n:
+                yield from self._narrow_below(self.fall.best_n)
+        elif (best := self._best_before_a_drop()) is not None:
+            worst = max((n for n in self.trials if n > best), key=self._shortfall)
+            self.fall = Fall(best, worst, self._tally.share(worst))
+
+    def _climb(self) -> Steps[None]:
+        n = 1
+        while True:
+            n = min(n * LADDER_STEP, self.max_n)
+            yield {n: LADDER_TRIALS}
+            if self.successes[n] >= self.success_rate * self.trials[n] or n == self.max_n:
+                return self._estimate(math.log(n), math.log(LADDER_STEP))
+
+    def _narrow(self, until_a_drop: bool = False) -> Steps[None]:
+        """Add trials around the crossing until its interval is narrow enough."""
+        while (found := self.crossing) and not self._narrow_enough() and self._spare > 0:
+            if until_a_drop and self._best_before_a_drop():
+                return
+            shortfall = (found.spread / self.precision) ** 2 - 1
+            growth = min(max(0.7 * shortfall, 0.12), 0.8)
+            batch = min(max(int(growth * self._below_ceiling), 40), self._spare)
+            centre, width = self._span(found)
+            wanted: dict[int, int] = {}
+            for i, offset in enumerate((0, -1, 1, -0.5, 0.5)):
+                n = _on_lattice(centre + offset * width, self._ceiling)
+                if share := (batch + 4 - i) // 5:
+                    wanted[n] = wanted.get(n, self.trials.get(n, 0)) + share
+            yield wanted
+            self._estimate(centre, width)
+
+    def _find_window(self) -> Steps[bool]:
+        """Move the crossing to before a drop, if the rate is reached there. Say whether it is."""
+        while top := (yield from self._find_top()):
+            if (yield from self._narrow_below(top)):
+                return True
+        return False
+
+    def _narrow_below(self, top: int) -> Steps[bool]:
+        """Seek the crossing below the top of a hump. If there is none, keep the one there was."""
+        before = self.crossing
+        self._tried_ceilings.add(top)
+        self._ceiling = top
+        self._estimate(math.log(top), math.log(LADDER_STEP))
+        assert self.crossing is not None
+        self._estimate(*self._span(self.crossing))
+        yield from self._narrow()
+        if self.crossing.n > top:
+            self._window_in_doubt |= not self._narrow_enough()
+            self._ceiling, self.crossing = self.max_n, before
+        return self._ceiling == top
+
+    def _find_top(self) -> Steps[int | None]:
+        """Return an n before a drop at which the rate seems to be reached, if there is one."""
+        tally = self._tally
+        enough = max(400, 40 / (1 - self.success_rate))
+        while True:
+            hopes = [n for n in tally.drops() if not tally.short(n, 0.02)]
+            hopes = sorted(set(hopes) - self._tried_ceilings, key=tally.merit, reverse=True)
+            if not (wanted := self._gaps()):
+                for n in hopes:
+                    level = 0.1 if self.trials[n] < enough else 0.5
+                    if self.trials[n] > LADDER_TRIALS and tally.ample(n, level):
+                        return n
+                wanted = {n: 2 * self.trials[n] for n in hopes if self.trials[n] < enough}
+                wanted = dict(list(wanted.items())[:3])
+            if not wanted:
+                return None
+            if not (yield from self._if_affordable(wanted)):
+                self._window_in_doubt = True
+                return None
+
+    def _gaps(self) -> dict[int, int]:
+        """Return the untried half-doublings of n around a hump, whose top may lie between rungs."""
+        assert self.crossing is not None
+        cheap = min(self.crossing.n, self.max_n) / LADDER_STEP**2
+        drops = self._tally.drops().items()
+        humps = [n for n, drop in drops if drop > (FAINT_DROP if n <= cheap else LIKELY_DROP)]
+        if (best := max(humps, key=self._tally.merit, default=None)) is None:
+            return {}
+        middle = round(2 * math.log2(best))
+        sizes = (_on_lattice((middle + i) * math.log(2) / 2, self.max_n) for i in range(-3, 4))
+        return {n: LADDER_TRIALS for n in sizes if self.trials.get(n, 0) < LADDER_TRIALS}
+
+    def _find_fall(self, found: Crossing) -> Steps[None]:
+        """Look above the answer for an n at which the rate is plainly missed again."""
+        start = 1.5 * found.n
+        sizes = {n for n in self.trials if n > start and self._tally.short(n, 0.05)}
+        if self._look_ahead or self._ceiling < self.max_n:
+            sizes |= self._rungs_above(found.n)
+        for n in sorted(size for size in sizes if size > start):
+            first = LADDER_TRIALS if n < 2 * LADDER_STEP * found.n else FAR_TRIALS
+            if (yield from self._falls_short(n, first)):
+                break
+        else:
+            return
+        while (nearer := _on_lattice(math.log(n / 2**0.5), n)) > start and nearer < n:
+            if not (yield from self._falls_short(nearer)):
+                break
+            n = nearer
+        best = max((size for size in self.trials if size < n), key=self._tally.merit)
+        self.fall = Fall(best, n, self._tally.share(n))
+
+    def _rungs_above(self, n: float) -> set[int]:
+        """Return one step up the ladder from n, and as many more as add little to the cost."""
+        samples = LOOK_AHEAD_SHARE * sum(size * count for size, count in self.trials.items())
+        rungs = [_on_lattice(math.log(max(n, 1) * LADDER_STEP), self.max_n)]
+        while rungs[-1] < self.max_n and FAR_TRIALS * LADDER_STEP * sum(rungs) <= samples:
+            rungs.append(min(rungs[-1] * LADDER_STEP, self.max_n))
+        return set(rungs)
+
+    def _falls_short(self, n: int, first: int = LADDER_TRIALS) -> Steps[bool]:
+        """Add trials at n until the rate is met or plainly missed, and say whether it is missed."""
+        for count in (first, 24, 48, 96, 192):
+            if count > self.trials.get(n, 0) and not (yield from self._if_affordable({n: count})):
+                break
+            if self._tally.short(n, PLAIN) or self._tally.share(n) >= self.success_rate:
+                break
+        return n in self.trials and self._tally.short(n, PLAIN)
+
+    def _if_affordable(self, wanted: dict[int, int]) -> Steps[bool]:
+        if sum(count - self.trials.get(n, 0) for n, count in wanted.items()) > self._spare:
+            return False
+        yield wanted
+        return True
+
+    def _best_before_a_drop(self) -> int | None:
+        sizes = [n for n, drop in self._tally.drops().items() if drop > PLAIN_DROP]
+        return max(sizes, key=self._tally.merit, default=None)
+
+    def _shortfall(self, n: int) -> float:
+        return (self.success_rate - self._tally.share(n)) * math.sqrt(self.trials[n])
+
+    @property
+    def _spare(self) -> int:
+        return self.max_trials - self.total
+
+    @property
+    def _below_ceiling(self) -> int:
+        return sum(count for n, count in self.trials.items() if n <= self._ceiling)
+
+    def _narrow_enough(self) -> bool:
+        """Whether the interval is narrow enough, or the largest n has plainly fallen short."""
+        if (found := self.crossing) is None:
+            return False
+        top = self._ceiling
+        # An extrapolation alone is too weak a ground for "not reached".
+        if found.low > top and top in self.trials and self._tally.short(top, PLAIN):
+            return True
+        if math.ceil(found.high) == math.ceil(found.low):
+            return True
+        # After only a few trials a narrow interval is as likely luck as knowledge.
+        return found.spread <= self.precision and self._below_ceiling >= self.precision**-2
+
+    def _span(self, found: Crossing) -> tuple[float, float]:
+        """Return the centre and half-width, in log n, of the sizes that inform the crossing."""
+        centre = min(max(found.n, 1), self._ceiling)
+        one_step = max(math.log(2) / SIZES_PER_DOUBLING, math.log1p(1 / centre))
+        widest = SPAN
+        if self._ceiling < self.max_n:  # near the top of a hump the model holds only close by
+            widest = min(max(3 * self.precision, 0.15), SPAN)
+        informative = min(found.informative(self.success_rate), widest)
+        return math.log(centre), max(informative, min(found.spread, 2 * widest), one_step)
+
+    def _estimate(self, centre: float, width: float) -> None:
+        sizes = [n for n in self.trials if n <= self._ceiling]
+        near = [n for n in sizes if abs(math.log(n) - centre) <= 1.5 * width]
+        self.crossing = estimate_crossing(self._tally, near, centre, width)
+
+
+def _on_lattice(log_n: float, largest: int) -> int:
+    if log_n >= math.log(largest):
+        return largest
+    step = round(log_n / math.log(2) * SIZES_PER_DOUBLING)
+    return min(max(round(float(2 ** (step / SIZES_PER_DOUBLING))), 1), largest)

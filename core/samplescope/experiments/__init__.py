@@ -1,1 +1,0 @@
-"""The engine: settings, trials, sweeps and plans. It knows no model family."""

@@ -1,0 +1,57 @@
+"""Covariance matrices: the truth's, and constraints on fitted ones."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from samplescope.arrays import Array
+from samplescope.engine.compiled.stacks import factorise
+
+
+def true_covariance(d: int, kappa: float, sigma: float, rotate: Generator | None) -> Array:
+    """Return σ² Q diag(κ^-½ … κ^½) Qᵀ, where Q is a random rotation or the identity."""
+    variances = sigma**2 * (np.geomspace(kappa**-0.5, kappa**0.5, d) if d > 1 else np.ones(1))
+    if rotate is None or kappa == 1:
+        return np.diag(variances)
+    axes = np.linalg.qr(rotate.standard_normal((d, d)))[0]
+    return _compose(variances, axes)
+
+
+def condition_number(covariance: Array) -> float:
+    """Return κ, the largest eigenvalue over the smallest."""
+    variances = np.linalg.eigvalsh(covariance)
+    return float(variances[-1] / variances[0]) if variances[0] > 0 else np.inf
+
+
+def is_singular(covariance: Array, tolerance: float) -> bool:
+    """Return whether the outputs' correlation matrix has an eigenvalue below the tolerance."""
+    # Then lowering its diagonal by that much leaves it with no Cholesky factor.
+    lowered = np.array(covariance, float, order="C")
+    lowered.flat[:: len(lowered) + 1] *= 1 - tolerance
+    factorise(lowered.reshape(*lowered.shape, 1))
+    return math.isnan(lowered[-1, -1])
+
+
+def bound_condition(scatter: Array, max_kappa: float, diagonal: bool) -> Array:
+    """Return the likeliest Σ with κ ≤ `max_kappa`, given the residuals' scatter matrix."""
+    if diagonal:
+        variances, axes = np.diag(scatter), np.eye(len(scatter))
+    else:
+        variances, axes = np.linalg.eigh(scatter)
+    variances = np.maximum(variances, 0)
+    if variances.max() > max_kappa * variances.min():
+        # The eigenvalues are clipped to [τ, κτ]. At the best τ, what is added at the bottom
+        # equals 1/κ of what is cut from the top: a piecewise linear equation.
+        knots = np.unique(np.concatenate([variances, variances / max_kappa]))[:, None]
+        balance = np.maximum(knots - variances, 0) - np.maximum(variances / max_kappa - knots, 0)
+        floor = np.interp(0, balance.sum(axis=1), knots[:, 0])
+        variances = np.clip(variances, floor, max_kappa * floor)
+    if max_kappa == 1:
+        return np.diag(variances)
+    return _compose(variances, axes)
+
+
+def _compose(variances: Array, axes: Array) -> Array:
+    covariance = (axes * variances) @ axes.T
+    return (covariance + covariance.T) / 2

@@ -1,0 +1,80 @@
+"""TV and KL between two models, averaged over given inputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from samplescope.arrays import Array
+from samplescope.families.generative.density import log_densities
+from samplescope.families.generative.exact_distances import scalar_kl
+from samplescope.families.generative.exact_tv import mean_tv
+from samplescope.families.generative.model import Model
+from samplescope.families.generative.tilting import TiltedLayer
+
+
+@dataclass(frozen=True)
+class Distance:
+    """An average over draws, and its standard error."""
+
+    value: float
+    se: float
+
+    @classmethod
+    def of(cls, terms: Array, most: float = np.inf) -> "Distance":
+        """Average independent terms."""
+        mean = float(terms.mean())
+        centred = terms - mean
+        se = float(np.sqrt(centred @ centred / (len(terms) * max(len(terms) - 1, 1))))
+        return cls(min(mean, most), se)
+
+
+def is_scalar(model: Model) -> bool:
+    """Whether TV given x is exact."""
+    return len(model) == 1 and model[0].outputs == 1
+
+
+def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> Distance:
+    """Return the TV between the joint laws of all layers' outputs, averaged over the rows of x."""
+    if is_scalar(truth):
+        p, q = truth[0], estimate[0]
+        x = q.inputs(p.inputs(x))
+        return Distance(*mean_tv(x, *p.single, *q.single, p.lower, p.upper, np.empty(0)))
+    p_weight, q_weight, _ = _draw_from_both(truth, estimate, x, rng)
+    return Distance.of(np.abs(p_weight - q_weight) / 2, most=1.0)
+
+
+def kl_divergence(truth: Model, estimate: Model, x: Array, rng: Generator) -> Distance:
+    """Return KL(truth ‖ estimate), averaged over the rows of x."""
+    p, q = truth[0], estimate[0]
+    if len(truth) == 1 and p.is_diagonal and q.is_diagonal:
+        terms = scalar_kl(p.mean(x), p.sigma, q.mean(x), q.sigma, p.lower, p.upper)
+        return Distance.of(terms.sum(axis=1))
+    p_weight, q_weight, log_ratio = _draw_from_both(truth, estimate, x, rng)
+    # Adding q − p, which averages to 0, makes every term positive and of second order.
+    return Distance.of(np.maximum(p_weight * log_ratio - p_weight + q_weight, 0))
+
+
+def _draw_from_both(
+    truth: Model, estimate: Model, x: Array, rng: Generator
+) -> tuple[Array, Array, Array]:
+    """Draw half the rows' outputs from each model; return p/g, q/g and log p/q.
+
+    g is the density of the draws. As it covers both models, the weights are bounded even when
+    one model puts mass where the other has none.
+    """
+    # Each layer's tilt multiplies the weights, so the layers share one layer's worth.
+    strength = 1 / len(truth)
+    from_truth = np.arange(len(x))[:, None] % 2 == 0
+    log_ratio, p_tilt, q_tilt = np.zeros(len(x)), np.ones(len(x)), np.ones(len(x))
+    for p, q in zip(truth, estimate, strict=True):
+        tilted_p, tilted_q = TiltedLayer(p, x, strength), TiltedLayer(q, x, strength)
+        y = np.where(from_truth, tilted_p.sample(rng), tilted_q.sample(rng))
+        log_p, log_q = log_densities([p, q], x, y, rng)
+        log_ratio += log_p - log_q
+        p_tilt *= tilted_p.tilt(y)
+        q_tilt *= tilted_q.tilt(y)
+        x = y
+    p_scaled, q_scaled = np.exp(np.minimum(log_ratio, 0)), np.exp(np.minimum(-log_ratio, 0))
+    g = (p_scaled * p_tilt + q_scaled * q_tilt) / 2
+    return p_scaled / g, q_scaled / g, log_ratio

@@ -1,0 +1,224 @@
+"""Which values of a response are censored, and at what limits."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplescope.arrays import Array, Indices, Mask
+from samplescope.errors import SettingError
+from samplescope.families.generative.pilot.flags import read_flags
+from samplescope.settings.validation import short_repr
+from samplescope.settings.vocabulary import option
+from samplescope.tables import Table, TableError
+from samplescope.tables.variable import Variable
+
+Limit = float | str
+"""A number, infinite if there is no limit, or the name of a column with each row's own."""
+
+SIDES = {-1: "lower", 1: "upper"}
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """A response's values, of which a censored one is its own limit and a missing one is NaN."""
+
+    values: Array
+    sides: Indices
+    """−1 where the truth is that value or less, 1 where it is that or more, and otherwise 0."""
+
+    limits: dict[int, float]
+    """For each side, the limit that a new row is taken to have."""
+
+    notes: list[str]
+
+    @classmethod
+    def of(cls, table: Table, name: str, given: dict[int, Limit], flag: str | None) -> "Response":
+        """Combine cells such as "<0.05", a column of flags, and the limits given for each side."""
+        column = table[name]
+        values, sides = column.measurements()
+        own = {side: _own_limits(table, limit, side) for side, limit in given.items()}
+        flags: Array = np.zeros(len(values))
+        notes: list[str] = []
+        if flag is not None:
+            only_upper = given[-1] == -math.inf and given[1] != math.inf
+            flags, notes = read_flags(table[flag], values, 1 if only_upper else -1)
+            flags[(flags < 0) & (values >= own[1])] = 1
+            values[np.isnan(flags)] = np.nan
+            sides = np.where(sides, sides, np.nan_to_num(flags)).astype(np.int8)
+
+        limits = {}
+        for side, limit in given.items():
+            marked, by_row = sides == side, isinstance(limit, str)
+            stated = values[marked & ~np.isnan(values)]
+            _undo_single_precision(values, own[side])
+            notes += _replace_stand_ins(name, values, flags == side, own[side], side, by_row)
+            _fill_in_limits(column, values, marked, own[side], side, by_row)
+            # Then the given limit only chooses, from the rows' own, the one for a new row.
+            chooses = not by_row and limit in stated and len(np.unique(stated)) > 1
+            if not (chooses or (flags == side).any()):
+                _check(column, np.where(sides, np.nan, values), own[side], side)
+                sides = np.where((sides == 0) & (values == own[side]), side, sides)
+            at = np.r_[values[sides == side], own[side][~np.isnan(own[side])] if by_row else []]
+            limits[side] = _usual(at, limit, side)
+            notes += _notes(name, side, int(marked.sum()), at, limits[side])
+        if limits[-1] >= limits[1]:
+            raise TableError(
+                f"The lower limit of {short_repr(name)}, {limits[-1]:.10g}, is not below its upper "
+                f"limit, {limits[1]:.10g}. Set both limits."
+            )
+        return cls(values, sides, limits, notes)
+
+
+def limit_from_text(text: str) -> Limit | None:
+    """Read a typed limit: a number, a column's name, or "none" or nothing for no limit."""
+    try:
+        return None if text.strip().lower() in ("", "none") else float(text.replace("−", "-"))
+    except ValueError:
+        return text.strip()
+
+
+def _own_limits(table: Table, limit: Limit, side: int) -> Array:
+    if not isinstance(limit, str):
+        return np.full(len(table), limit)
+    try:
+        name = table.resolve(limit)
+    except TableError:
+        raise SettingError(
+            f"The {SIDES[side]} limit must be a number such as 2.5, none, or the name of a column "
+            f"of limits; got {short_repr(limit)}."
+        ) from None
+    return table.numbers(name)
+
+
+def _replace_stand_ins(
+    name: str, values: Array, flagged: Mask, limits: Array, side: int, by_row: bool
+) -> list[str]:
+    """Put the given limit in flagged rows that hold 0 or half of it, as laboratories write."""
+    if not by_row and (values == limits)[flagged].any():
+        return []
+    beyond = flagged & (side * values > side * limits) & (by_row | (limits != 0))
+    if not beyond.any():
+        return []
+    note = (
+        f"{beyond.sum():,} flagged rows of {short_repr(name)} hold a value such as "
+        f"{values[beyond][0]:.10g}, beyond the {SIDES[side]} limit. "
+        "They count as censored at that limit."
+    )
+    values[beyond] = limits[beyond]
+    return [note]
+
+
+def _fill_in_limits(
+    column: Variable, values: Array, marked: Mask, limits: Array, side: int, by_row: bool
+) -> None:
+    """Put the limit in place of each "ND"."""
+    bare = marked & np.isnan(values)
+    # 0 is the default, and no instrument's limit.
+    unknown = bare & (~np.isfinite(limits) | ((limits == 0) & (not by_row)))
+    if unknown.any():
+        measured = values[~marked & ~np.isnan(values)]
+        edge = side * np.max(side * measured) if len(measured) else math.nan
+        raise TableError(
+            f"Column {short_repr(column.name)} is censored in {column.where(int(unknown.argmax()))}, "
+            f"but does not say at what limit. Use {option(SIDES[side])} with the detection limit "
+            f"(the nearest measured value is {edge:.10g}) or with a column of limits, or write "
+            f"the limit in the cell, as in {'<' if side < 0 else '>'}{edge:.10g}."
+        )
+    values[bare] = limits[bare]
+
+
+def _undo_single_precision(values: Array, limits: Array) -> None:
+    """A 0.05 that has been stored in 32 bits comes back as 0.0500000007."""
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32)
+        if np.allclose(values, single, rtol=6e-9, atol=0, equal_nan=True):
+            np.copyto(values, limits, where=single == limits.astype(np.float32))
+
+
+def _check(column: Variable, values: Array, limits: Array, side: int) -> None:
+    beyond = np.nan_to_num(side * (values - limits))
+    if beyond[row := int(beyond.argmax())] > 0:
+        raise TableError(
+            f"Column {short_repr(column.name)} reaches {values[row]:.10g} ({column.where(row)}), "
+            f"{'below' if side < 0 else 'above'} the {SIDES[side]} limit {limits[row]:.10g}. Set "
+            f"the {SIDES[side]} limit, or correct the value. Write a censored one as "
+            f"{'<' if side < 0 else '>'}{limits[row]:.10g}. If it means missing, use "
+            f"{option('na_values', [f'{values[row]:.10g}'])}."
+        )
+
+
+def _usual(limits: Array, given: Limit, side: int) -> float:
+    """Return the given limit if it is one of the rows', and otherwise their commonest."""
+    if not isinstance(given, str) and (given in limits or not len(limits)):
+        return given
+    distinct, counts = np.unique(side * limits, return_counts=True)
+    return float(side * distinct[counts.argmax()]) if len(limits) else side * math.inf
+
+
+def _notes(name: str, side: int, marked: int, limits: Array, usual: float) -> list[str]:
+    notes = []
+    if marked:
+        notes.append(
+            f"{marked:,} rows of {short_repr(name)} are marked as censored: the truth is "
+            f"{'below' if side < 0 else 'above'} their limit."
+        )
+    if (limits != usual).any():
+        notes.append(
+            f"The {SIDES[side]} limit of {short_repr(name)} differs by row, from {limits.min():.10g} to "
+            f"{limits.max():.10g}, and the fit uses each row's own. Predictions, marginal effects "
+            f"and plans assume {usual:.10g} for all; {option(SIDES[side])} chooses another of them."
+        )
+    return notes
+
+
+def warnings(name: str, values: Array, sides: Indices, limits: dict[int, float]) -> list[str]:
+    """Point out piles of ties that are not treated as censored, and limits that no row is at."""
+    notes = []
+    if len(np.unique(values)) == 2 and len(values) > 4:
+        notes.append(
+            f"Warning: {short_repr(name)} takes only two values. A probit model would suit it."
+        )
+    elif len(exact := values[sides == 0]):
+        for value, count in _piles(exact, values.min(), values.max(), len(values)):
+            tie = f"Warning: {count:,} rows of {short_repr(name)} tie at"
+            if value in (values.min(), values.max()):
+                end, side = ("minimum", "lower") if value == values.min() else ("maximum", "upper")
+                tie, remedy = f"{tie} its {end},", f"set the {side} limit to it"
+            else:
+                remedy = (
+                    f"write those cells as <{value:.10g}, or flag them and use {option('censored')}"
+                )
+            notes.append(
+                f"{tie} {value:.10g}, and are not treated as censored. "
+                f"If that is a limit, {remedy}."
+            )
+    if limits[-1] in values[sides < 0] and _stands_apart(limits[-1], values[sides == 0]):
+        notes.append(
+            f"Warning: no row of {short_repr(name)} lies between its limit, {limits[-1]:.10g}, and "
+            f"{values[sides == 0].min():.10g}. If {limits[-1]:.10g} stands for a non-detect, write "
+            "< and the detection limit in its place."
+        )
+    if not sides.any() and any(map(math.isfinite, limits.values())):
+        notes.append(f"No row of {short_repr(name)} is at a limit, so nothing in it is censored.")
+    return notes
+
+
+def _stands_apart(limit: float, exact: Array) -> bool:
+    """Whether the gap above a lower limit is one that the model gives 1 time in 60,000."""
+    lowest = np.unique(exact)[:11]
+    return len(lowest) == 11 and bool(lowest[0] - limit > 2 * np.ptp(lowest))
+
+
+def _piles(exact: Array, least: float, most: float, rows: int) -> list[tuple[float, int]]:
+    """Return the values with far more ties than those beside them, and their ties."""
+    distinct, ties = np.unique(exact, return_counts=True)
+    if len(distinct) < 3:
+        return []
+    padded = np.pad(ties, 1)
+    beside = np.maximum(padded[:-2], padded[2:])
+    at_an_end = np.isin(distinct, (least, most))
+    enough = np.where(at_an_end, max(4, 0.01 * rows), max(6, 0.03 * rows))
+    piled = np.flatnonzero((ties >= enough) & (ties >= np.where(at_an_end, 3, 4) * beside))
+    largest = piled[np.argsort(-ties[piled], kind="stable")[:3]]
+    return [(float(distinct[i]), int(ties[i])) for i in largest]

@@ -1,0 +1,115 @@
+"""Fit a response that piles up at a limit."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from samplescope.engine.blas import one_blas_thread
+from samplescope.errors import SettingError
+from samplescope.families.generative.pilot.censoring import Limit
+from samplescope.families.generative.pilot.design import MAX_TERMS
+from samplescope.families.generative.pilot.estimation import estimate
+from samplescope.families.generative.pilot.result import Fit
+from samplescope.families.generative.pilot.sample import Sample
+from samplescope.settings.validation import number
+from samplescope.settings.vocabulary import option
+from samplescope.tables import Cells, ReadOptions, TableError, read_table
+
+
+def fit(
+    table: Any,
+    response: str | Sequence[str],
+    covariates: str | Sequence[str] | None = None,
+    lower: Limit | Sequence[Limit | None] | None = 0,
+    upper: Limit | None = None,
+    *,
+    censored: str | Sequence[str | None] | None = None,
+    intercept: bool = True,
+    robust: bool = False,
+    categorical: str | Sequence[str] = (),
+    decimal: str | None = None,
+    sheet: str | None = None,
+    charset: str | None = None,
+    na_values: Cells | None = None,
+    not_missing: Cells | None = None,
+    spellings: str = "auto",
+) -> Fit:
+    """Fit a censored normal regression (Tobit) by maximum likelihood.
+
+    Args:
+        table: A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
+        response: One column, or several whose noise may be correlated. A cell such as `<0.05` or
+            `>10` is censored at that limit, and `ND` at `lower`.
+        covariates: By default, every other column. Text columns become dummies.
+        lower: The value that stands for "this or less", or the name of a column with each row's
+            own, or None. With several responses, one for all or one for each.
+        upper: For one response, the same for "this or more".
+        censored: A column that flags the rows whose value is only a limit: 1 or `<` for "this or
+            less", `>` for "this or more". With several responses, one column for each.
+        intercept: Whether to fit a constant.
+        robust: Give sandwich standard errors in place of classical ones.
+        categorical: Columns of numbers to turn into dummies as well.
+        decimal: The decimal mark, "." or ",", for numbers such as 1,234 that could be either.
+        sheet: The workbook's sheet. By default, the first that holds a table.
+        charset: The file's character set, such as "cp1251", unless it is UTF-8, UTF-16 or
+            Windows-1252.
+        na_values: Further cells that mean missing, as in `[-999]`, or `{"age": [99]}` for one
+            column.
+        not_missing: Cells such as "NA" or "-" that are levels, given in the same way.
+        spellings: Whether levels that look alike, such as Town and town, are one: "merge", "exact"
+            to keep all apart, or "auto" to keep apart only codes such as 0117 and 117, or Aa
+            and aa.
+    """
+    responses = _names(response)
+    lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, responses)]
+    high = _limit("upper", upper, math.inf)
+    for low in lowers:
+        if isinstance(low, float) and isinstance(high, float) and low >= high:
+            raise SettingError(f"The upper limit must be above the lower, {low:g}; got {high:g}.")
+
+    def check_size(rows: int, columns: int) -> None:
+        if covariates is None and columns > MAX_TERMS + 3 * len(responses) + 2:
+            raise TableError(
+                f"The table has {columns:,} columns, and a fit takes at most {MAX_TERMS} terms. "
+                f"Choose some with {option('covariates')}."
+            )
+
+    reading = ReadOptions(decimal, sheet, charset, na_values, not_missing, spellings)
+    sample = Sample.of(
+        read_table(table, reading, check_size),
+        responses,
+        None if covariates is None else _names(covariates),
+        _names(categorical),
+        bool(intercept),
+        lowers,
+        high,
+        _each("censored", censored, responses),
+    )
+    with one_blas_thread():
+        return Fit(sample, estimate(sample, robust), robust)
+
+
+def _names(columns: Any) -> list[str]:
+    return [str(columns)] if np.isscalar(columns) else [str(name) for name in columns]
+
+
+def _each(name: str, given: Any, responses: list[str]) -> list[Any]:
+    """Return a value for each response."""
+    if not isinstance(given, list | tuple | np.ndarray):
+        return [given] * len(responses)
+    if len(given) != len(responses):
+        raise SettingError(
+            f"{option(name)} takes one value, or one for each of the {len(responses)} responses; "
+            f"got {len(given)}."
+        )
+    return list(given)
+
+
+def _limit(name: str, value: Any, absent: float) -> Limit:
+    if isinstance(value, str):
+        return value
+    if value is None or value == absent:
+        return absent
+    return number(name, float(str(value)) if isinstance(value, np.float32) else value)

@@ -1,0 +1,228 @@
+"""Estimators of a skeleton."""
+
+import contextlib
+import math
+import random
+import threading
+import warnings
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.random import Generator
+
+from samplescope.arrays import Indices, Mask
+from samplescope.engine.study import CONVERGED, Estimate, Estimator
+from samplescope.errors import SettingError
+from samplescope.families.networks import adversaries
+from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.edge_rules import auto_edges, threshold_edges, unpruned_edges
+from samplescope.families.networks.encoding import Encoding
+from samplescope.families.networks.lasso import Regressions, group_lasso
+from samplescope.families.networks.robust import robust_regressions
+from samplescope.families.networks.search import hill_climb, mmpc
+
+CAPPED = "capped"
+"""The status of a solver that ran out of rounds before it closed its gap."""
+
+MAX_WIDTH = 2500
+MAX_ROBUST_CELLS = 50_000_000
+
+_GRASP_WARNINGS = "The number of features is much larger|When grouping with a length-1"
+_GLOBAL_GENERATOR = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The settings that the regression estimators share."""
+
+    radius: float = 1.0
+    penalty: float | None = None
+    encoding: str = "effects"
+    edge_rule: str = "auto"
+    threshold: float = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkData:
+    """Rows of state numbers, their counts, and how to fit them."""
+
+    codes: Indices
+    counts: Counts
+    tuning: Tuning
+
+    @property
+    def penalty(self) -> float:
+        """The penalty as set, or ½√(ln nodes / n)."""
+        usual = math.sqrt(math.log(self.counts.nodes) / self.counts.n) / 2
+        return usual if self.tuning.penalty is None else self.tuning.penalty
+
+    @property
+    def varying(self) -> Indices:
+        """The columns that take more than one value. The others have nothing to encode."""
+        return np.flatnonzero(self.counts.sizes > 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """A symmetric matrix of edges, and whatever else the estimator found on the way."""
+
+    edges: Mask
+    dag: Mask | None = None
+    regressions: Regressions | None = None
+
+
+class NetworkEstimator(Estimator):
+    """Learns a skeleton from `data.codes`. Subclass it and write `fit`."""
+
+    @abstractmethod
+    def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        """Return `Estimate(Structure(edges))`."""
+
+    def check(self) -> None:
+        """Raise a `SettingError` if the estimator cannot run here."""
+
+
+class RegressionEstimator(NetworkEstimator):
+    """Regresses each variable on the others, and reads edges from the blocks of weights."""
+
+    @abstractmethod
+    def regress(self, data: NetworkData, encoding: Encoding) -> Regressions:
+        """Solve the regressions of the columns that vary."""
+
+    def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        varying, nodes = data.varying, data.counts.nodes
+        norms, (objectives, gaps) = np.zeros((nodes, nodes)), np.zeros((2, nodes))
+        solved = Regressions(np.zeros((0, 0)), norms, objectives, gaps)
+        if len(varying) > 1:
+            solved = self.regress(data, encoding_of(data))
+            norms[np.ix_(varying, varying)] = solved.norms
+            objectives[varying], gaps[varying] = solved.objectives, solved.gaps
+            solved = replace(solved, norms=norms, objectives=objectives, gaps=gaps)
+        if data.tuning.edge_rule == "auto":
+            edges = auto_edges(norms, data.counts, rng)
+        elif data.tuning.edge_rule == "unpruned":
+            edges = unpruned_edges(norms, data.counts, rng)
+        else:
+            edges = threshold_edges(norms, data.tuning.threshold)
+        return Estimate(Structure(edges, None, solved), CONVERGED if solved.converged else CAPPED)
+
+
+def encoding_of(data: NetworkData) -> Encoding:
+    """Return the encoding of the columns that vary."""
+    sizes = data.counts.sizes[data.varying]
+    if (width := int((sizes - 1).sum())) > MAX_WIDTH:
+        raise SettingError(
+            f"The columns have {width:,} states beyond their first; the limit is {MAX_WIDTH:,}. "
+            "Use fewer columns, or merge rare states."
+        )
+    return Encoding(sizes.tolist(), data.tuning.encoding)
+
+
+class Lasso(RegressionEstimator):
+    """The group lasso on the data as they are."""
+
+    def regress(self, data: NetworkData, encoding: Encoding) -> Regressions:
+        counts = data.counts
+        gram = encoding.gram(counts.rows[:, data.varying], counts.repeats / counts.n)
+        return group_lasso(gram, encoding, data.penalty)
+
+
+class RobustEstimator(RegressionEstimator):
+    """Guards against the worst distribution within radius / n of the data."""
+
+    @property
+    @abstractmethod
+    def _ball(self) -> type[adversaries.Adversary]: ...
+
+    def adversary(self, data: NetworkData, encoding: Encoding) -> adversaries.Adversary:
+        """Return the opponent on these data."""
+        counts = data.counts
+        if (cells := len(counts.rows) * int(encoding.widths.sum())) > MAX_ROBUST_CELLS:
+            raise SettingError(
+                f"Distinct rows × encoded columns is {cells:,}; the robust methods take "
+                f"{MAX_ROBUST_CELLS:,}. Use the lasso, which they approach as n grows."
+            )
+        rows, shares = counts.rows[:, data.varying], counts.repeats / counts.n
+        return self._ball(encoding, rows, shares, data.tuning.radius / counts.n)
+
+    def regress(self, data: NetworkData, encoding: Encoding) -> Regressions:
+        return robust_regressions(self.adversary(data, encoding), data.penalty)
+
+
+class KL(RobustEstimator):
+    """Robust to an adversary that reweights rows."""
+
+    title = "KL robust"
+    _ball = adversaries.KullbackLeibler
+
+
+class Wasserstein(RobustEstimator):
+    """Robust to an adversary that edits rows."""
+
+    title = "Wasserstein robust"
+    _ball = adversaries.Wasserstein
+
+
+class MMPC(NetworkEstimator):
+    """Keeps the pairs that no few other columns make independent."""
+
+    def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        return Estimate(Structure(mmpc(data.counts)))
+
+
+class HillClimbing(NetworkEstimator):
+    """Changes one arc at a time while BIC rises."""
+
+    key = "hc"
+    title = "Hill climbing"
+
+    def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        dag = hill_climb(data.counts, rng)
+        return Estimate(Structure(dag | dag.T, dag))
+
+
+class GRaSP(NetworkEstimator):
+    """Searches over orders of the nodes, with causal-learn."""
+
+    key = "grasp"
+    title = "GRaSP"
+    libraries = ("causal-learn",)
+
+    def check(self) -> None:
+        if find_spec("causallearn") is None:
+            raise SettingError(
+                'GRaSP comes with an extra. In SampleScope\'s folder, run pip install ".[grasp]".'
+            )
+
+    def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
+        from causallearn.score.LocalScoreFunction import local_score_BDeu
+        from causallearn.search.PermutationBased.GRaSP import grasp
+
+        codes, nodes = data.codes, data.counts.nodes
+        if nodes == 2:
+            # Its prior gives each of the other columns an equal share of one parent, which with
+            # a single other column is log 0. Beside a constant column, the odds are even.
+            padded = np.column_stack([codes, np.zeros(len(codes), codes.dtype)])
+            linked = local_score_BDeu(padded, 0, [1]) > local_score_BDeu(padded, 0, []) + 1e-6
+            return Estimate(Structure(~np.eye(2, dtype=bool) & linked))
+        # Not `catch_warnings`, which would silence every other thread meanwhile.
+        warnings.filterwarnings("ignore", _GRASP_WARNINGS, module="causallearn")
+        with _seeded_globally(rng):
+            # Its default score is for Gaussian data.
+            found = grasp(codes, score_func="local_score_BDeu", verbose=False)
+        return Estimate(Structure(np.asarray(found.graph != 0)))
+
+
+@contextlib.contextmanager
+def _seeded_globally(rng: Generator) -> Iterator[None]:
+    """Seed Python's own generator, which GRaSP shuffles with, for one thread at a time."""
+    with _GLOBAL_GENERATOR:
+        state = random.getstate()
+        random.seed(int(rng.integers(2**63)))
+        try:
+            yield
+        finally:
+            random.setstate(state)

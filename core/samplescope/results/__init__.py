@@ -1,0 +1,1 @@
+"""Sweeps and plans: running them, their summaries, their files and their charts."""

@@ -1,0 +1,160 @@
+"""The answer of one search: a sample size, and all that qualifies it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from samplescope.engine.journal import Entry
+from samplescope.engine.search import Search
+from samplescope.engine.tally import Fall
+from samplescope.engine.target import Target
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    """The smallest n that reaches a target, as far as the trials so far can tell.
+
+    `sentence` and `caveats` together say all there is to know about one estimator. Printing a
+    plan gives both, for each estimator.
+    """
+
+    n: int | None
+    """The estimate, or None when the target is not reached by `max_n`."""
+
+    interval: tuple[int, int] | None
+    """A 95% interval for n, from the simulation's randomness alone."""
+
+    target: Target
+    max_n: int
+    trials: int
+    settled: bool
+    """False when the trials ran out before the interval was as narrow as asked."""
+
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
+    """Every trial that the search ran."""
+
+    provisional: bool = False
+    """True while the search is running, or if it was stopped: n is then a guess, and may move."""
+
+    fall: Fall | None = None
+    """Where success was seen to fall as n grows, so that more samples are not always safer."""
+
+    by_estimator: Mapping[str, "Plan"] = field(default_factory=dict, compare=False)
+    """If several estimators were planned for, each one's plan by its name; otherwise empty.
+
+    All else in this plan is then the first estimator's.
+    """
+
+    assumption: str = field(default="", compare=False)
+    """What the answer takes for granted, such as a pilot table's detection limits."""
+
+    @classmethod
+    def of(cls, search: Search, target: Target) -> "Plan | None":
+        """Return a search's answer so far, or None while it is still climbing."""
+        if (found := search.crossing) is None:
+            return None
+        reached, provisional = found.n <= search.max_n, bool(search.wanted())
+        return cls(
+            n=math.ceil(found.n) if reached else None,
+            interval=(math.ceil(found.low), math.ceil(found.high)) if reached else None,
+            target=target,
+            max_n=search.max_n,
+            trials=search.total,
+            settled=search.settled and not provisional,
+            provisional=provisional,
+            fall=search.fall,
+        )
+
+    @classmethod
+    def of_several(cls, plans: Mapping[str, "Plan"]) -> "Plan":
+        """Return the first estimator's plan, with those of all of them in `by_estimator`."""
+        return replace(next(iter(plans.values())), by_estimator=plans)
+
+    @property
+    def reached(self) -> bool:
+        """Whether the target is reached by `max_n`."""
+        return self.n is not None
+
+    @property
+    def sentence(self) -> str:
+        """The answer in words, with no full stop. It begins "Provisional:" if it is."""
+        goal = self.target.goal
+        if self.n is None or self.interval is None:
+            text = f"{goal[0].upper()}{goal[1:]} is not reached by n = {self.max_n:,}"
+        elif self.n == 1:
+            text = f"A single sample reaches {goal}"
+        else:
+            n, low, high = (f"{rounded(size):,}" for size in (self.n, *self.interval))
+            text = f"About {n} samples ({low}–{high}) reach {goal}"
+        return f"Provisional: {text}" if self.provisional else text
+
+    @property
+    def caveats(self) -> list[str]:
+        """Whole sentences to show with `sentence`: that success falls again, or trials ran out."""
+        caveats = []
+        if fall := self.fall:
+            there = f"{fall.success:.0%} at n = {rounded(fall.n):,}"
+            caveats.append(
+                f"With more samples success falls again, to {there}."
+                if self.reached
+                else f"Success is highest near n = {rounded(fall.best_n):,}, and falls to {there}."
+            )
+        if self.provisional:
+            caveats.append(f"The search has not ended, after {self.trials:,} trials.")
+        elif not self.settled:
+            caveats.append(f"Stopped early, after {self.trials:,} trials.")
+        return caveats
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the answer as JSON-ready data. The last four fields are there if they apply."""
+        low, high = self.interval or (None, None)
+        answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
+        search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
+        further = {
+            "provisional": self.provisional,
+            "assumption": self.assumption,
+            "fall": self.fall and asdict(self.fall),
+            "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
+        }
+        applying = {name: value for name, value in further.items() if value}
+        return answer | search | {"sentence": self.sentence} | applying
+
+    def to_row(self) -> dict[str, Any]:
+        """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
+        row = {k: v for k, v in self.to_dict().items() if k not in ("fall", "by_estimator")}
+        if fall := self.fall:
+            row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
+        if self.by_estimator:
+            row["estimator"] = next(iter(self.by_estimator))
+        return row | {f"n_{name}": plan.n for name, plan in self.by_estimator.items()}
+
+    @classmethod
+    def from_dict(cls, data: Entry, target: Target) -> "Plan":
+        """Undo `to_dict`."""
+        interval = (data["low"], data["high"]) if data["reached"] else None
+        several = data.get("by_estimator", {})
+        return cls(
+            *(data["n"], interval, target, data["max_n"], data["trials"], data["settled"]),
+            provisional=data.get("provisional", False),
+            assumption=data.get("assumption", ""),
+            fall=Fall(**data["fall"]) if "fall" in data else None,
+            by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
+        )
+
+    @property
+    def finding(self) -> str:
+        """The sentence and its caveats, with a line for each estimator if there are several."""
+        if self.by_estimator:
+            return "\n".join(f"{name}: {plan.finding}" for name, plan in self.by_estimator.items())
+        return " ".join([f"{self.sentence}.", *self.caveats])
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n{self.assumption}".rstrip()
+
+
+def rounded(n: int) -> int:
+    """Round a sample size to the three digits that a simulation can support."""
+    return round(n, 3 - len(str(n)))

@@ -1,0 +1,79 @@
+"""The search for one target on one study, whoever runs the trials."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from samplescope.engine.search import Search
+from samplescope.engine.setup import Setup
+from samplescope.engine.study import Study
+from samplescope.engine.target import Target
+from samplescope.engine.trials import Row
+from samplescope.results.plan import Plan
+from samplescope.settings.validation import number, whole_number
+
+DEFAULT_MAX_N = 1_000_000
+DEFAULT_MAX_TRIALS = 30_000
+DEFAULT_PRECISION = 0.04
+
+
+class Planner:
+    """Alternate `search.wanted` and `record` until no trials are wanted."""
+
+    def __init__(
+        self,
+        study: Study,
+        target: Target,
+        precision: float = DEFAULT_PRECISION,
+        max_n: int | None = None,
+        max_trials: int = DEFAULT_MAX_TRIALS,
+    ) -> None:
+        largest = study.largest_n
+        self.target, self._assumption = target, study.assumption
+        self.search = Search(
+            target.success_rate,
+            number("precision", precision, 0.005, 1),
+            whole_number(
+                "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
+            ),
+            whole_number("max_trials", max_trials, 100, 10_000_000),
+            look_ahead=target.can_be_lost,
+        )
+
+    def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
+        """Take, for each n that the search wanted, all of its rows."""
+        self.search.record(
+            {n: len(some) for n, some in rows.items()},
+            {n: self.target.successes(some) for n, some in rows.items()},
+        )
+
+    def replay(self, rows: Iterable[Row]) -> None:
+        """Advance the search for as long as these rows hold the trials that it wants."""
+        known: defaultdict[int, dict[int, Row]] = defaultdict(dict)
+        for row in rows:
+            known[row["n"]][row["trial"]] = row
+        while wanted := self.search.wanted():
+            if any(t not in known[n] for n, count in wanted.items() for t in range(count)):
+                return
+            self.record({n: [known[n][t] for t in range(count)] for n, count in wanted.items()})
+
+    def plan(self) -> Plan | None:
+        """Return the answer so far, `provisional` until the search ends. None while it climbs."""
+        found = Plan.of(self.search, self.target)
+        return found and replace(found, assumption=self._assumption)
+
+    def answer(self) -> Plan:
+        """Return the answer of a search that has ended."""
+        found = self.plan()
+        assert found is not None
+        return found
+
+
+def planners_of(
+    setup: Setup, precision: float, max_n: int | None, max_trials: int
+) -> list[Planner]:
+    """Return a fresh planner for each point."""
+    return [
+        Planner(point.study, target, precision, max_n, max_trials)
+        for point, target in zip(setup.points, setup.targets, strict=True)
+    ]

@@ -1,0 +1,100 @@
+"""The rows of a sweep, and what can be read from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from samplescope.engine import run_file
+from samplescope.engine.grid import Point
+from samplescope.engine.journal import Entry
+from samplescope.engine.setup import Setup
+from samplescope.engine.study import CONVERGED, Study
+from samplescope.engine.summary import summarise
+from samplescope.engine.trials import Row
+from samplescope.engine.whole_file import whole_file
+from samplescope.errors import SettingError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SweepResult:
+    """Every trial of a sweep, with the settings that reproduce it."""
+
+    setup: Setup
+    rows: pd.DataFrame
+    """The varied settings, then n, trial, estimator, status and the scores."""
+
+    runs: Sequence[Entry]
+    """What each run asked for, and its library versions."""
+
+    @property
+    def study(self) -> Study:
+        """The study, before any setting is varied."""
+        return self.setup.study
+
+    @property
+    def seed(self) -> int:
+        """What drew the data."""
+        return self.setup.seed
+
+    @property
+    def unfinished(self) -> str:
+        """What a stopped run left undone, in words. Empty if nothing."""
+        run, rows = self.runs[-1], self.rows
+        have = int((rows["n"].isin(run["n"]) & (rows["trial"] < run["trials"])).sum())
+        wanted = len(self.setup.points) * len(self.study.estimators) * len(run["n"]) * run["trials"]
+        return f"The run stopped at {have:,} of {wanted:,} rows." if have < wanted else ""
+
+    def summary(self, metric: str | None = None) -> pd.DataFrame:
+        """Return trials, mean, se, q10, median, q90 and the share failed at each point."""
+        metric = metric or self.study.default_metrics[0]
+        keys = [*self.setup.varied, "estimator", "n"]
+        scores = [name for name in self.rows if name not in (*keys, "trial", "status")]
+        if metric not in scores:
+            raise SettingError(
+                f"These rows have no {metric!r}, only {', '.join(map(str, scores))}. "
+                "Ask for further scores with sweep(..., metrics=[...])."
+            )
+        return pd.DataFrame(
+            dict(zip(keys, place, strict=True))
+            | asdict(summarise(group[metric], group["status"] != CONVERGED))
+            for place, group in self.rows.groupby(keys, sort=False)
+        )
+
+    def plot(self, metric: str | None = None, x: str | None = None) -> Any:
+        """Return a HoloViews overlay of a metric against n, or against the varied setting `x`."""
+        from samplescope.charts.plots import to_holoviews
+        from samplescope.results.sweep_chart import sweep_chart
+
+        return to_holoviews(sweep_chart(self, metric, x))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the settings and every row to a new file, which `samplescope.load` reads."""
+        with whole_file(path, replace=False) as draft:
+            run_file.write(run_file.Record(self.setup, list(self.runs), records(self.rows)), draft)
+
+    def __repr__(self) -> str:
+        summary = self.summary().to_string(index=False, max_rows=40)
+        return f"Sweep of {self.study!r}, seed {self.seed}\n{summary}\n{self.unfinished}".strip()
+
+
+def tabulate(rows: Iterable[Row], points: Sequence[Point]) -> pd.DataFrame:
+    """Put rows in the one order that does not depend on when they arrived."""
+    names = list(points[0].at)
+    place = {tuple(point.at.values()): i for i, point in enumerate(points)}
+    keys = dict.fromkeys(each.key for point in points for each in point.study.estimators)
+    turn = {key: i for i, key in enumerate(keys)}
+
+    def order(row: Row) -> tuple[int, ...]:
+        at = tuple(row[name] for name in names)
+        return place[at], row["n"], row["trial"], turn[row["estimator"]]
+
+    distinct = {order(row): row for row in rows}
+    return pd.DataFrame([distinct[key] for key in sorted(distinct)])
+
+
+def records(rows: pd.DataFrame) -> list[Row]:
+    """Undo `tabulate`."""
+    return [{str(name): value for name, value in row.items()} for row in rows.to_dict("records")]

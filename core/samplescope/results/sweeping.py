@@ -1,0 +1,70 @@
+"""Repeat trials over sample sizes, and over any other settings."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+from samplescope.engine.executors import Where
+from samplescope.engine.grid import grid_points, listed
+from samplescope.engine.progress import progress_bar
+from samplescope.engine.run_file import new_run
+from samplescope.engine.runner import open_store
+from samplescope.engine.seeding import checked_seed
+from samplescope.engine.setup import Setup
+from samplescope.engine.study import Study
+from samplescope.errors import SettingError
+from samplescope.results.sweep_result import SweepResult, tabulate
+from samplescope.settings.validation import whole_number
+
+MAX_TRIALS = 1_000_000
+MAX_ROWS = 5_000_000
+
+
+def sweep(
+    study: Study,
+    n: int | Iterable[int],
+    *,
+    trials: int = 200,
+    seed: int = 0,
+    metrics: Iterable[str] = (),
+    executor: Where = None,
+    path: str | PathLike[str] | None = None,
+    progress: bool | None = None,
+    **vary: Any,
+) -> SweepResult:
+    """Run `trials` trials at each n, and return a row for each trial and estimator.
+
+    Args:
+        study: The truth and the estimators.
+        n: One sample size, or several.
+        trials: How many data sets to draw at each n.
+        seed: Draws the data. The same seed gives the same rows on any executor.
+        metrics: Further scores to compute, from `study.metrics`.
+        executor: An executor, a number of workers, or a Dask client or address.
+            By default, all cores.
+        path: A file to write to as the sweep goes. The same call resumes from it, and more
+            trials or more n extend it.
+        progress: Whether to show a bar. By default, in a terminal or a notebook.
+        **vary: Values of the study's settings to run in every combination, as in `k=[5, 10]`.
+    """
+    points = grid_points(study, vary)
+    sizes = listed("n", n)
+    trials = whole_number("trials", trials, 1, MAX_TRIALS)
+    metrics = study.with_metrics([*study.default_metrics, *study.with_metrics(metrics)])
+    for point in points:
+        sizes = sorted({point.study.checked_n(size) for size in sizes})
+    wanted = {(point, size): trials for point in range(len(points)) for size in sizes}
+    if (count := len(wanted) * trials * len(study.estimators)) > MAX_ROWS:
+        raise SettingError(
+            f"This sweep would have {count:,} rows; the limit is {MAX_ROWS:,}. "
+            "Lower trials, or split the grid."
+        )
+
+    setup = Setup(study.replace(), checked_seed(seed), metrics, points)
+    run = new_run(n=sizes, trials=trials)
+    with open_store(setup, run, executor, path) as store:
+        work = store.missing(wanted)
+        with progress_bar(progress, total=sum(len(each.trials) for each in work)) as bar:
+            store.run(work, bar.update)
+    rows = (row for point, size in wanted for row in store.rows(point, size, trials))
+    return SweepResult(setup, tabulate(rows, points), store.runs)

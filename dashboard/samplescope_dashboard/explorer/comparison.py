@@ -1,0 +1,113 @@
+"""A snapshot of the settings on a page, and the curves that they call for."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from samplescope.engine.study import Study
+from samplescope.engine.trials import Experiment
+from samplescope.errors import SettingError
+from samplescope.settings.base import Choice
+from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
+from samplescope_dashboard.compute.pool import Client
+from samplescope_dashboard.explorer.live_curve import LiveCurve
+from samplescope_dashboard.explorer.live_plan import LivePlan
+from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, other_curves
+from samplescope_dashboard.explorer.view import View
+
+SIZES = [round(10 ** (step / 3)) for step in range(16)]
+"""Curves use these n alone, so that a longer curve reuses a shorter one's trials."""
+
+
+class Comparison:
+    """One curve for each estimator of the study, then one for each pinned study."""
+
+    def __init__(
+        self,
+        client: Client,
+        subject: Subject,
+        view: View,
+        pins: Sequence[Subject],
+        axes: Mapping[str, Sequence[float]],
+    ) -> None:
+        self._client, self._axes = client, axes
+        self.study, self.view = subject.study.replace(), view.replace()
+        self.subject = replace(subject, study=self.study)
+        self.study.checked_n(view.n)
+        self.target = view.target(self.study)
+        self.varied: Varied = {} if view.axis == "n" else {view.axis: axes[view.axis]}
+        self.current = self.subject.one_estimator_each()
+        pinned = (each for pin in pins for each in pin.one_estimator_each())
+        self.pinned = other_curves(pinned, self.current, self.varied)
+        oldest_first = labels([*self.pinned, *self.current], self.varied)
+        self._labels = oldest_first[len(self.pinned) :] + oldest_first[: len(self.pinned)]
+        self.logs = [self._open(each.study) for each in self.current]
+        self._logs: dict[tuple[int, float | None], TrialLog | None] = {
+            (index, None): log for index, log in enumerate(self.logs)
+        }
+        self.at_marker = [TrialsAt(log, view.n) for log in self.logs]
+        self.searches = [
+            LivePlan(log, self.target, view.precision, view.max_plan_trials) for log in self.logs
+        ]
+        self.focus = view.focus(self.study.estimators)
+        """Which estimator has its trial, its spread and its failed fits drawn."""
+
+    def whose(self, index: int) -> str:
+        """Return words to follow a result that is one estimator's. With one, there are none."""
+        return f" ({self.study.estimators[index].title})" if len(self.current) > 1 else ""
+
+    @property
+    def x_now(self) -> float:
+        """Where the settings stand on the horizontal axis."""
+        axis = self.view.axis
+        return float(self.view.n if axis == "n" else getattr(self.study, axis))
+
+    def xs(self) -> list[float]:
+        """Return the horizontal axis's values. Those of n stretch to the marker and answers."""
+        if self.view.axis != "n":
+            return sorted({*self._axes[self.view.axis], self.x_now})
+        needed = [self._axes["n"][0], self._axes["n"][-1], self.view.n]
+        for plan in (search.plan for search in self.searches):
+            if plan and plan.n:
+                needed += [plan.n, plan.fall.n if plan.fall else plan.n]
+        low = max(n for n in SIZES if n <= min(needed))
+        high = min(n for n in SIZES if n >= max(needed))
+        return [n for n in SIZES if low <= n <= high]
+
+    def live_curves(self) -> list[LiveCurve]:
+        """Return the curves, labelled by what differs. Points over the size limits are left out."""
+        studies, xs = [each.study for each in (*self.current, *self.pinned)], self.xs()
+        return [
+            LiveCurve(
+                label,
+                {x: place for x in xs if (place := self._place(i, study, x))},
+                self.view.trials,
+            )
+            for i, (study, label) in enumerate(zip(studies, self._labels, strict=True))
+        ]
+
+    def styles(self) -> list[int]:
+        """Number each live_curve's colour and marker. A method keeps its own, whatever else is shown."""
+        methods = self.study.declared()["estimators"]
+        assert isinstance(methods, Choice)
+        chosen = [each.key for each in self.study.estimators]
+        own = list(map([*methods.names(), *chosen].index, chosen))
+        free = (style for style in itertools.count() if style not in own)
+        return [*own, *itertools.islice(free, len(self.pinned))]
+
+    def _place(self, index: int, study: Study, x: float) -> TrialsAt | None:
+        along_n = self.view.axis == "n"
+        key = index, None if along_n else x
+        if key not in self._logs:
+            try:
+                self._logs[key] = self._open(
+                    study if along_n else study.replace(**{self.view.axis: x})
+                )
+            except SettingError:
+                self._logs[key] = None
+        log, n = self._logs[key], int(x) if along_n else self.view.n
+        return TrialsAt(log, n) if log and n <= log.experiment.study.largest_n else None
+
+    def _open(self, study: Study) -> TrialLog:
+        metrics = [self.view.metric, self.target.metric]
+        return self._client.log(Experiment(study, self.view.seed, metrics))

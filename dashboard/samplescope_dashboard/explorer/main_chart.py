@@ -1,0 +1,204 @@
+"""The main chart of a comparison."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from samplescope.charts.axes import setting_axis
+from samplescope.charts.curves import Curve, curves_table, mean_marks, spread_mark
+from samplescope.charts.marks import (
+    GREY,
+    MARKERS,
+    SERIES,
+    VERMILION,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Text,
+)
+from samplescope.engine.summary import quantile
+from samplescope.results.plan import Plan, rounded
+from samplescope_dashboard.explorer.comparison import Comparison
+from samplescope_dashboard.explorer.live_curve import LiveCurve
+from samplescope_dashboard.explorer.subjects import Subject
+
+STEADY_TRIALS = 10
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A comparison at one moment: its live_curves, and their curves so far."""
+
+    comparison: Comparison
+    live_curves: Sequence[LiveCurve]
+    curves: Sequence[Curve]
+    plans: Sequence[Plan | None]
+    """Each estimator's answer, or None while there is not even a guess."""
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "Snapshot":
+        """Summarise the rows that have arrived."""
+        view, live_curves = comparison.view, comparison.live_curves()
+        mean = f"Mean {comparison.study.metrics[view.metric].label}"
+        # Early in a search, an estimate beyond the largest n is no verdict yet.
+        plans = [
+            plan if plan and (plan.reached or not plan.provisional) else None
+            for plan in (search.plan for search in comparison.searches)
+        ]
+        return cls(
+            comparison,
+            live_curves,
+            [live_curve.curve(view.metric, mean) for live_curve in live_curves],
+            plans,
+        )
+
+    @property
+    def final_n(self) -> int | None:
+        """The n needed by the estimator that is drawn in detail, once its search has ended."""
+        plan = self.plans[self.comparison.focus]
+        return plan.n if plan and not plan.provisional else None
+
+    def pinned(self) -> list[tuple[Subject, LiveCurve]]:
+        """Return each pinned study with its live_curve."""
+        return list(
+            zip(
+                self.comparison.pinned,
+                self.live_curves[len(self.comparison.current) :],
+                strict=True,
+            )
+        )
+
+
+def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -> Chart:
+    """Draw the curves, the target and the answer, with a family's own marks."""
+    comparison = snapshot.comparison
+    main, whose = snapshot.curves[comparison.focus], comparison.whose(comparison.focus)
+    x = setting_axis(comparison.study, comparison.view.axis, comparison.xs())
+    y = _y_axis(snapshot)
+    marks: list[Mark] = []
+    styles = comparison.styles()
+    for curve, style in zip(snapshot.curves, styles, strict=True):
+        marks += mean_marks(
+            curve, comparison.view.axis, _color(style), MARKERS[style % len(MARKERS)]
+        )
+    if not comparison.study.metrics[comparison.view.metric].is_event:
+        spread = spread_mark(main, _color(styles[comparison.focus]))
+        marks.append(replace(spread, label=spread.label + whose))
+    if comparison.view.metric == comparison.target.metric:
+        marks += _target_marks(snapshot, x, y, [_color(style) for style in styles])
+    marks += extra
+    if ghost is not None:
+        marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
+    marks += [*_marker(comparison, x, y), *_failures(main, y, whose)]
+    return Chart(x, y, marks, table=curves_table(snapshot.curves, comparison.view.axis))
+
+
+def _color(style: int) -> str:
+    return SERIES[style % len(SERIES)]
+
+
+def _y_axis(snapshot: Snapshot) -> Axis:
+    comparison = snapshot.comparison
+    metric = comparison.study.metrics[comparison.view.metric]
+    if metric.higher_is_better:
+        return Axis(metric.label, -0.04, 1.06)
+    main = snapshot.curves[comparison.focus]
+    # The band's edges are too noisy to steer the axis until there are some trials.
+    band = [main[edge][main["trials"] >= STEADY_TRIALS] for edge in ("q10", "q90")]
+    heights = np.concatenate([*band, *(curve["mean"] for curve in snapshot.curves)])
+    heights = heights[np.isfinite(heights) & (heights > 0)]
+    # The range moves in large steps, and only when it must, so curves can be compared by eye.
+    least = min(heights.min(initial=1), comparison.view.epsilon) / 1.2
+    low = 0.002 * 10.0 ** min(0, max(math.floor(2 * math.log10(least / 0.002)) / 2, -6))
+    most = min(heights.max(initial=1), 1e6)
+    return Axis(metric.label, low, 1.4 * 10.0 ** math.ceil(math.log10(most)), log=True)
+
+
+def _target_marks(snapshot: Snapshot, x: Axis, y: Axis, colors: Sequence[str]) -> list[Mark]:
+    comparison = snapshot.comparison
+    target, along_n = comparison.target, comparison.view.axis == "n"
+    is_event = comparison.study.metrics[target.metric].is_event
+    level = target.success_rate if is_event else target.threshold
+    marks: list[Mark] = [Line([x.low, x.high], [level, level], GREY, dash="dashed", width=1.5)]
+    name = f"ε = {level:g}" if target.metric == "tv" else f"target {level:g}"
+    marks.append(Text([x.low], [level], text=[name], align="left", offset=(5, 10)))
+
+    if not is_event:
+        sign = -1 if target.higher_is_better else 1
+        points = {
+            at: sign * quantile([sign * row[target.metric] for row in rows], target.success_rate)
+            for at, rows in snapshot.live_curves[comparison.focus].rows.items()
+        }
+        if along_n and (n := snapshot.final_n):
+            # Near the crossing the search has run far more trials than the curve, so the line
+            # takes its point there, and the picture and the headline give one answer.
+            points = {at: v for at, v in points.items() if abs(math.log(at / n)) > 0.3}
+            points[n] = level
+        label = f"{target.success_rate * 100:g}% of trials do at least this well"
+        xs, label = sorted(points), label + comparison.whose(comparison.focus)
+        marks.append(
+            Line(xs, [points[at] for at in xs], colors[comparison.focus], label, dash="dotted")
+        )
+    for i, plan in enumerate(snapshot.plans if along_n else ()):
+        if plan is not None:
+            marks += _answer_marks(plan, comparison.whose(i), colors[i], level, x, y)
+    return marks
+
+
+def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: Axis) -> list[Mark]:
+    """Mark one estimator's n on the target line, and where its success falls again."""
+    if plan.n is None or plan.interval is None:
+        return []
+    n, text = plan.n, f"n ≈ {rounded(plan.n):,}{'?' * plan.provisional}"
+    name, alpha = ("Provisional answer", 0.45) if plan.provisional else ("The answer", 1.0)
+    # Several numbers on one line would cover each other, so they go in the legend.
+    label, paint = (f"{name}{whose}: {text}", color) if whose else (name, VERMILION)
+    marks: list[Mark] = [
+        Line([n, n], [y.low, level], color, alpha=0.6, width=1),
+        Line(plan.interval, [level, level], paint, alpha=alpha, width=4),
+        Dots([n], [level], paint, label, alpha, "diamond", 16, [plan.sentence + whose]),
+    ]
+    if not whose:
+        right = n < x.at(0.8)
+        offset = 9 if right else -9, 12
+        marks.append(
+            Text([n], [level], text=[text], align="left" if right else "right", offset=offset)
+        )
+    if plan.fall:
+        label, hover = f"Success falls again{whose}", [" ".join(plan.caveats)]
+        marks.append(Dots([plan.fall.n], [level], paint, label, 1, "inverted_triangle", 14, hover))
+    return marks
+
+
+def _marker(comparison: Comparison, x: Axis, y: Axis) -> list[Mark]:
+    at = comparison.x_now
+    name = {"kappa": "κ"}.get(comparison.view.axis, comparison.view.axis.replace("_", " "))
+    right = at < x.at(0.8)
+    return [
+        Line([at, at], [y.low, y.high], GREY, width=1.5),
+        Text(
+            [at],
+            [y.high],
+            text=[f"{name} = {at:,.10g}"],
+            align="left" if right else "right",
+            offset=(5 if right else -5, -10),
+        ),
+    ]
+
+
+def _failures(curve: Curve, y: Axis, whose: str) -> list[Mark]:
+    failed = {x: share for x, share in zip(curve.x, curve["failed"], strict=True) if share}
+    if not failed:
+        return []
+    xs, heights = list(failed), [y.at(0.03)] * len(failed)
+    shares = [f"{share:.0%}" if share >= 0.01 else "<1%" for share in failed.values()]
+    hover = [f"{share} of fits failed. They are scored like the others." for share in shares]
+    label = f"Share of failed fits, kept in{whose}"
+    return [
+        Dots(xs, heights, VERMILION, label, marker="x", size=8, hover=hover),
+        Text(xs, heights, text=shares, offset=(0, 13)),
+    ]

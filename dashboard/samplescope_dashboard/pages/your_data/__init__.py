@@ -1,0 +1,1 @@
+"""The page that fits a table and plans from it."""
