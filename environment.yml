@@ -8,6 +8,7 @@ dependencies:
   - click>=8.2
   - cloudpickle>=3
   - holoviews>=1.21
+  - jupyter_bokeh>=4
   - jupyterlab>=4.4
   - latex2mathml>=3.77
   - loky>=3.5

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.engine.runner import Store
+from samplescope.engine.runner import Runner
 from samplescope.engine.summary import fit_power_law
 from samplescope.results.grid_charts import grid_charts, needed_chart
 from support import ROOT, InProcess
@@ -79,14 +79,14 @@ def test_the_command_gives_each_default_estimator_its_n(tmp_path):
 @pytest.fixture
 def interrupted(monkeypatch):
     """Press Ctrl-C after the fourth round of trials."""
-    rounds, run_trials = iter(range(4)), Store.run
+    rounds, run_trials = iter(range(4)), Runner.run
 
     def run_or_stop(*arguments):
         if next(rounds, None) is None:
             raise KeyboardInterrupt
         run_trials(*arguments)
 
-    monkeypatch.setattr(Store, "run", run_or_stop)
+    monkeypatch.setattr(Runner, "run", run_or_stop)
 
 
 def test_a_stopped_search_gives_its_guess_as_provisional(interrupted, tmp_path):

@@ -1,5 +1,7 @@
 """The axis of a setting or a metric."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from samplescope.charts.marks import Axis, axis_over
@@ -24,7 +26,7 @@ def setting_axis(study: Study, name: str, values: "pd.Series[float] | list[float
     """Return the axis for n or a setting: logarithmic when its values span a decade."""
     label = setting_label(study, name)
     log = bool(min(values) > 0 and (name == "n" or max(values) >= 10 * min(values)))
-    axis = axis_over(label, [values], log)
+    axis = axis_over(label, [values], log, name=name)
     if log or not 1 < len(set(values)) <= 12:
         return axis
-    return Axis(label, axis.low, axis.high, ticks={float(v): f"{v:g}" for v in values})
+    return replace(axis, ticks={float(v): f"{v:g}" for v in values})

@@ -38,6 +38,8 @@ class Axis:
     """The only ticks to show. Empty hides the axis; None leaves them to the renderer."""
 
     upright_labels: bool = False
+    name: str = ""
+    """The column that it shows, such as "n" or "tv", which names its HoloViews dimension."""
 
     def at(self, share: float) -> float:
         """Return the value that lies a share of the way along the axis."""
@@ -140,7 +142,7 @@ def band(
 
 
 def axis_over(
-    label: str, values: Iterable[ArrayLike], log: bool = False, pad: float = 0.05
+    label: str, values: Iterable[ArrayLike], log: bool = False, pad: float = 0.05, name: str = ""
 ) -> Axis:
     """Return an axis that covers the finite values, with a margin."""
     flat = np.concatenate([np.empty(0), *(np.ravel(np.asarray(v, dtype=float)) for v in values)])
@@ -149,7 +151,7 @@ def axis_over(
     if low == high:
         low, high = (low / 2, high * 2) if log else (low - 1, high + 1)
     tight = Axis(label, low, high, log)
-    return Axis(label, tight.at(-pad), tight.at(1 + pad), log)
+    return Axis(label, tight.at(-pad), tight.at(1 + pad), log, name=name)
 
 
 def log_ticks(axis: Axis) -> dict[float, str]:

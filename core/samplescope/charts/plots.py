@@ -1,7 +1,5 @@
 """Draw a chart with HoloViews."""
 
-import functools
-import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,13 +8,14 @@ import holoviews.plotting.bokeh  # registers the options used below
 import numpy as np
 
 from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
+from samplescope.charts.notebook import show_in_notebooks
 
 HOVER = '<div style="white-space: pre-line">@note</div>'
 
 
 def to_holoviews(chart: Chart) -> Any:
     """Return an overlay that shows itself in a notebook, and that `hv.save` writes."""
-    _show_in_notebooks()
+    show_in_notebooks()
     layers = [_element(chart, mark) for mark in chart.marks if np.size(mark.x)]
     return hv.Overlay(layers).opts(
         title=chart.title,
@@ -28,12 +27,6 @@ def to_holoviews(chart: Chart) -> Any:
         **_axis_options("x", chart.x),
         **_axis_options("y", chart.y),
     )
-
-
-@functools.cache
-def _show_in_notebooks() -> None:
-    if "ipykernel" in sys.modules:
-        hv.extension("bokeh", logo=False, inline=True)
 
 
 def _axis_options(name: str, axis: Axis) -> dict[str, Any]:

@@ -121,7 +121,8 @@ def _on_dask(where: Any) -> Iterator[Dispatcher]:
                 client = Client(where, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError) as error:
                 raise SettingError(
-                    f"No Dask scheduler answers at {short_repr(where)} ({error}). Check the address."
+                    f"No Dask scheduler answers at {short_repr(where)} ({error}). Check the "
+                    "address."
                 ) from None
             where = stack.enter_context(client)
         executor = where.get_executor(pure=False)

@@ -19,7 +19,7 @@ Wanted = Mapping[tuple[int, int], int]
 """How many trials, by a point's number and n."""
 
 
-class Store:
+class Runner:
     """Runs each trial once and, given a journal, writes its rows down as they arrive."""
 
     def __init__(self, known: Record, dispatcher: Dispatcher, journal: Journal | None) -> None:
@@ -73,9 +73,9 @@ class Store:
 
 
 @contextlib.contextmanager
-def open_store(
+def start_run(
     setup: Setup, run: Entry, where: Where, path: str | PathLike[str] | None
-) -> Iterator[Store]:
+) -> Iterator[Runner]:
     """Start a run, with whatever the file at `path` already holds of it.
 
     `run` gains the versions of the optional libraries that the setup needs.
@@ -85,7 +85,7 @@ def open_store(
         dispatcher = stack.enter_context(dispatching(where))
         journal = None if path is None else stack.enter_context(open_journal(path))
         known = _resume(journal, setup, run) if journal else Record(setup, [run])
-        yield Store(known, dispatcher, journal)
+        yield Runner(known, dispatcher, journal)
 
 
 def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:

@@ -57,7 +57,7 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
         ]
     table = grid.summary()
     heights = [table[name].astype(float) for name in ("low", "high")]
-    y = axis_over(Y_LABEL, heights, True, 0.08)
+    y = axis_over(Y_LABEL, heights, True, 0.08, "n")
     missed = sum(plan is not None and not plan.reached for plan in grid.plans)
     title = f"Not reached, and not drawn: {missed} of {len(grid.plans)} points" if missed else ""
     drawn = dict.fromkeys([*grid.setup.varied, x, "n", "low", "high"])
@@ -133,9 +133,8 @@ def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -
         values = list(dict.fromkeys(point.at[name] for point in grid.setup.points))
         titles = _titles(grid) if name == "estimator" else {}
         ticks = {float(i): titles.get(value) or as_text(value) for i, value in enumerate(values)}
-        axes.append(
-            Axis(setting_label(grid.setup.study, name), -0.5, len(values) - 0.5, ticks=ticks)
-        )
+        label = setting_label(grid.setup.study, name)
+        axes.append(Axis(label, -0.5, len(values) - 0.5, ticks=ticks, name=name))
         places.append([values.index(value) for value in table[name]])
     lines = table.to_dict("records")
     hover = [_hover(grid, line) for line in lines]
@@ -151,10 +150,10 @@ def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -
 def _x_axis(grid: PlanGrid, x: str) -> Axis:
     points = grid.setup.points
     values = sorted({p.at[x] if x in p.at else getattr(p.study, x) for p in points})
-    axis = axis_over(setting_label(grid.setup.study, x), [values], values[0] > 0, 0.06)
+    axis = axis_over(setting_label(grid.setup.study, x), [values], values[0] > 0, 0.06, x)
     if x not in grid.setup.varied or not 1 < len(values) <= MAX_TICKS:
         return axis
-    return Axis(axis.label, axis.low, axis.high, axis.log, {v: f"{v:,.10g}" for v in values})
+    return replace(axis, ticks={v: f"{v:,.10g}" for v in values})
 
 
 def _titles(grid: PlanGrid) -> dict[str, str]:

@@ -16,7 +16,7 @@ from samplescope.engine.grid import Point, grid_points, is_several, listed
 from samplescope.engine.journal import peek
 from samplescope.engine.progress import progress_bar
 from samplescope.engine.run_file import new_run
-from samplescope.engine.runner import Store, open_store
+from samplescope.engine.runner import Runner, start_run
 from samplescope.engine.seeding import checked_seed
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import Study
@@ -94,13 +94,13 @@ def plan(
             setup, run = whole, run | {EVERY_ESTIMATOR: True}
         except SettingError as error:  # the others may be over a size limit
             warnings.warn(f"This plan is for the estimator {keys[0]} alone: {error}", stacklevel=2)
-    with open_store(setup, run, executor, path) as store:
+    with start_run(setup, run, executor, path) as runner:
         try:
-            _search(planners, store, progress)
+            _search(planners, runner, progress)
         except KeyboardInterrupt as stop:
-            stop.add_note(repr(_grid(setup, planners, store)))
+            stop.add_note(repr(_grid(setup, planners, runner)))
             raise
-    grid = _grid(setup, planners, store)
+    grid = _grid(setup, planners, runner)
     return grid if grid.setup.varied else grid.plans[0]
 
 
@@ -114,15 +114,15 @@ def _holds_one_estimator(path: str | PathLike[str] | None) -> bool:
     return False
 
 
-def _grid(setup: Setup, planners: Sequence[Planner], store: Store) -> PlanGrid:
+def _grid(setup: Setup, planners: Sequence[Planner], runner: Runner) -> PlanGrid:
     """Gather the answers of the searches that have ended, and the rows of all of them."""
     plans, tables = [], []
     for i, (planner, point) in enumerate(zip(planners, setup.points, strict=True)):
         counts = planner.search.trials.items()
-        tables.append(tabulate((row for n, t in counts for row in store.rows(i, n, t)), [point]))
+        tables.append(tabulate((row for n, t in counts for row in runner.rows(i, n, t)), [point]))
         ended = not planner.search.wanted()
         plans.append(replace(planner.answer(), rows=tables[-1]) if ended else None)
-    return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), store.runs)
+    return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), runner.runs)
 
 
 def plan_setup(
@@ -145,7 +145,7 @@ def plan_setup(
     return Setup(study.replace(), checked_seed(seed), metrics, points, targets)
 
 
-def _search(planners: Sequence[Planner], store: Store, progress: bool | None) -> None:
+def _search(planners: Sequence[Planner], runner: Runner, progress: bool | None) -> None:
     """Advance all the searches a round at a time, so that together they fill many workers."""
     going = dict(enumerate(planners))
     with progress_bar(progress, total=len(going), unit="plan") as bar:
@@ -160,12 +160,12 @@ def _search(planners: Sequence[Planner], store: Store, progress: bool | None) ->
         while going:
             wanted = {i: planner.search.wanted() for i, planner in going.items()}
             counts = {(i, n): count for i in wanted for n, count in wanted[i].items()}
-            store.run(store.missing(counts), advance)
+            runner.run(runner.missing(counts), advance)
             for i, sizes in wanted.items():
                 if sizes:
-                    going[i].record({n: store.rows(i, n, count) for n, count in sizes.items()})
+                    going[i].record({n: runner.rows(i, n, count) for n, count in sizes.items()})
                 else:
-                    store.answer(i, going.pop(i).answer().to_dict())
+                    runner.answer(i, going.pop(i).answer().to_dict())
                     bar.update()
 
 
@@ -173,6 +173,7 @@ def _only(study: Study, estimator: str | None) -> Study:
     by_key = {each.key: each for each in study.estimators}
     if estimator is not None and estimator not in by_key:
         raise SettingError(
-            f"estimator must be one of the study's, {', '.join(by_key)}; got {short_repr(estimator)}."
+            f"estimator must be one of the study's, {', '.join(by_key)}; got "
+            f"{short_repr(estimator)}."
         )
     return study.replace(estimators=[by_key[estimator] if estimator else study.estimators[0]])

@@ -39,6 +39,7 @@ def sweep_chart(result: SweepResult, metric: str | None = None, x: str | None = 
         kind.label if kind else metric,
         [mark.y for mark in marks],
         log=not (kind and kind.higher_is_better),
+        name=metric,
     )
     return Chart(setting_axis(result.study, x, summary[x]), y, marks, table=summary)
 

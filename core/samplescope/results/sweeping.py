@@ -8,7 +8,7 @@ from samplescope.engine.executors import Where
 from samplescope.engine.grid import grid_points, listed
 from samplescope.engine.progress import progress_bar
 from samplescope.engine.run_file import new_run
-from samplescope.engine.runner import open_store
+from samplescope.engine.runner import start_run
 from samplescope.engine.seeding import checked_seed
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import Study
@@ -62,9 +62,9 @@ def sweep(
 
     setup = Setup(study.replace(), checked_seed(seed), metrics, points)
     run = new_run(n=sizes, trials=trials)
-    with open_store(setup, run, executor, path) as store:
-        work = store.missing(wanted)
+    with start_run(setup, run, executor, path) as runner:
+        work = runner.missing(wanted)
         with progress_bar(progress, total=sum(len(each.trials) for each in work)) as bar:
-            store.run(work, bar.update)
-    rows = (row for point, size in wanted for row in store.rows(point, size, trials))
-    return SweepResult(setup, tabulate(rows, points), store.runs)
+            runner.run(work, bar.update)
+    rows = (row for point, size in wanted for row in runner.rows(point, size, trials))
+    return SweepResult(setup, tabulate(rows, points), runner.runs)

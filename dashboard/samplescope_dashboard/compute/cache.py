@@ -110,7 +110,7 @@ class TrialsAt:
 
 
 class Cache:
-    """Ledgers by their settings. The least recently used go first."""
+    """Logs by their settings. The least recently used go first."""
 
     def __init__(self, max_rows: int = MAX_ROWS) -> None:
         self._max_rows = max_rows

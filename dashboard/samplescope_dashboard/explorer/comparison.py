@@ -87,7 +87,7 @@ class Comparison:
         ]
 
     def styles(self) -> list[int]:
-        """Number each live_curve's colour and marker. A method keeps its own, whatever else is shown."""
+        """Number each curve's colour and marker. A method keeps its own, whatever else is shown."""
         methods = self.study.declared()["estimators"]
         assert isinstance(methods, Choice)
         chosen = [each.key for each in self.study.estimators]

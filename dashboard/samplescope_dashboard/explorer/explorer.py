@@ -65,6 +65,9 @@ class Explorer(Live):
         self.study, self.view = study, view or self.view_class()
         self.pins, self.hidden = [Subject(pin) for pin in pins], set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
+        self.on_snapshot: Callable[[], None] = lambda: None
+        """Called whenever `snapshot` has been replaced or cleared."""
+
         self.lead = ""
         """Words to put before the headline."""
 
@@ -73,7 +76,7 @@ class Explorer(Live):
 
         self.snapshot: Snapshot | None = None
         self._gesture = Gesture()
-        self._frame_is_current = False
+        self._snapshot_is_current = False
         self._rested: Snapshot | None = None
         self._ghost: Snapshot | None = None
 
@@ -153,9 +156,9 @@ class Explorer(Live):
 
     def _settings_changed(self) -> None:
         # A value that a slider only passed through must not become the "before" curve.
-        if self._gesture.step() and self._frame_is_current:
+        if self._gesture.step() and self._snapshot_is_current:
             self._rested = self.snapshot
-        self._frame_is_current = False
+        self._snapshot_is_current = False
         self.refresh()
 
     def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
@@ -183,7 +186,7 @@ class Explorer(Live):
 
     def _draw(self, snapshot: Snapshot, marks: list[Mark], facts: list[str], jobs: RunJobs) -> None:
         self.snapshot, comparison = snapshot, snapshot.comparison
-        self._frame_is_current = (comparison.study.values(), comparison.view.values()) == (
+        self._snapshot_is_current = (comparison.study.values(), comparison.view.values()) == (
             self.study.values(),
             self.view.values(),
         )
@@ -206,6 +209,7 @@ class Explorer(Live):
         ]
         self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
         self.progress.change(self._unpin, visible=bool(self.pins))
+        self.on_snapshot()
 
     def clear(self) -> None:
         self.snapshot = None
@@ -214,6 +218,7 @@ class Explorer(Live):
         self.sentences = ()
         self._headline.markup = headline.message("No answer for these settings.")
         self._facts.markup = ""
+        self.on_snapshot()
 
     def _ghost_curve(self, comparison: Comparison) -> Curve | None:
         if self._ghost is None or not self._ghost.curves[0].x:

@@ -24,5 +24,5 @@ class LiveCurve:
         return [{axis: x} | row for x, rows in self.rows.items() for row in rows]
 
     def curve(self, metric: str, label: str = "") -> Curve:
-        """Summarise a column. `label` serves when the live_curve has none."""
+        """Summarise a column. `label` serves when the live curve has none."""
         return Curve.of(self.label or label, self.rows, metric)

@@ -31,7 +31,7 @@ STEADY_TRIALS = 10
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A comparison at one moment: its live_curves, and their curves so far."""
+    """A comparison at one moment: its live curves, and their curves so far."""
 
     comparison: Comparison
     live_curves: Sequence[LiveCurve]
@@ -63,7 +63,7 @@ class Snapshot:
         return plan.n if plan and not plan.provisional else None
 
     def pinned(self) -> list[tuple[Subject, LiveCurve]]:
-        """Return each pinned study with its live_curve."""
+        """Return each pinned study with its live curve."""
         return list(
             zip(
                 self.comparison.pinned,

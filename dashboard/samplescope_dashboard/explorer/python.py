@@ -67,10 +67,11 @@ def _sweep(study: str, x: str, xs: Iterable[float], n: int, **keywords: Any) -> 
 
 
 def _gather(study: str, live_curve: LiveCurve, x: str, n: int, label: str, **keywords: Any) -> str:
-    """Return code that adds a live_curve's rows to `tables`, however far it had got."""
+    """Return code that adds a live curve's rows to `tables`, however far it had got."""
     rows = f"tables.append(result.rows{label})"
     if live_curve.complete:
-        return f"result = {_sweep(study, x, live_curve.rows, n, trials=live_curve.trials, **keywords)}\n{rows}"
+        sweep = _sweep(study, x, live_curve.rows, n, trials=live_curve.trials, **keywords)
+        return f"result = {sweep}\n{rows}"
     counts = {_plain(at): len(some) for at, some in live_curve.rows.items()}
     place = ["n=x"] if x == "n" else [f"n={n}", f"{x}=[x]"]
     sweep = _call("ss.sweep", study, *place, "trials=trials", **keywords).replace("\n", "\n    ")
@@ -154,7 +155,7 @@ def grid_python(study: Study, keywords: Mapping[str, Any]) -> str:
 
 
 def figures_python(drawn: Sequence[tuple[Figure, Sequence[LiveCurve]]], seed: int) -> str:
-    """Return code whose `rows` are those behind some figures, given a live_curve for each series."""
+    """Return code whose `rows` are those behind some figures, given each series' curve."""
     studies = (series.study for figure, _ in drawn for series in figure.series)
     lines = [PANDAS, _imports(studies), "tables = []"]
     for figure, live_curves in drawn:

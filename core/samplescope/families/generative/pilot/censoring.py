@@ -120,10 +120,11 @@ def _fill_in_limits(
         measured = values[~marked & ~np.isnan(values)]
         edge = side * np.max(side * measured) if len(measured) else math.nan
         raise TableError(
-            f"Column {short_repr(column.name)} is censored in {column.where(int(unknown.argmax()))}, "
-            f"but does not say at what limit. Use {option(SIDES[side])} with the detection limit "
-            f"(the nearest measured value is {edge:.10g}) or with a column of limits, or write "
-            f"the limit in the cell, as in {'<' if side < 0 else '>'}{edge:.10g}."
+            f"Column {short_repr(column.name)} is censored in "
+            f"{column.where(int(unknown.argmax()))}, but does not say at what limit. Use "
+            f"{option(SIDES[side])} with the detection limit (the nearest measured value is "
+            f"{edge:.10g}) or with a column of limits, or write the limit in the cell, as in "
+            f"{'<' if side < 0 else '>'}{edge:.10g}."
         )
     values[bare] = limits[bare]
 
@@ -165,9 +166,10 @@ def _notes(name: str, side: int, marked: int, limits: Array, usual: float) -> li
         )
     if (limits != usual).any():
         notes.append(
-            f"The {SIDES[side]} limit of {short_repr(name)} differs by row, from {limits.min():.10g} to "
-            f"{limits.max():.10g}, and the fit uses each row's own. Predictions, marginal effects "
-            f"and plans assume {usual:.10g} for all; {option(SIDES[side])} chooses another of them."
+            f"The {SIDES[side]} limit of {short_repr(name)} differs by row, from "
+            f"{limits.min():.10g} to {limits.max():.10g}, and the fit uses each row's own. "
+            f"Predictions, marginal effects and plans assume {usual:.10g} for all; "
+            f"{option(SIDES[side])} chooses another of them."
         )
     return notes
 

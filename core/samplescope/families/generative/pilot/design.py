@@ -84,7 +84,8 @@ class Design:
         """Which covariates are categorical, and their base levels."""
         roles = ["is its only level, so it was left out", "is its base level"]
         return [
-            f"{short_repr(each.name)} is categorical; {short_repr(each.levels[0])} {roles[bool(each.terms)]}."
+            f"{short_repr(each.name)} is categorical; {short_repr(each.levels[0])} "
+            f"{roles[bool(each.terms)]}."
             for each in self.covariates
             if each.levels is not None
         ]
@@ -117,8 +118,9 @@ def _levels(table: Table, name: str, rows: Mask) -> Covariate:
     ]
     if len(levels) > min(MAX_LEVELS, max(10, rows.sum() // 2)):
         raise TableError(
-            f"Column {short_repr(name)} is text with {len(levels):,} different values in {rows.sum():,} "
-            f"rows, such as {short_repr(levels[0])}: too many for dummies (at most {MAX_LEVELS}, "
-            "and one for two rows). Leave it out of the covariates, or group its values."
+            f"Column {short_repr(name)} is text with {len(levels):,} different values in "
+            f"{rows.sum():,} rows, such as {short_repr(levels[0])}: too many for dummies (at most "
+            f"{MAX_LEVELS}, and one for two rows). Leave it out of the covariates, or group its "
+            "values."
         )
     return Covariate(name, levels)

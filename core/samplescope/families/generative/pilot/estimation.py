@@ -77,8 +77,8 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
         status = NO_FINITE_MLE
         notes.append(
             f"No finite estimate for {_listed(terms[whole.scaling.kept & ~reported])}: they single "
-            f"out {fit.separated.sum():,} rows in which {short_repr(name)} is always at its limit, so a "
-            "coefficient runs to infinity. Drop the term, or merge that group with another."
+            f"out {fit.separated.sum():,} rows in which {short_repr(name)} is always at its limit, "
+            "so a coefficient runs to infinity. Drop the term, or merge that group with another."
         )
         if len(whole.fits) > 1:
             return Outcome(status, notes)

@@ -34,9 +34,9 @@ def read_flags(column: Variable, values: Array, usual_side: int) -> tuple[Array,
         if level not in meanings:
             row = column.where(int((flags.codes == code).argmax()))
             raise TableError(
-                f"Column {name} has {short_repr(flags.categories[code])} in {row}, which does not say "
-                "whether the row is censored. Write < for a row at or below its value, > for one "
-                "at or above it, and = for a measured one."
+                f"Column {name} has {short_repr(flags.categories[code])} in {row}, which does not "
+                "say whether the row is censored. Write < for a row at or below its value, > for "
+                "one at or above it, and = for a measured one."
             )
     # Laboratories leave a measured row's flag empty; beside a 0, an empty flag is unknown.
     empty = np.nan if no or {"0", "false", "no"} & set(levels) else 0
