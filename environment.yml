@@ -4,7 +4,7 @@ channels:
 dependencies:
   - python>=3.11
   - beautifulsoup4>=4.13
-  - bokeh>=3.9.1
+  - bokeh>=3.9.1,<3.11
   - click>=8.2
   - cloudpickle>=3
   - holoviews>=1.21
@@ -20,7 +20,7 @@ dependencies:
   - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2
-  - panel>=1.9
+  - panel>=1.9,<1.12
   - param>=2.4
   - psutil>=6
   - pyarrow>=18

@@ -3,8 +3,16 @@ import os
 import pytest
 from hypothesis import settings
 
+from samplescope.settings import registry
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _forget_the_classes_that_a_test_defines():
+    with registry.on_trial():
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

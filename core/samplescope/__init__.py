@@ -1,33 +1,52 @@
 """How many samples does it take? Sample complexity by simulation."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from samplescope.engine.study import Estimate, Study
+from samplescope.engine.metric import Metric
+from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.errors import SampleScopeError
 from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.estimators import GenerativeEstimator
+from samplescope.families.generative.pilot.result import Fit
 from samplescope.families.generative.pilot.tobit import fit
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope.families.networks.bif import read_bif
 from samplescope.families.networks.estimators import NetworkEstimator, Structure
-from samplescope.families.networks.skeleton import learn_skeleton
+from samplescope.families.networks.network import BayesianNetwork
+from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
 from samplescope.families.networks.study import NetworkStudy
 from samplescope.results.opening import load
+from samplescope.results.plan import Plan
+from samplescope.results.plan_grid import PlanGrid
 from samplescope.results.planning import plan
+from samplescope.results.sweep_result import SweepResult
 from samplescope.results.sweeping import sweep
+
+if TYPE_CHECKING:
+    from samplescope_dashboard.embedding import ExplorerApp
 
 __version__ = version("samplescope")
 
 __all__ = [
+    "BayesianNetwork",
     "Covariates",
     "Estimate",
+    "Estimator",
+    "Fit",
     "GenerativeEstimator",
     "GenerativeStudy",
+    "Metric",
     "NetworkEstimator",
     "NetworkStudy",
+    "Plan",
+    "PlanGrid",
     "SampleScopeError",
+    "Skeleton",
     "Structure",
+    "Study",
+    "SweepResult",
     "explore",
     "fit",
     "learn_skeleton",
@@ -38,12 +57,45 @@ __all__ = [
 ]
 
 
-def explore(study: Study | None = None, **view: Any) -> Any:
-    """Return the live explorer of a study, to show in a notebook cell.
+def explore(
+    study: Study | None = None,
+    *,
+    controls: str | Iterable[str] | None = None,
+    hide: str | Iterable[str] | None = None,
+    **view: Any,
+) -> "ExplorerApp":
+    """Return the live explorer of a study, for a notebook cell or a Panel app of your own.
 
-    The study and the controls follow each other, and `.rows` holds the trials on screen.
-    Keywords set the view, as in `n=500, epsilon=0.02`.
+    Parameters
+    ----------
+    study
+        What to simulate; by default `GenerativeStudy()`. It and the controls follow each other.
+    controls
+        The only settings that get a control, such as `["k", "n"]`. By default all do.
+    hide
+        Settings that get no control.
+    **view
+        What to plot and what to aim for, such as `n=500, epsilon=0.02`.
+
+    Returns
+    -------
+    ExplorerApp
+        A Panel object. Its `plot` is the live chart alone, and its `answer` (a `Plan`, or None)
+        and `rows` (a DataFrame) are parameters that follow the simulation.
+
+    Examples
+    --------
+    The whole explorer, with two controls:
+
+    >>> study = ss.GenerativeStudy(k=5)
+    >>> app = ss.explore(study, controls=["k", "n"], n=500)
+
+    An app of your own, for a notebook or for `panel serve`:
+
+    >>> import panel as pn
+    >>> k = pn.widgets.IntSlider.from_param(study.param.k)
+    >>> page = pn.Column(k, app.plot, pn.bind(str, app.param.answer)).servable()
     """
-    from samplescope_dashboard.notebook import notebook_explorer
+    from samplescope_dashboard.embedding import explorer_app
 
-    return notebook_explorer(GenerativeStudy() if study is None else study, view)
+    return explorer_app(GenerativeStudy() if study is None else study, controls, hide, view)

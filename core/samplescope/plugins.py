@@ -1,21 +1,29 @@
-"""Load a file that defines further laws of x or estimators."""
+"""Load a file that defines further studies, laws of x or estimators."""
 
 import itertools
 import sys
 import traceback
+from collections import Counter
 from pathlib import Path
 from types import ModuleType
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 
+from samplescope.engine.study import Study
 from samplescope.errors import FileError
+from samplescope.settings import registry
 from samplescope.settings.base import Option
 
 _numbers = itertools.count()
+_sources = WeakKeyDictionary[type, Path]()
 
 
-def load_plugin(path: Path) -> None:
-    """Run a Python file. Its classes then travel whole, so workers need not have the file."""
+def load_plugin(path: Path) -> list[type[Study]]:
+    """Run a Python file, and return the studies that it defines.
+
+    Its classes then travel whole, so workers need not have the file.
+    """
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -23,34 +31,43 @@ def load_plugin(path: Path) -> None:
     module = ModuleType(f"samplescope_plugin_{next(_numbers)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    try:
-        exec(compile(source, str(path), "exec"), vars(module))
-        _check(module)
-    except (Exception, SystemExit) as error:
-        for option in _options(module):
-            option.withdrawn = True
-        raise FileError(f"The plug-in {path.name} was not loaded. {_cause(error, path)}") from None
+    before = set(registry.users().values())
+    with registry.on_trial() as kept:
+        try:
+            exec(compile(source, str(path), "exec"), vars(module))
+            defined = [cls for cls in registry.users().values() if cls not in before]
+            _check(module, defined)
+        except (Exception, SystemExit) as error:
+            cause = _cause(error, path)
+            raise FileError(f"The plug-in {path.name} was not loaded. {cause}") from None
+        kept += defined
     cloudpickle.register_pickle_by_value(module)
+    _sources.update(dict.fromkeys(defined, path.resolve()))
+    return [cls for cls in Study.available().values() if cls in defined]
 
 
-def _options(module: ModuleType) -> list[type[Option]]:
-    classes = [value for value in vars(module).values() if isinstance(value, type)]
-    return [c for c in classes if issubclass(c, Option) and c.__module__ == module.__name__]
+def plugin_of(cls: type) -> Path | None:
+    """Return the plug-in that defined a class, if one did."""
+    return _sources.get(cls)
 
 
-def _check(module: ModuleType) -> None:
-    options = _options(module)
-    if not options:
+def _check(module: ModuleType, defined: list[type]) -> None:
+    if not any(issubclass(cls, Study | Option) for cls in defined):
         raise TypeError(
-            "it has no subclass of ss.Covariates, ss.GenerativeEstimator or ss.NetworkEstimator"
+            "it defines no study, and no subclass of ss.Covariates, ss.GenerativeEstimator or "
+            "ss.NetworkEstimator"
         )
-    for option in options:
-        if not option.__subclasses__():
-            option()  # a missing method or a bad default shows now, not at a visitor's choice
+    studies = {type(value) for value in vars(module).values() if isinstance(value, Study)}
+    for name, count in Counter(study.family for study in studies).items():
+        if count > 1:
+            raise TypeError(f"{count} of its studies are called {name!r}. Give each its own name=")
+    for cls in defined:
+        if not cls.__subclasses__():
+            cls()  # a missing method or a bad default shows now, not at a visitor's choice
 
 
 def _cause(error: BaseException, path: Path) -> str:
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.lineno:
         return f"Line {error.lineno}: SyntaxError: {error.msg}."
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
     where = f"Line {frames[-1].lineno}: " if frames else ""

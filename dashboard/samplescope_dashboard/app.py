@@ -8,6 +8,8 @@ from typing import Any
 
 import panel as pn
 
+from samplescope.engine.study import Study
+from samplescope.settings.registry import is_built_in
 from samplescope_dashboard.hosting import prepare_server, receive_visitor
 from samplescope_dashboard.lessons import page as lessons
 from samplescope_dashboard.link import Link
@@ -55,10 +57,14 @@ class App:
         self._toolbar.follow_page()
 
     def _show_navigation(self) -> None:
+        studies = {name: own for name, own in Study.available().items() if not is_built_in(own)}
+        entries = [(own.title, HOME, {"study": name}) for name, own in studies.items()]
+        entries += [(entry.title, name, {}) for name, entry in self._pages.items()]
+        study = self._link.query().get("study") if self._name == HOME else None
         links = "".join(
-            f'<a href="?{escape(self._address(name, {}))}" '
-            f'aria-current="{str(name == self._name).lower()}">{entry.title}</a>'
-            for name, entry in self._pages.items()
+            f'<a href="?{escape(self._address(page, keys))}" aria-current='
+            f'"{str((page, keys.get("study")) == (self._name, study)).lower()}">{escape(title)}</a>'
+            for title, page, keys in entries
         )
         brand = '<span class="brand">SampleScope</span>'
         self._toolbar.bar.markup = f'{brand}<nav aria-label="Pages">{links}</nav>'

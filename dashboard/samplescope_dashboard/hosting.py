@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import itertools
 import logging
 import sys
 from typing import Any
@@ -13,7 +14,8 @@ from tornado.websocket import WebSocketClosedError
 
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
-from samplescope_dashboard.ui.compat import send_without_delay
+from samplescope_dashboard.ui.canvas import figure_json
+from samplescope_dashboard.ui.compat import keep_session, send_without_delay
 from samplescope_dashboard.ui.page import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
@@ -25,6 +27,8 @@ _TEMPLATE = jinja2.Template(web_file("index.html"))
 def prepare_server() -> None:
     """Start the workers, and spare visitors all that the server need not do."""
     shared_pool().prepare_for_a_room()
+    for scales in itertools.product([False, True], repeat=2):
+        figure_json(*scales)
     settings.perform_document_validation.set_value(False)
     settings.perform_error_diagnostics.set_value(False)
     pn.config.browser_info = False
@@ -49,9 +53,7 @@ def receive_visitor(document: Any, page: Page) -> None:
 
     # Bokeh drops a session that has had no connection for 15 seconds.
     async def keep() -> None:
-        session = document.session_context.session
-        session.block_expiration()
-        unblock = functools.cache(session.unblock_expiration)
+        unblock = keep_session(document)
         document.on_event("document_ready", lambda _: unblock())
         document.add_timeout_callback(unblock, 1000 * ARRIVAL_SECONDS)
 

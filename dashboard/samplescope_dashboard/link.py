@@ -5,11 +5,12 @@ from urllib.parse import parse_qsl, urlencode
 
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.settings.base import Settings, all_options
+from samplescope.results.view import View
+from samplescope.settings.base import Settings, option_settings
 from samplescope.settings.text import apply_text, to_text
 from samplescope.settings.validation import short_repr, unknown_setting
+from samplescope_dashboard.explorer.controls import TARGET
 from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
-from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui.forms import watch
 from samplescope_dashboard.ui.screen import Screen
 
@@ -81,21 +82,27 @@ class Link:
     def hidden(self, *owners: Settings) -> set[str]:
         """Return the settings whose controls are named in `hide`, or left out of `controls`."""
         names = [name for owner in owners for name in owner.declared()]
-        parts = [f"{each.key}.{name}" for each in all_options() for name in each.declared()]
+        parts = [key for owner in owners for key in option_settings(owner)]
+        targets = [name for o in owners if isinstance(o, View) for name in o.target_settings()]
+        known = names + [TARGET] * any(isinstance(owner, View) for owner in owners)
         hidden, shown = (
-            self._names("hide", names + parts, []),
-            self._names("controls", names, names),
+            {*listed, *targets * (TARGET in listed)} - {TARGET}
+            for listed in (
+                self._names("hide", known + parts, []),
+                self._names("controls", known, names),
+            )
         )
-        return {*hidden, *(name for name in names if name not in shown)}
+        return hidden | (set(names) - shown)
 
-    def explorer(self, screen: Screen, kind: type[Explorer], study: Study, view: View) -> Explorer:
+    def explorer(self, screen: Screen, study: Study) -> Explorer:
         """Start an explorer with the link's settings, pinned curves and hidden controls."""
+        view = View.of(study)
         texts = [self.take(f"pin{i}") for i in range(1, MAX_PINS + 1)]
         pins = [self._pin(study.replace(), text) for text in texts if text is not None]
         hidden = self.hidden(study, view)
         trial_first = self.choose("picture", ["curve", "trial"]) == "trial"
         self.bind(study, view)
-        explorer = kind(screen, study, view, filter(None, pins), hidden)
+        explorer = Explorer(screen, study, view, filter(None, pins), hidden)
         explorer.on_pins = self.changed
         if trial_first:
             explorer.layout.lead_with_side()

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 import panel as pn
 
+from samplescope.engine.study import Study
 from samplescope.errors import FileError, SampleScopeError
 from samplescope.plugins import load_plugin
+from samplescope.settings.registry import is_built_in
 from samplescope.settings.validation import short_repr
 from samplescope_dashboard.app import create_app
 from samplescope_dashboard.hosting import prepare_server
@@ -60,7 +63,11 @@ def serve(
     route_by_host(server, partial(is_own, hosts=hosts), Refusal)
     prepare_server()
     for host in own_addresses() if address == EVERY_ADDRESS else [address]:
-        click.echo(f"SampleScope is at http://{host}:{server.port}/dashboard")
+        url = f"http://{host}:{server.port}/dashboard"
+        click.echo(f"SampleScope is at {url}")
+        for name, study in Study.available().items():
+            if not is_built_in(study):
+                click.echo(f"{study.title} is at {url}?{urlencode({'study': name})}")
     server.start()
     server.run_until_shutdown()
 

@@ -6,6 +6,12 @@ from playwright.sync_api import sync_playwright
 
 from browser.driver import Dashboard, serving
 
+OFFLINE = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+
 
 @pytest.fixture(scope="session")
 def chromium():
@@ -13,9 +19,7 @@ def chromium():
     if path is None:
         pytest.skip("browser tests need chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=path, args=OFFLINE)
         # One context for all tests, so that the scripts are fetched and compiled once.
         yield browser.new_context(permissions=["clipboard-read"])
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from support import ROOT
 
-PATIENCE = 150  # seconds; only a failing test waits this long
+PATIENCE = 50  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 _SOURCE = """name => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.name == name)
@@ -50,19 +50,33 @@ def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent,
 
 
 class Dashboard:
-    def __init__(self, browser, url, width=1400, height=1100):
+    def __init__(self, browser, url, width=1400, height=1100, strict=False):
+        """Open a page. If `strict`, errors in its console count among its `problems` too."""
         self.page = browser.new_page()
         self.page.set_viewport_size({"width": width, "height": height})
         self.page.set_default_timeout(PATIENCE * 1000)
-        self.problems = []
+        self._problems = []
+        self.expected = []
+        """Patterns of the problems that a test brings about itself."""
+
         self._host = urlsplit(url).netloc
-        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("pageerror", lambda error: self._problems.append(str(error)))
         self.page.on("request", self._check_request)
+        if strict:
+            self.page.on("console", self._check_message)
         self.page.goto(url)
+
+    @property
+    def problems(self):
+        return [p for p in self._problems if not any(re.search(e, p) for e in self.expected)]
+
+    def _check_message(self, message):
+        if message.type == "error":
+            self._problems.append(f"{message.text} ({message.location['url']})")
 
     def _check_request(self, request):
         if urlsplit(request.url).netloc not in ("", self._host):
-            self.problems.append(f"outside request: {request.url}")
+            self._problems.append(f"outside request: {request.url}")
 
     def sees(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()

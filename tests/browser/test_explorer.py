@@ -116,7 +116,7 @@ def test_a_link_keeps_its_valid_settings_and_names_the_others(visit):
     )
     app.sees("There is no setting '<b>x</b>'")
     app.done().shows_curve(curve(d=2))
-    figure = app.page.locator(".bk-Plot").first.bounding_box()
+    figure = app.page.locator(".bk-Figure").first.bounding_box()
     assert 300 < figure["width"] <= 390
 
 

@@ -14,14 +14,14 @@ from networks.test_bif import SMALL
 from samplescope.engine.tally import Fall
 from samplescope.engine.trials import run_batch
 from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.families.networks.view import LearnedNetworkView
 from samplescope.results.plan import Plan
 from samplescope.results.planner import Planner
+from samplescope.results.view import View
 from samplescope_dashboard.compute.cache import Cache
-from samplescope_dashboard.explorer.generative import GenerativeExplorer, GenerativeView
-from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
+from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.pages.figures import FiguresPage, FiguresView
-from samplescope_dashboard.pages.your_data.planning import LearnedNetworkExplorer
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.sharing.files import summary_bytes
 from samplescope_dashboard.sharing.saved_runs import open_saved
@@ -52,7 +52,7 @@ def stop(live, counts):
     frames = live.pictures(jobs)
     next(frames)
     for i, place in enumerate(jobs._trials):
-        if trials := range(len(place.cell.rows), counts[i % len(counts)]):
+        if trials := range(place.so_far.done, counts[i % len(counts)]):
             place.log.record(place.n, run_batch(place.log.experiment, place.n, trials))
     live._show(next(frames), jobs)
 
@@ -76,8 +76,8 @@ def reproduced_rows(screen):
 @pytest.mark.parametrize("axis", ["n", "signal"])
 def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen, axis):
     study = ss.GenerativeStudy(estimators=["mle", "least_squares"])
-    view = GenerativeView(trials=3, axis=axis, theory=[])
-    explorer = GenerativeExplorer(screen, study, view, [ss.GenerativeStudy(k=2)])
+    view = View.of(study, trials=3, axis=axis, theory=[])
+    explorer = Explorer(screen, study, view, [ss.GenerativeStudy(k=2)])
     stop(explorer, [3, 0, 1, 2])
     rows, summary = reproduced_rows(screen), table(screen, "summary.csv")
     assert set(rows["curve"]) == {
@@ -95,7 +95,7 @@ def test_a_stopped_explorer_s_files_hold_its_pins_and_say_that_it_stopped(screen
 
 
 def test_a_guess_is_marked_on_the_page_and_in_every_file(screen):
-    explorer = GenerativeExplorer(screen, ss.GenerativeStudy(), GenerativeView(trials=1))
+    explorer = Explorer(screen, study := ss.GenerativeStudy(), View.of(study, trials=1))
     stop(explorer, [1])
     comparison = explorer.snapshot.comparison
     planner = Planner(comparison.study, comparison.target)
@@ -123,8 +123,8 @@ def test_a_guess_is_marked_on_the_page_and_in_every_file(screen):
 
 def test_each_estimator_s_answer_and_fall_are_on_its_own_lines(screen):
     study = ss.NetworkStudy(estimators=["hc", "lasso"])
-    view = NetworkView(trials=1, f1=0.1)  # which every trial at the marker reaches
-    explorer = NetworkExplorer(screen, study, view, [study.replace(penalty=0.3)])
+    view = View.of(study, trials=1, f1=0.1)  # which every trial at the marker reaches
+    explorer = Explorer(screen, study, view, [study.replace(penalty=0.3)])
     stop(explorer, [0])
     comparison = explorer.snapshot.comparison
     missed = Plan(None, None, comparison.target, 100_000, 500, settled=True)
@@ -150,7 +150,7 @@ def test_each_estimator_s_answer_and_fall_are_on_its_own_lines(screen):
 
 
 def test_a_run_that_was_stopped_before_any_trial_has_python_that_runs(screen):
-    stop(GenerativeExplorer(screen, ss.GenerativeStudy()), [0])
+    stop(Explorer(screen, ss.GenerativeStudy()), [0])
     names = {}
     exec(file_maker("view.py", screen)().decode().partition("\nplan = ")[0], names)
     assert names["rows"].empty
@@ -160,7 +160,9 @@ def test_a_curve_pinned_from_an_earlier_upload_is_reproduced_from_its_file(
     screen, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    explorer = NetworkExplorer(screen, ss.NetworkStudy(estimators=["hc"]), NetworkView(trials=1))
+    explorer = Explorer(
+        screen, study := ss.NetworkStudy(estimators=["hc"]), View.of(study, trials=1)
+    )
     for name, text in {"old.bif": SMALL, "it's new.bif": SMALL.replace("wet", "damp")}.items():
         explorer.pin()
         (tmp_path / name).write_text(text)
@@ -171,7 +173,7 @@ def test_a_curve_pinned_from_an_earlier_upload_is_reproduced_from_its_file(
 
 def test_a_learned_network_s_python_has_the_methods_that_are_ticked(screen):
     study = ss.learn_skeleton(patients(), "hc").study()
-    explorer = LearnedNetworkExplorer(screen, study, NetworkView(trials=1))
+    explorer = Explorer(screen, study, LearnedNetworkView.of(study, trials=1))
     explorer.recipe = (
         "from samplescope_dashboard.your_data.examples import patients\n"
         "study = ss.learn_skeleton(patients(), 'hc').study()"
@@ -216,7 +218,7 @@ def test_running_one_figure_in_full_does_not_carry_over_to_the_next(screen):
 def test_a_saved_plan_shows_each_estimator_and_says_what_was_not_reached(tmp_path):
     study, path = ss.GenerativeStudy(estimators=["mle", "least_squares"]), tmp_path / "run.jsonl"
     ss.plan(study, 0.01, 0.5, max_n=50, k=[2, 3], path=path, executor=InProcess())
-    exported, _ = open_saved(str(path), path.read_bytes(), [])
+    exported, _ = open_saved(str(path), path.read_bytes(), {})
     assert sum("is not reached by n = 50" in text for text in exported.sentences) == 4
     exec(exported.python(), names := {})
     assert_frame_equal(exported.rows, names["rows"])

@@ -18,7 +18,7 @@ from support import InProcess, run_async
 def screen(monkeypatch):
     async def run_here(job):
         for place, count in job._wanted.items():
-            if trials := range(len(place.cell.rows), count):
+            if trials := range(place.so_far.done, count):
                 place.log.record(place.n, run_batch(place.log.experiment, place.n, trials))
 
     monkeypatch.setattr(ss, "plan", partial(ss.plan, executor=InProcess()))

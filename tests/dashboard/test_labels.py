@@ -66,4 +66,4 @@ def test_uploaded_networks_are_told_apart_even_when_their_files_have_one_name():
 def test_two_fits_of_one_table_are_told_apart():
     studies = [ss.fit(spending(), "spending", [column]).study() for column in ("income", "area")]
     fits = [Subject(each.replace(pilot=replace(each.pilot, name="mine.csv"))) for each in studies]
-    assert labels(fits, {}) == ["mine.csv", "mine.csv (2)"]
+    assert labels(fits, {}) == ["pilot = mine.csv", "pilot = mine.csv (2)"]

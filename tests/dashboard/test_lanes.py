@@ -7,7 +7,7 @@ import pytest
 import samplescope as ss
 from samplescope.engine.trials import Experiment
 from samplescope_dashboard.compute import lanes
-from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.jobs import Errand, Memo, Trials, Urgency
 from samplescope_dashboard.compute.lanes import ErrandLane, LongLane, Queue, QuickLane
 
@@ -20,7 +20,7 @@ def clock(monkeypatch):
 
 
 def place(seconds=None):
-    log = TrialLog(Experiment(ss.GenerativeStudy(), 0))
+    log = CachedLog(Experiment(ss.GenerativeStudy(), 0))
     if seconds:
         log.seconds_per_trial[100] = seconds
     return TrialsAt(log, 100)

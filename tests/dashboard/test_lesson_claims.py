@@ -6,9 +6,8 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 import samplescope as ss
+from samplescope.results.view import View
 from samplescope.settings.text import apply_text
-from samplescope_dashboard.explorer.generative import GenerativeView
-from samplescope_dashboard.explorer.networks import NetworkView
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.prose import prose_markup
@@ -29,7 +28,7 @@ class Preset:
         link = Link(lesson.preset)
         network = link.take("page") == "networks"
         self.study = ss.NetworkStudy() if network else ss.GenerativeStudy()
-        self.view = NetworkView() if network else GenerativeView()
+        self.view = View.of(self.study)
         link.choose("picture", ["curve", "trial"])
         link.hidden(self.study, self.view)
         assert link.problems + apply_text([self.study, self.view], link.take_rest()) == []

@@ -98,8 +98,6 @@ def test_a_killed_worker_is_replaced_and_the_run_goes_on(pool):
 @pytest.mark.slow
 def test_trials_that_never_end_hold_up_nobody_s_curve_or_upload(pool):
     class Endless(ss.Covariates):
-        withdrawn = True
-
         def sample(self, n, k, rng):
             time.sleep(1000)
 
@@ -138,8 +136,6 @@ def test_a_faulty_plug_in_fails_its_own_run_alone(pool, monkeypatch):
     monkeypatch.setattr(pooling, "MAX_LOSSES", 1)
 
     class Faulty(ss.Covariates):
-        withdrawn = True
-
         def sample(self, n, k, rng):
             return os._exit(1) if k == 1 else 1 / 0
 

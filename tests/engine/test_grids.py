@@ -44,8 +44,8 @@ def test_the_charts_show_the_summary(grid):
     assert grid.exponents("k")["exponent"][1] == pytest.approx(slope)
     assert any(f"epsilon = 0.3: exponent {slope:.2f}" in m.label for m in charts["needed"].marks)
     assert len(grid.exponents("parameter_count")) == 2
-    assert len(grid.plot()) > 0
-    assert len(grid.heat_map()) > 0
+    assert sorted(n for dots in grid.plot().Scatter for n in dots["n"]) == sorted(table["n"])
+    assert list(grid.heat_map().Labels.I["text"]) == [f"{n:,}" for n in table["n"]]
 
 
 def test_the_exponent_in_k_follows_the_exact_law():

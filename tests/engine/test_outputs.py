@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import samplescope as ss
-from samplescope.cli import grid, main
+from samplescope.cli import main, studies
 from support import ROOT, InProcess, sweep
 
 SWEEP = "sweep --n 10,20 --trials 4"
@@ -85,7 +85,7 @@ def test_a_replaced_file_keeps_its_permissions_and_a_link_to_it():
     ],
 )
 def test_no_link_leads_an_output_over_another_file(command, source, role, link, monkeypatch):
-    monkeypatch.setattr(grid, "load_plugin", lambda _: None)
+    monkeypatch.setattr(studies, "load_plugin", lambda _: [])
     shutil.copy(ROOT / "tests" / "reference" / "censored" / "hard" / "sorted_rows.csv", "in.csv")
     texts = {"in.toml": "trials = 1", "in.py": "import numpy", "in.bif": BIF, "in.csv.jsonl": ""}
     for name, text in texts.items():

@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.engine import lineage
+from samplescope.settings import registry
 from samplescope_dashboard.your_data.examples import patients, spending
 from support import sweep
 
@@ -102,42 +102,64 @@ def test_a_subclass_is_saved_and_resumed_as_itself(study, tmp_path):
 )
 def test_a_subclass_and_its_family_never_share_a_file(first, then, tmp_path):
     sweep(first(), 50, trials=1, path=(path := tmp_path / "run.jsonl"))
-    with pytest.raises(ss.SampleScopeError, match=r"the study is .*the subclass Louder"):
+    with pytest.raises(ss.SampleScopeError, match=r"the kind of study is .*'Louder'"):
         sweep(then(), 50, trials=2, path=path)
 
 
-def test_without_its_subclass_a_file_gives_its_rows_but_no_more(tmp_path, monkeypatch):
-    result = sweep(Louder(), [20, 50], trials=2, path=tmp_path / "louder")
-    sweep(Scaled(), 50, trials=1, path=tmp_path / "scaled")
-    every, hidden = lineage._descendants, (Louder, Scaled)
-    monkeypatch.setattr(lineage, "_descendants", lambda c: [s for s in every(c) if s not in hidden])
-    loaded = ss.load(tmp_path / "louder")
+def test_without_its_subclass_a_file_gives_its_rows_but_no_more(tmp_path):
+    with registry.on_trial():
+
+        class Wider(Scaled):
+            extra = param.Number(1.0)
+
+        result = sweep(Wider(extra=2), [20, 50], trials=2, path=tmp_path / "wider")
+        assert type(ss.load(tmp_path / "wider").study) is Wider
+    loaded = ss.load(tmp_path / "wider")
     assert_frame_equal(loaded.rows, result.rows)
-    assert repr(loaded.study) == "Louder()"
-    assert list(loaded.study.theory([20, 50])) == ["n"]
-    assert loaded.plot() is not None
-    with pytest.raises(ss.SampleScopeError, match=r"class Louder.*Define or import"):
+    assert repr(loaded.study) == "Wider(extra=2.0)"
+    assert list(loaded.plot().Curve.Mean.dimension_values(1)) == list(result.summary()["mean"])
+    with pytest.raises(ss.SampleScopeError, match=r"No study called 'Wider'.*Define or import"):
         sweep(loaded.study, 50)
-    with pytest.raises(ss.SampleScopeError, match="class Scaled, with settings of its own"):
-        ss.load(tmp_path / "scaled")
-    monkeypatch.undo()
-    assert type(ss.load(tmp_path / "louder").study) is Louder
 
 
-def test_a_law_that_takes_a_built_in_name_never_shares_its_file(tmp_path):
-    stock, own = tmp_path / "stock", tmp_path / "own"
-    sweep(ss.GenerativeStudy(), 50, trials=1, path=stock)
+def test_a_built_in_name_cannot_be_taken():
+    with pytest.raises(ss.SampleScopeError, match="law of x 'normal', but that one is built in"):
 
-    class Normal(ss.Covariates):
-        def sample(self, n, k, rng):
-            return rng.random((n, k))
+        class Normal(ss.Covariates):
+            def sample(self, n, k, rng):
+                return rng.random((n, k))
 
-    try:
-        for trials in (1, 2):
-            sweep(ss.GenerativeStudy(), 50, trials=trials, path=own)
-        with pytest.raises(ss.SampleScopeError, match="'normal' is the built-in one there"):
-            sweep(ss.GenerativeStudy(), 50, trials=2, path=stock)
-    finally:
-        Normal.withdrawn = True
-    with pytest.raises(ss.SampleScopeError, match="'normal' is a class of the user's own"):
-        sweep(ss.GenerativeStudy(), 50, trials=3, path=own)
+    assert ss.GenerativeStudy().sample_x(100, np.random.default_rng(0)).min() < 0
+
+
+def test_a_class_defined_again_replaces_the_first_and_never_shares_its_file(tmp_path):
+    def define(width):
+        class Box(ss.Covariates):
+            def sample(self, n, k, rng):
+                return width * rng.random((n, k))
+
+        return Box
+
+    define(1)
+    sweep(ss.GenerativeStudy(x_distribution="box"), 50, trials=1, path=tmp_path / "run")
+    second = define(2)
+    assert ss.Covariates.available()["box"] is second
+    with pytest.raises(ss.SampleScopeError, match=r"your own code.*has changed"):
+        sweep(ss.GenerativeStudy(x_distribution="box"), 50, trials=2, path=tmp_path / "run")
+    define(1)
+    sweep(ss.GenerativeStudy(x_distribution="box"), 50, trials=2, path=tmp_path / "run")
+
+
+def test_an_estimator_may_keep_what_it_learns_but_not_a_misspelt_setting():
+    class Mean(ss.Estimator):
+        shrinkage = param.Number(0.0)
+
+        def fit(self, data, rng):
+            assert not hasattr(self, "coef_")
+            self.coef_ = self.last = data.mean()
+            return ss.Estimate(self.coef_)
+
+    study = ss.Study.from_functions(lambda n, rng: rng.random(n), Mean, lambda e: {"level": e})
+    assert sweep(study, 50, trials=3).rows["level"].nunique() == 3
+    with pytest.raises(ss.SampleScopeError, match="Did you mean 'shrinkage'"):
+        Mean().shrinkge = 1

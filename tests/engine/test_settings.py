@@ -20,7 +20,7 @@ from samplescope.settings.text import apply_text, to_text
         ({"x_distribution": "gauss"}, "x_distribution must be one of normal, laplace"),
         ({"x_distribution": {"name": "sparse", "density": 2}}, "density must be a number"),
         ({"estimators": []}, "estimators must be one or more of mle"),
-        ({"estimators": ["mle", "mle"]}, "each at most once"),
+        ({"estimators": ["mle", "mle"]}, "twice with the same settings"),
         ({"known_sigma": "yes"}, "known_sigma must be true or false"),
     ],
 )

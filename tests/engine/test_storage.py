@@ -83,8 +83,9 @@ def test_a_file_cut_anywhere_resumes_to_the_rows_of_an_unbroken_run(whole, tmp_p
 
 def test_an_unfinished_file_says_so(whole, tmp_path):
     (path := tmp_path / "cut.jsonl").write_bytes(whole[1][:-20])
-    with pytest.warns(UserWarning, match="stopped at 26 of 32 rows"):
-        assert len(ss.load(path).rows) == 26
+    kept = 32 - len(json.loads(whole[1].splitlines()[-1])["rows"])  # batches vary with the clock
+    with pytest.warns(UserWarning, match=f"stopped at {kept} of 32 rows"):
+        assert len(ss.load(path).rows) == kept < 32
 
 
 def test_more_trials_and_more_n_extend_a_file_and_nothing_is_run_twice(whole, tmp_path):
@@ -253,7 +254,8 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
         else loaded.rows
     )
     assert_frame_equal(table, pd.read_csv(stem.with_suffix(".csv")))
-    assert loaded.plot() is not None
+    drawn = np.concatenate([dots.dimension_values(1) for dots in loaded.plot().Scatter])
+    assert sorted(drawn) == sorted(loaded.summary()["n" if name == "plans" else "mean"])
 
 
 @pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer

@@ -40,7 +40,6 @@ def test_a_subclass_of_the_study_or_the_estimator_is_never_cut_short():
 
     for study, tv in [(Study(), 0.5), (ss.GenerativeStudy(estimators=[Stubborn]), 1)]:
         assert Experiment(study, 0).rows(100, [0])[0]["tv"] == tv
-    Stubborn.withdrawn = True
 
 
 def layouts(array):
@@ -69,13 +68,16 @@ def test_results_do_not_depend_on_where_arrays_lie_in_memory(n):
 
 @pytest.mark.parametrize(
     ("weights", "variance", "message"),
-    [(np.ones(4), 1, "do not fit x"), (np.full(5, np.nan), 1, "NaN"), (np.ones(5), np.nan, "NaN")],
+    [
+        (np.ones(4), 1, r"Broken.fit_layer must return.*\(1, 4\)"),
+        (np.full(5, np.nan), 1, "NaN"),
+        (np.ones(5), np.nan, "NaN"),
+    ],
 )
 def test_a_users_broken_estimate_is_an_error_and_never_a_score(weights, variance, message):
     class Broken(ss.GenerativeEstimator):
         def fit_layer(self, data, rng):
             return ss.Estimate(Layer(weights[None], np.zeros(1), np.array([[variance]]), True))
 
-    with pytest.raises(RuntimeError, match=message):
+    with pytest.raises((RuntimeError, ss.SampleScopeError), match=message):
         Experiment(ss.GenerativeStudy(estimators=[Broken]), 0).rows(20, [0])
-    Broken.withdrawn = True

@@ -2,9 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from samplescope.charts.marks import Axis, axis_over
+from samplescope.engine.metric import Metric
+from samplescope.engine.names import PREFIX
 from samplescope.engine.study import Study
 
 _LABELS = {
@@ -12,6 +16,8 @@ _LABELS = {
     "estimator": "Estimator",
     "epsilon": "Target ε",
     "target_f1": "Target F1",
+    "at_most": "Target: at most",
+    "at_least": "Target: at least",
     "success_rate": "Success rate",
 }
 
@@ -19,7 +25,22 @@ _LABELS = {
 def setting_label(study: Study, name: str) -> str:
     """Return the words for anything that can be on an axis."""
     declared = {key: str(parameter.label) for key, parameter in study.declared().items()}
-    return (_LABELS | declared | dict(study.sizes)).get(name, name)
+    labels = _LABELS | declared | dict(study.sizes)
+    return labels.get(name) or labels.get(name.removeprefix(PREFIX), name)
+
+
+def metric_label(metric: Metric) -> str:
+    """Return the words for the mean of a metric. That of an event is a chance."""
+    return f"Chance of {metric.event}" if metric.is_event else metric.label
+
+
+def on_log_scale(metric: Metric, means: ArrayLike) -> bool:
+    """Whether to draw some means logarithmically: errors, and what looks like one."""
+    values = np.asarray(means, dtype=float)
+    values = values[np.isfinite(values)]
+    if metric.higher_is_better or (values <= 0).any():
+        return False
+    return metric.best == 0 or bool(len(values) and values.max() >= 4 * values.min())
 
 
 def setting_axis(study: Study, name: str, values: "pd.Series[float] | list[float]") -> Axis:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
 from samplescope.charts.marks import Dots, Line, Mark, Marker, band
@@ -54,6 +55,14 @@ def mean_marks(curve: Curve, x_name: str, color: str, marker: Marker = "circle")
         Line(curve.x, mean, color, curve.label, width=2.5),
         Dots(curve.x, mean, color, curve.label, marker=marker, hover=hover),
     ]
+
+
+def error_bars(x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str) -> Mark:
+    """Draw an upright line from low to high at each x."""
+    gaps = np.full(np.shape(x), np.nan)
+    return Line(
+        np.column_stack([x, x, gaps]).ravel(), np.column_stack([low, high, gaps]).ravel(), color
+    )
 
 
 def spread_mark(curve: Curve, color: str) -> Mark:

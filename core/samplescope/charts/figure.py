@@ -9,7 +9,7 @@ import pandas as pd
 
 from samplescope.charts.axes import setting_axis
 from samplescope.charts.curves import Curve, curves_table, mean_marks
-from samplescope.charts.marks import MARKERS, SERIES, Area, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.charts.marks import MARKERS, SERIES, Area, Chart, Dots, Line, Mark, axis_over
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Row
 
@@ -90,8 +90,11 @@ class Figure:
         means = np.concatenate(heights)
         least = means[means > 0].min(initial=np.inf) / 3 if plot.log else 0
         heights += [np.maximum(mark.y, least) for mark in marks if isinstance(mark, Area)]
-        y = axis_over(plot.y_label, heights, plot.log)
-        y = y if plot.log else Axis(y.label, min(plot.floor, max(y.low, 0)), y.high)
+        alone = len(plot.measures) == 1 and not plot.measures[0].formula
+        y = axis_over(
+            plot.y_label, heights, plot.log, name=plot.measures[0].metric if alone else ""
+        )
+        y = y if plot.log else replace(y, low=min(plot.floor, max(y.low, 0)))
         table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
         return Chart(x, y, marks, self.title, table)
 

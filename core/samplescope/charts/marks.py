@@ -1,6 +1,7 @@
-"""What a chart is made of. The page, HoloViews and Matplotlib each draw this one description."""
+"""What a chart is made of. Plots, images and the page all draw this one description."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -23,6 +24,8 @@ Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 Marker = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "x", "star"]
 MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "inverted_triangle", "star")
 
+HALF_TILE = 0.48  # which leaves a gap between neighbours
+
 _LOG_LEADS = ((1,), (1, 2, 5), (1, 1.5, 2, 3, 4, 5, 6, 8))
 
 
@@ -40,6 +43,11 @@ class Axis:
     upright_labels: bool = False
     name: str = ""
     """The column that it shows, such as "n" or "tv", which names its HoloViews dimension."""
+
+    @property
+    def numbered_ticks(self) -> Mapping[float, str] | None:
+        """Its own ticks, or else round numbers if it is logarithmic."""
+        return log_ticks(self) if self.log and self.ticks is None else self.ticks
 
     def at(self, share: float) -> float:
         """Return the value that lies a share of the way along the axis."""
@@ -152,6 +160,11 @@ def axis_over(
         low, high = (low / 2, high * 2) if log else (low - 1, high + 1)
     tight = Axis(label, low, high, log)
     return Axis(label, tight.at(-pad), tight.at(1 + pad), log, name=name)
+
+
+def without_tex(text: str) -> str:
+    """Break the delimiters that Bokeh takes for TeX, with an invisible word joiner."""
+    return re.sub(r"\$(?=\$)|\\(?=[\[(])", "\\g<0>\u2060", text)
 
 
 def log_ticks(axis: Axis) -> dict[float, str]:

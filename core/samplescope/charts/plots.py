@@ -1,82 +1,185 @@
-"""Draw a chart with HoloViews."""
+"""A chart as HoloViews elements, which Bokeh and Matplotlib then draw.
 
-from collections.abc import Iterable
+Options go on the elements, since `*` makes a new overlay and drops those of the old one.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.bokeh  # registers the options used below
+import holoviews.plotting.bokeh  # before Matplotlib's: the first backend loaded becomes current
 import numpy as np
 
-from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
+from samplescope.charts import bokeh_hooks
+from samplescope.charts.marks import (
+    HALF_TILE,
+    Area,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Text,
+    Tiles,
+    without_tex,
+)
 from samplescope.charts.notebook import show_in_notebooks
 
-HOVER = '<div style="white-space: pre-line">@note</div>'
+POINTS_PER_PIXEL = 0.75
+_MATPLOTLIB_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "triangle": "^",
+    "inverted_triangle": "v",
+    "diamond": "d",
+    "star": "*",
+    "x": "x",
+}
+
+Options = dict[str, Any]
 
 
 def to_holoviews(chart: Chart) -> Any:
     """Return an overlay that shows itself in a notebook, and that `hv.save` writes."""
+    from holoviews.plotting import mpl  # noqa: F401  # late, since the page has no use for it
+
+    current = hv.Store.current_backend
     show_in_notebooks()
-    layers = [_element(chart, mark) for mark in chart.marks if np.size(mark.x)]
-    return hv.Overlay(layers).opts(
-        title=chart.title,
-        frame_width=560,
-        frame_height=380,
-        show_grid=chart.grid,
-        legend_position="right",
-        backend="bokeh",
-        **_axis_options("x", chart.x),
-        **_axis_options("y", chart.y),
-    )
-
-
-def _axis_options(name: str, axis: Axis) -> dict[str, Any]:
-    ticks = log_ticks(axis) if axis.log and axis.ticks is None else axis.ticks
-    options: dict[str, Any] = {
-        f"{name}label": axis.label,
-        f"{name}lim": (axis.low, axis.high),
-        f"log{name}": axis.log,
-        f"{name}rotation": 90 if axis.upright_labels else 0,
-    }
-    if ticks is not None:
-        options |= {f"{name}ticks": list(ticks.items())} if ticks else {f"{name}axis": None}
-    return options
-
-
-def _element(chart: Chart, mark: Mark) -> Any:
-    x, y = chart.place(mark)
-    style: dict[str, Any] = {"color": mark.color, "alpha": mark.alpha}
-    notes = list(getattr(mark, "hover", ()))
-    if notes:
-        style |= {"tools": ["hover"], "hover_tooltips": HOVER}
-    notes = notes or [""] * len(x)
-    match mark:
-        case Line():
-            element = hv.Curve((x, y), label=mark.label)
-            style |= {"line_dash": mark.dash, "line_width": mark.width}
-        case Area():
-            element = hv.Polygons([{"x": x, "y": y}], label=mark.label)
-            style |= {"line_width": 0, "show_legend": bool(mark.label)}
-        case Dots():
-            element = hv.Scatter((x, y, notes), vdims=["y", "note"], label=mark.label)
-            style |= {"marker": mark.marker, "size": mark.size}
-        case Tiles():
-            corners = (x - 0.48, y - 0.48, x + 0.48, y + 0.48, mark.shade, notes)
-            element = hv.Rectangles(corners, vdims=["shade", "note"], label=mark.label)
-            style |= {"alpha": "shade", "line_width": 0}
-        case Text():
-            element = hv.Labels((x, y, list(mark.text)))
-            style = {"text_align": mark.align, "text_font_size": "9pt"}
-            style["hooks"] = [lambda plot, _: _offset(plot.handles["glyph"], mark.offset)]
-    return element.opts(backend="bokeh", **style)
-
-
-def _offset(glyph: Any, offset: tuple[float, float]) -> None:
-    glyph.update(x_offset=offset[0], y_offset=-offset[1])
+    hv.Store.set_current_backend(current)
+    return overlay(chart, ["bokeh", "matplotlib"])
 
 
 def side_by_side(charts: Iterable[Chart]) -> Any:
     """Return one overlay, or a column of them."""
     overlays = [to_holoviews(chart) for chart in charts]
-    return (
-        overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(1).opts(shared_axes=False)
-    )
+    return overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(1)
+
+
+def overlay(chart: Chart, backends: Iterable[str]) -> Any:
+    """Return an element for each mark, with its options for each of the backends."""
+    marks = [mark for mark in chart.marks if np.size(mark.x) or mark.label] or [Line([], [])]
+    marks.sort(key=lambda mark: not isinstance(mark, Area | Tiles))  # no band covers a line
+    columns = dimensions(chart)
+    elements = [element(chart, mark, columns) for mark in marks]
+    for backend in backends:
+        style = _bokeh_style if backend == "bokeh" else _matplotlib_style
+        shared = _shared_options(chart, backend)
+        for mark, each in zip(marks, elements, strict=True):
+            shading = {"alpha": hv.dim(each.vdims[0])} if isinstance(mark, Tiles) else {}
+            each.opts(backend=backend, **shared | style(chart, mark) | shading)
+    return hv.Overlay(elements)
+
+
+def element(chart: Chart, mark: Mark, columns: Sequence[Any]) -> Any:
+    """Return a mark's numbers as an element with no options."""
+    x, y, hover, text, shade, x_end, y_end = columns
+    xs, ys = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
+    notes = list(getattr(mark, "hover", ())) or [mark.label] * len(xs)
+    # Matplotlib's backend would take a label that names a column for that column's values.
+    label = f"{mark.label} " if mark.label in columns else mark.label
+    match mark:
+        case Area():
+            return hv.Polygons([chart.place(mark)] if len(xs) else [], [x, y], label=label)
+        case Dots():
+            return hv.Scatter((xs, ys, notes), x, [y, hover], label=label)
+        case Tiles():
+            corners = xs - HALF_TILE, ys - HALF_TILE, xs + HALF_TILE, ys + HALF_TILE
+            data = *corners, np.asarray(mark.shade), notes
+            return hv.Rectangles(data, [x, y, x_end, y_end], [shade, hover], label=label)
+        case Text():
+            return hv.Labels((xs, ys, list(mark.text)), [x, y], text)
+    return hv.Curve((xs, ys), x, y, label=label)
+
+
+def dimensions(chart: Chart) -> list[Any]:
+    """Return the two axes, then the other columns. No two may share a name or a label."""
+    taken: set[str] = set()
+
+    def dimension(name: str, label: str = "", **params: Any) -> Any:
+        while name in taken:
+            name += "_"
+        label = name if not label or label in taken else label
+        taken.update([name, label])
+        return hv.Dimension(name, label=label, **params)
+
+    def along(axis: Axis, side: str) -> Any:
+        values = np.concatenate([[], *(getattr(mark, side) for mark in chart.marks)])
+        values = np.unique(values[~np.isnan(values)])
+        # A soft range widens for a user's curve, but would also follow a 0 down a log axis.
+        soft = len(values) > 1 and axis.low <= values[0] and values[-1] <= axis.high
+        span = {"soft_range" if soft else "range": (axis.low, axis.high)}
+        return dimension(axis.name or side, axis.label, **span)
+
+    x, y = along(chart.x, "x"), along(chart.y, "y")
+    return [x, y, *map(dimension, ["hover", "text", "shade", f"{x.name}_end", f"{y.name}_end"])]
+
+
+def without_mathtext(text: str) -> str:
+    """Escape the dollar signs between which Matplotlib would set a formula."""
+    return text.replace("$", r"\$")
+
+
+def _shared_options(chart: Chart, backend: str) -> Options:
+    plain = without_tex if backend == "bokeh" else without_mathtext
+    title = plain(chart.title).replace("{", "{{").replace("}", "}}")  # it goes through str.format
+    options: Options = {"title": title, "show_grid": chart.grid, "axiswise": True}
+    for name, axis in {"x": chart.x, "y": chart.y}.items():
+        options[f"log{name}"] = axis.log
+        options[f"{name}label"] = plain(axis.label)
+        options[f"{name}rotation"] = 90 if axis.upright_labels else 0
+        # For Bokeh, a hook numbers a log axis once the user has had a say in its range and scale.
+        if ticks := axis.ticks if backend == "bokeh" else axis.numbered_ticks:
+            options[f"{name}ticks"] = [(at, plain(text)) for at, text in ticks.items()]
+        elif ticks is not None:
+            options[f"{name}axis"] = None
+    return options
+
+
+def _bokeh_style(chart: Chart, mark: Mark) -> Options:
+    hooks = [
+        partial(bokeh_hooks.finish_figure, chart),
+        partial(bokeh_hooks.finish_mark, chart, mark),
+    ]
+    # Unless each element asks for the legend, an overlay of more than 25 has none.
+    options: Options = {"hooks": hooks, "show_legend": True}
+    paint = {"color": mark.color, "alpha": mark.alpha}
+    if isinstance(mark, Line):
+        return options | paint | {"line_dash": mark.dash, "line_width": mark.width}
+    if isinstance(mark, Text):
+        return options | {"text_align": mark.align, "text_font_size": "9pt", "text_color": "black"}
+    options |= paint | {
+        "legend_position": "bottom",
+        "legend_cols": bokeh_hooks.legend_shape(chart)[1],
+    }
+    if isinstance(mark, Dots):
+        return options | {"marker": mark.marker, "size": mark.size}
+    return options | {"line_width": 0}
+
+
+def _matplotlib_style(chart: Chart, mark: Mark) -> Options:
+    paint: Options = {"color": mark.color, "alpha": mark.alpha}
+    match mark:
+        case Line():
+            return paint | {"linestyle": mark.dash, "linewidth": POINTS_PER_PIXEL * mark.width}
+        case Dots():
+            return paint | {
+                "marker": _MATPLOTLIB_MARKERS[mark.marker],
+                "s": (POINTS_PER_PIXEL * mark.size) ** 2,
+                "edgecolors": None if mark.marker == "x" else "none",  # or else Matplotlib warns
+            }
+        case Text():
+            hooks = [partial(_place_texts, chart, mark)]
+            return {"horizontalalignment": mark.align, "size": 8, "color": "black", "hooks": hooks}
+    return paint | {"facecolor": mark.color, "linewidth": 0}
+
+
+def _place_texts(chart: Chart, mark: Text, plot: Any, _: Any) -> None:
+    from matplotlib.transforms import offset_copy
+
+    axes, (right, up) = plot.handles["axis"], POINTS_PER_PIXEL * np.array(mark.offset)
+    for text in plot.handles["artist"]:
+        x, y = text.get_position()
+        text.set_parse_math(False)
+        text.set_transform(offset_copy(axes.transData, axes.figure, right, up, "points"))
+        text.set_visible(chart.x.low <= x <= chart.x.high and chart.y.low <= y <= chart.y.high)

@@ -1,4 +1,4 @@
-"""How theory curves look, and the words that keep them apart from simulation."""
+"""Theory curves, in looks that keep them apart from simulation and from each other."""
 
 from collections.abc import Mapping
 
@@ -6,23 +6,33 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from samplescope.charts.marks import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark
+from samplescope.engine.study import Study
 
-STYLES: dict[str, tuple[str, str, Dash]] = {
-    "rate": ("Rate (no constant)", ORANGE, "solid"),
-    "prediction": ("Prediction c/√n (asymptotic)", GREEN, "dashed"),
-    "ceiling": ("Ceiling √(p/2πn) (asymptotic)", PURPLE, "dashdot"),
-    "theorem": ("Theorem", VERMILION, "dashdot"),
-    "pinsker": ("Pinsker √(p/2n) (in-sample)", GREY, "dashdot"),
+_STYLES: dict[str, tuple[str, Dash]] = {
+    "rate": (ORANGE, "solid"),
+    "prediction": (GREEN, "dashed"),
+    "ceiling": (PURPLE, "dashdot"),
+    "theorem": (VERMILION, "dashdot"),
+    "bound": (GREY, "dashdot"),
 }
 
 
+def curves_for(study: Study | type[Study], metric: str) -> list[str]:
+    """Return the names of the theory curves that go with a metric."""
+    return [name for name, curve in study.theory_curves.items() if metric in curve.metrics]
+
+
 def theory_lines(
-    x: ArrayLike, curves: Mapping[str, ArrayLike], labels: Mapping[str, str] | None = None
+    study: Study,
+    x: ArrayLike,
+    curves: Mapping[str, ArrayLike],
+    labels: Mapping[str, str] | None = None,
 ) -> list[Mark]:
     """Draw each theory curve that applies, with its usual label unless another is given."""
     lines: list[Mark] = []
     for name, y in curves.items():
-        label, color, dash = STYLES[name]
+        curve = study.theory_curves[name]
+        color, dash = _STYLES[curve.kind]
         if np.isfinite(np.asarray(y, dtype=float)).any():
-            lines.append(Line(x, y, color, (labels or {}).get(name, label), dash=dash))
+            lines.append(Line(x, y, color, (labels or {}).get(name, curve.label), dash=dash))
     return lines

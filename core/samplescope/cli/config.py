@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from samplescope.decoding import decode
+from samplescope.engine.study import Study
 from samplescope.errors import FileError, SettingError
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import unknown_setting
@@ -19,8 +20,8 @@ def use_config(context: click.Context, path: Path) -> None:
     """Make a file's values the command's defaults, so that options override them."""
     options = {
         flag.removeprefix("--").replace("-", "_"): option
-        for option in context.command.params
-        if isinstance(option, click.Option)
+        for option in context.command.get_params(context)
+        if isinstance(option, click.Option) and option.expose_value
         for flag in option.opts
     }
     defaults: dict[str, Any] = {}
@@ -35,6 +36,14 @@ def use_config(context: click.Context, path: Path) -> None:
     if not defaults:
         raise FileError(f"{path} sets nothing. Add lines such as k = [5, 10].")
     context.default_map = defaults
+
+
+def plugins_in(path: Path) -> list[str]:
+    """Return the plug-ins that a file names."""
+    named = _read(path).get("plugin", [])
+    return [
+        _beside(path, "plugin", each) for each in (named if isinstance(named, list) else [named])
+    ]
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -64,4 +73,6 @@ def _beside(path: Path, key: str, value: Any) -> str:
     """Write a value as text. A file's name is taken from the folder of the TOML file."""
     text = as_text(value)
     names_a_file = key.replace("-", "_") in ("out", "csv", "rows", "plot", "heat_map", "plugin")
-    return str(path.parent / text) if names_a_file or (key == "network" and "." in text) else text
+    settings = (study.declared().get(key) for study in Study.available().values())
+    names_a_file |= "." in text and any(getattr(each, "read_file", None) for each in settings)
+    return str(path.parent / text) if names_a_file else text

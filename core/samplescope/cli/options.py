@@ -23,7 +23,7 @@ plugin = click.option(
     "plugins",
     multiple=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A Python file with further laws of x or estimators.",
+    help="A Python file that defines a study, a law of x or an estimator. May be repeated.",
 )
 
 
@@ -82,20 +82,13 @@ def as_flag(name: str, value: object) -> str:
     return flag if value is None else f"{flag} {shlex.quote(typed(value))}"
 
 
-def setting_options(*classes: type[Settings]) -> Callable[[Command], Command]:
-    """Add an option, given as text and None when absent, for each setting of the classes."""
-    declared: dict[str, Parameter] = {}
-    for cls in classes:
-        declared |= {name: p for name, p in cls.declared().items() if name not in declared}
-    return together(*(_setting_option(name, parameter) for name, parameter in declared.items()))
-
-
-def _setting_option(name: str, parameter: Parameter) -> Callable[[Any], Any]:
-    values = allowed(parameter)
-    text = (
-        f"{parameter.doc} {values[0].upper()}{values[1:]}. [default: {as_text(parameter.default)}]"
+def setting_option(name: str, parameter: Parameter, hidden: bool = False) -> click.Option:
+    """Return the option of a setting. Its value is text, or None when it is not given."""
+    values, default = allowed(parameter), as_text(parameter.default)
+    text = f"{parameter.doc or ''} {values[0].upper()}{values[1:]}. [default: {default}]"
+    return click.Option(
+        [as_flag(name, None), name], metavar="VALUE", help=text.strip(), hidden=hidden
     )
-    return click.option(f"--{name.replace('_', '-')}", name, metavar="VALUE", help=text)
 
 
 def parsed(cls: type[Settings], options: Mapping[str, Any]) -> dict[str, Any]:

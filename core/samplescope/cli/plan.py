@@ -8,30 +8,57 @@ import click
 import pandas as pd
 from click.core import ParameterSource
 
-from samplescope.cli import grid, options, output
+from samplescope.cli import grid, options, output, studies
 from samplescope.cli.fit import fit_file, fit_options
 from samplescope.engine.grid import is_several
 from samplescope.engine.study import Study
 from samplescope.families.networks.skeleton import SkeletonSettings, learn_skeleton
-from samplescope.results import planning as planner
-from samplescope.results.grid_charts import heat_maps, needed_chart
-from samplescope.results.plan_grid import Plan, PlanGrid
+from samplescope.results import planning
+from samplescope.results.grid_charts import grid_chart, heat_maps
+from samplescope.results.plan import Plan
+from samplescope.results.plan_chart import plan_chart
+from samplescope.results.plan_grid import PlanGrid
+from samplescope.results.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 
+_AIMS = ("epsilon", "f1", "at_most", "at_least", "success_rate")
 _OF_A_FIT = ("response", "covariates", "lower", "upper", "censored", "intercept", "categorical")
 _OF_A_SKELETON = ("method", "columns", "bins", "missing")
 
 
-@click.command()
+@click.command(cls=studies.StudyCommand)
 @grid.file_argument
-@click.option("--epsilon", metavar="VALUES", help="The largest acceptable TV. [default: 0.05]")
-@click.option("--f1", metavar="VALUES", help="For a network, the least acceptable F1.")
-@click.option("--exact", is_flag=True, help="For a network, ask for the whole skeleton.")
-@click.option("--success-rate", metavar="VALUES", default="0.9", help="The share of trials.")
-@click.option("--precision", type=float, default=planner.DEFAULT_PRECISION, help="± this share.")
-@click.option("--max-n", type=int, help="Where to give up. [default: a million]")
-@click.option("--max-trials", type=int, default=planner.DEFAULT_MAX_TRIALS, help="For each plan.")
+@click.option("--metric", help="The score that the target is about, such as tv, kl or recall.")
+@click.option("--at-most", metavar="VALUES", help="The largest score that counts as a success.")
+@click.option("--at-least", metavar="VALUES", help="The smallest score that counts as a success.")
+@click.option(
+    "--epsilon", metavar="VALUES", help="Short for --metric tv --at-most. [default: 0.05]"
+)
+@click.option("--f1", metavar="VALUES", help="Short for --metric f1 --at-least.")
+@click.option("--exact", is_flag=True, help="Ask for a network's whole skeleton, with no mistake.")
+@click.option(
+    "--success-rate",
+    metavar="VALUES",
+    default="0.9",
+    help="The share of simulated trials that must meet the target. For a test, its power.",
+)
+@click.option(
+    "--precision",
+    type=float,
+    default=DEFAULT_PRECISION,
+    help="How closely to find n. At 0.04, trials are added until its 95% interval is n ± 4%.",
+)
+@click.option("--max-n", type=int, help="The sample size at which to give up. [default: a million]")
+@click.option(
+    "--max-trials",
+    type=int,
+    default=DEFAULT_MAX_TRIALS,
+    help="The number of trials at which a search stops, even if its interval is still too wide.",
+)
 @output.file_options
-@click.option("--against", help="What the plot and exponent are in. [default: a varied one]")
+@click.option(
+    "--against",
+    help="The setting that n is plotted and fitted against. [default: the first that is varied]",
+)
 @click.option(
     "--heat-map",
     type=output.IMAGE,
@@ -40,41 +67,41 @@ _OF_A_SKELETON = ("method", "columns", "bins", "missing")
 @options.as_json
 @fit_options
 @click.option("--method", help="Plan for a categorical table's skeleton, learned by this method.")
-@click.option("--columns", help="With --method, as for the skeleton command.")
-@click.option("--bins", help="Likewise.")
-@click.option("--missing", help="Likewise.")
+@click.option("--columns", help="With --method: the columns to use. [default: all]")
+@click.option("--bins", help=f"With --method. {SkeletonSettings.param.bins.doc}")
+@click.option("--missing", help=f"With --method. {SkeletonSettings.param.missing.doc}")
 @grid.grid_options
 def plan(file: Path | None, **given: Any) -> None:
     """Find how many samples it takes.
 
-    A setting with several values, as in --k 5,10, is varied. Any setting of networks makes it a
-    study of a network. FILE is a pilot table to plan from, or a TOML file of these same options.
+    A setting with several values, as in --k 5,10, is varied. FILE is a pilot table to plan from, or
+    a TOML file of these same options.
     """
     pilot, facts = _pilot(file, given)
-    study, vary = grid.study_and_grid(given, pilot)
-    aims = {
-        n: grid.numbers(given[n]) for n in ("epsilon", "f1", "success_rate") if given[n] is not None
-    }
+    study, vary = studies.study_and_grid(given, pilot)
+    aims = {n: grid.numbers(given[n]) for n in _AIMS if given[n] is not None}
     keywords: dict[str, Any] = {
         name: values[0] if len(values) == 1 else values for name, values in aims.items()
     }
+    keywords |= {name: given[name] for name in ("metric", "exact")}
     if given["estimators"] and len(study.estimators) > 1:
         keywords["estimator"] = [each.key for each in study.estimators]
     varied = len(vary) + sum(map(is_several, keywords.values()))
-    for name, needs in [("plot", 1), ("against", 1), ("heat_map", 2)]:
+    for name, needs in [("against", 1), ("heat_map", 2)]:
         if given[name] and varied < needs:
             flag = name.replace("_", "-")
             raise click.UsageError(f"--{flag} needs {needs} varied setting(s), as in --k 5,10.")
     if given["against"]:
-        usable = PlanGrid(
-            planner.plan_setup(study, keywords, given["exact"], 0, vary), []
-        ).numeric()
+        usable = PlanGrid(planning.plan_setup(study, keywords, 0, vary), []).numeric()
         if given["against"] not in usable:
             raise click.UsageError(f"--against must be one of {', '.join(usable)}.")
-    keywords |= {name: given[name] for name in ("exact", "precision", "max_n", "max_trials")}
+    keywords |= {name: given[name] for name in ("precision", "max_n", "max_trials")}
     with grid.running(given) as shared:
-        answer = planner.plan(study, **keywords, **shared, **vary)
-    (_report_grid if varied else _report)(answer, facts, given)
+        answer = planning.plan(study, **keywords, **shared, **vary)
+    if isinstance(answer, PlanGrid):
+        _report_grid(answer, facts, given)
+    else:
+        _report(answer, facts, given)
 
 
 def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, dict[str, Any]]:
@@ -103,6 +130,8 @@ def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) ->
     _echo(answer.to_dict(), str(answer), facts, given)
     output.write_tables(given, pd.DataFrame([answer.to_row()]), answer.rows)
     _say_whose_rows(answer, given)
+    if given["plot"]:
+        output.write_chart(given["plot"], plan_chart(answer), "--plot")
 
 
 def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
@@ -116,7 +145,7 @@ def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str,
     output.write_tables(given, summary, answer.rows)
     _say_whose_rows(answer.plans[0], given)
     if given["plot"]:
-        output.write_chart(given["plot"], needed_chart(answer.compared, against), "--plot")
+        output.write_chart(given["plot"], grid_chart(answer.compared, given["against"]), "--plot")
     if path := given["heat_map"]:
         charts = heat_maps(answer.compared)
         for i, chart in enumerate(charts, start=1):

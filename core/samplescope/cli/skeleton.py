@@ -8,10 +8,11 @@ from samplescope.cli import options
 from samplescope.families.networks.skeleton import SkeletonSettings, learn_skeleton
 
 
-@click.command()
+@click.command(
+    params=[options.setting_option(*each) for each in SkeletonSettings.declared().items()]
+)
 @click.argument("file")
 @click.option("--columns", help="Which columns to use, with commas between. [default: all]")
-@options.setting_options(SkeletonSettings)
 @click.option(
     "--bootstrap", type=int, help="Say how often each edge is found in this many resamples."
 )

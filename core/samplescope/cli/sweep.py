@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from samplescope.cli import grid, options, output
-from samplescope.results import sweeping as engine
+from samplescope.cli import grid, options, output, studies
+from samplescope.results import sweeping
 from samplescope.results.sweep_chart import sweep_chart
 
 
-@click.command()
+@click.command(cls=studies.StudyCommand)
 @grid.file_argument
 @click.option("--n", metavar="VALUES", default="100,1000,10000", help="The sample sizes.")
 @click.option("--trials", type=int, default=200, help="Data sets to draw at each point.")
@@ -21,17 +21,17 @@ from samplescope.results.sweep_chart import sweep_chart
 def sweep(file: Path | None, n: str, trials: int, metrics: str | None, **given: Any) -> None:
     """Measure the error at each n, and at every combination of other settings.
 
-    A setting with several values, as in --k 5,10, is varied. Any setting of networks makes it a
-    study of a network. FILE is a TOML file of these same options.
+    A setting with several values, as in --k 5,10, is varied. FILE is a TOML file of these same
+    options.
     """
     if file is not None:
         raise click.UsageError(
             f"{file} is not a .toml file of options. To save or resume a sweep, use --out."
         )
-    study, vary = grid.study_and_grid(given)
+    study, vary = studies.study_and_grid(given)
     extra = options.names_in(metrics) or []
     with grid.running(given) as shared:
-        result = engine.sweep(
+        result = sweeping.sweep(
             study, grid.numbers(n), trials=trials, metrics=extra, **shared, **vary
         )
     metric = extra[0] if extra else study.default_metrics[0]

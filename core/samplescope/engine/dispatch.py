@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
 
-from samplescope.engine.trials import Batch, Experiment, Row, run_batch
+from samplescope.engine.trial_log import TrialLog
+from samplescope.engine.trials import Batch, Row, run_batch
 
 BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
@@ -17,9 +18,9 @@ SILENT_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Work:
-    """Some trials of an experiment at one n."""
+    """Some trials of an experiment at one n, and the log that they go into."""
 
-    experiment: Experiment
+    log: TrialLog
     n: int
     trials: Sequence[int]
 
@@ -38,13 +39,12 @@ class Dispatcher:
     ) -> None:
         self._executor, self._local, self._on_silence = executor, local, on_silence
         self._seconds_in_process = 0.0
-        self._cost: dict[tuple[Experiment, int], float] = {}
 
     def run(self, work: Sequence[Work]) -> Iterator[tuple[Work, list[Row]]]:
-        """Yield each batch with its rows as it ends, in no fixed order."""
+        """Log each batch as it ends, and yield it with its rows, in no fixed order."""
         probes, remainder = [], []
         for item in sorted(work, key=lambda item: item.n):
-            if item.trials and (item.experiment, item.n) not in self._cost:
+            if item.trials and item.n not in item.log.seconds_per_trial:
                 probes.append(replace(item, trials=item.trials[:1]))
                 item = replace(item, trials=item.trials[1:])
             remainder.append(item)
@@ -57,15 +57,17 @@ class Dispatcher:
         count = len(item.trials)
         if count == 0:
             return []
-        size = max(1, int(BATCH_SECONDS / self._cost[item.experiment, item.n]))
+        size = max(1, int(BATCH_SECONDS / max(item.log.seconds_per_trial[item.n], 1e-6)))
         return [replace(item, trials=item.trials[i : i + size]) for i in range(0, count, size)]
 
     def _execute(self, queue: deque[Work]) -> Iterator[tuple[Work, list[Row]]]:
         while queue and self._local and self._seconds_in_process < IN_PROCESS_SECONDS:
             item = queue.popleft()
-            batch = run_batch(item.experiment, item.n, item.trials)
+            batch = run_batch(item.log.experiment, item.n, item.trials)
             self._seconds_in_process += batch.seconds
             yield self._record(item, batch)
+        for item in queue if self._local else ():
+            item.log.experiment.payload  # noqa: B018 - the executor would hide why it cannot be sent
         for restarts in itertools.count():
             if not queue:
                 return
@@ -81,7 +83,7 @@ class Dispatcher:
             while queue or running:
                 while queue and len(running) < MAX_IN_FLIGHT:
                     item = queue[0]
-                    job = executor.submit(run_batch, item.experiment, item.n, item.trials)
+                    job = executor.submit(run_batch, item.log.experiment, item.n, item.trials)
                     running[job] = queue.popleft()
                 while not (done := wait(running, SILENT_SECONDS, FIRST_COMPLETED).done):
                     self._on_silence()
@@ -94,5 +96,5 @@ class Dispatcher:
                 queue.append(item)
 
     def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
-        self._cost[item.experiment, item.n] = max(batch.seconds / len(item.trials), 1e-6)
+        item.log.record(item.n, batch)
         return item, batch.rows

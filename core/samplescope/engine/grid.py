@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from samplescope.engine.names import column_of
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.settings.base import Settings, all_options
-from samplescope.settings.text import as_text, setting_owners
-from samplescope.settings.validation import unknown_setting
+from samplescope.settings.text import as_text
+from samplescope.settings.validation import short_repr
 
 MAX_POINTS = 10_000
 
@@ -37,10 +37,16 @@ def listed(name: str, values: Any) -> list[Any]:
     return items
 
 
+def check_is_study(study: object) -> None:
+    """Refuse an argument that should be a study."""
+    if not isinstance(study, Study):
+        example = f"{study.__name__}()" if isinstance(study, type) else "GenerativeStudy(k=5)"
+        raise SettingError(f"Expected a study, such as {example}; got {short_repr(study)}.")
+
+
 def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
     """Return the study at each distinct combination; with nothing to vary, the study alone."""
-    if not isinstance(study, Study):
-        raise SettingError(f"Expected a study, such as GenerativeStudy(k=5); got {study!r}.")
+    check_is_study(study)
     if "estimators" in vary:
         raise SettingError("Set estimators on the study: every trial is then fitted by each.")
     axes = {name: listed(name, values) for name, values in vary.items()}
@@ -49,8 +55,8 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
         raise SettingError(f"The grid has {size:,} points; the limit is {MAX_POINTS:,}.")
     points: dict[tuple[Any, ...], Point] = {}
     for values in itertools.product(*axes.values()):
-        variant = with_settings(study, dict(zip(axes, values, strict=True)))
-        at = {key: _cell(variant, key) for key in axes}
+        variant = study.replace(**dict(zip(axes, values, strict=True)))
+        at = {column_of(key, study.metrics): _cell(variant, key) for key in axes}
         twin = points.setdefault(tuple(at.values()), Point(at, variant))
         if twin.study is not variant and twin.study.to_dict() != variant.to_dict():
             raise SettingError(f"Two values of the grid both read {at}. Run them one at a time.")
@@ -61,28 +67,9 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
     return list(points.values())
 
 
-def with_settings(study: Study, changes: Mapping[str, Any]) -> Study:
-    """Return a changed copy. A key such as `sparse.density` is a setting of a chosen option."""
-    variant = study.replace(**{key: value for key, value in changes.items() if "." not in key})
-    for key, value in changes.items():
-        if "." in key:
-            setattr(owner_of(variant, key), key.partition(".")[2], value)
-    return variant
-
-
-def owner_of(study: Study, key: str) -> Settings:
-    """Return the study or the chosen option that declares a key."""
-    owners, option = setting_owners([study]), key.partition(".")[0]
-    if key in owners:
-        return owners[key]
-    if option in {each.key for each in all_options()} - {each.key for each in study.options()}:
-        raise SettingError(f"{key} needs {option} to be chosen, at every point of the grid.")
-    raise unknown_setting(key, owners)
-
-
 def _cell(study: Study, key: str) -> Any:
     """Return a value that can stand in a table and tell options of one kind apart."""
-    owner, name = owner_of(study, key), key.rpartition(".")[2]
+    owner, name = study.owner(key), key.rpartition(".")[2]
     encoded = owner.to_dict()[name]
     if isinstance(encoded, dict):
         return repr(getattr(owner, name))

@@ -12,16 +12,16 @@ from typing import Any, BinaryIO
 
 from samplescope.engine import journal
 from samplescope.engine.journal import Entry
-from samplescope.engine.migrations import migrate
+from samplescope.engine.names import ROW_KEYS
 from samplescope.engine.setup import Setup
 from samplescope.engine.streams import stream_fingerprint
 from samplescope.engine.trials import Row
 from samplescope.errors import FileError, SettingError
+from samplescope.settings import registry
 
 FORMAT = "samplescope"
 VERSION = 2
 ROWS_PER_LINE = 1000
-_KEYS = ("n", "trial", "estimator", "status")
 _SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 
@@ -36,9 +36,6 @@ class Record:
     rows: list[Row] = field(default_factory=list)
     answers: dict[int, Entry] = field(default_factory=dict)
     """For plans: the last run's answer at each point, by its number."""
-
-    replaced: list[str] = field(default_factory=list)
-    """When read: the built-in keys that meant a user's own classes to the file's writer."""
 
 
 def header(setup: Setup) -> Entry:
@@ -92,10 +89,9 @@ def read(file: BinaryIO, name: str) -> tuple[Record, int]:
     """Return a file's record, and how many of its bytes are whole lines."""
     (first, *entries), size = journal.decode(_first_line(file, name), file, name)
     try:
-        migrate(first, entries)
-        record = Record(Setup.from_dict(first), replaced=first.get("replaced", []))
-        for key in set(record.replaced) - set(record.setup.replaced):
-            raise SettingError(f"its {key!r} is a class of the user's own, not the built-in one.")
+        if family := registry.find("study", first["family"]):
+            family.migrate(first, entries)
+        record = Record(Setup.from_dict(first))
         for entry in entries:
             _add(record, entry)
     except SettingError as error:
@@ -133,7 +129,7 @@ def _add(record: Record, entry: Mapping[str, Any]) -> None:
     elif "answer" in entry:
         record.answers[entry["point"]] = dict(entry["answer"])
     else:
-        keys = [*record.setup.varied, *_KEYS]
+        keys = [*record.setup.varied, *ROW_KEYS]
         record.rows += [
             {name: row[name] for name in keys}
             | {name: float(value) for name, value in row.items() if name not in keys}

@@ -2,7 +2,6 @@
 
 import contextlib
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from os import PathLike
 
@@ -12,6 +11,7 @@ from samplescope.engine.executors import Where, dispatching
 from samplescope.engine.journal import Entry, Journal, encode, open_journal
 from samplescope.engine.run_file import Record
 from samplescope.engine.setup import Setup
+from samplescope.engine.trial_log import TrialLog
 from samplescope.engine.trials import Experiment, Row
 from samplescope.errors import FileError
 
@@ -23,53 +23,46 @@ class Runner:
     """Runs each trial once and, given a journal, writes its rows down as they arrive."""
 
     def __init__(self, known: Record, dispatcher: Dispatcher, journal: Journal | None) -> None:
-        self._setup, self._dispatcher, self._journal = known.setup, dispatcher, journal
+        self._dispatcher, self._journal = dispatcher, journal
         self._answers = known.answers
         self.runs = known.runs
         """The file's earlier runs, whose rows may be reused, and then this one."""
 
-        points = known.setup.points
-        self.experiments = [
-            Experiment(p.study, known.setup.seed, known.setup.metrics) for p in points
+        setup = known.setup
+        self._logs = [
+            TrialLog(Experiment(p.study, setup.seed, setup.metrics)) for p in setup.points
         ]
-        self._numbers = {tuple(point.at.values()): i for i, point in enumerate(points)}
-        self._trials: defaultdict[tuple[int, int], dict[int, dict[str, Row]]] = defaultdict(dict)
-        self._keep(known.rows)
+        self._places = {log: point.at for log, point in zip(self._logs, setup.points, strict=True)}
+        logs, varied = {tuple(at.values()): log for log, at in self._places.items()}, setup.varied
+        for row in known.rows:
+            logs[tuple(row[name] for name in varied)].at[row["n"]].add([row])
 
     def missing(self, wanted: Wanted) -> list[Work]:
         """Return the work that is still to do."""
-        work = []
-        for (point, n), count in wanted.items():
-            experiment, have = self.experiments[point], self._trials[point, n]
-            whole = len(experiment.study.estimators)
-            if trials := [t for t in range(count) if len(have.get(t, ())) < whole]:
-                work.append(Work(experiment, n, trials))
-        return work
+        return [
+            Work(self._logs[point], n, trials)
+            for (point, n), count in wanted.items()
+            if (trials := self._logs[point].at[n].missing(count))
+        ]
 
     def run(self, work: list[Work], advance: Callable[[int], object]) -> None:
         """Run trials, and report how many each batch held."""
-        at = {each: p.at for each, p in zip(self.experiments, self._setup.points, strict=True)}
         for batch, rows in self._dispatcher.run(work):
-            placed = [at[batch.experiment] | row for row in rows]
             if self._journal:
-                self._journal.append(run_file.rows_entry(placed))
-            self._keep(placed)
+                at = self._places[batch.log]
+                self._journal.append(run_file.rows_entry(at | row for row in rows))
             advance(len(batch.trials))
 
     def rows(self, point: int, n: int, count: int) -> list[Row]:
-        """Return the rows of the first `count` trials."""
-        return [row for trial in range(count) for row in self._trials[point, n][trial].values()]
+        """Return the rows of the first `count` trials, each with its place on the grid."""
+        log = self._logs[point]
+        at, rows = self._places[log], log.at[n].first(count)
+        return [at | row for row in rows] if at else rows
 
     def answer(self, point: int, answer: Entry) -> None:
         """Write down the end of a point's search."""
         if self._journal and self._answers.get(point) != answer:
             self._journal.append({"point": point, "answer": answer})
-
-    def _keep(self, rows: list[Row]) -> None:
-        varied = self._setup.varied
-        for row in rows:
-            point = self._numbers[tuple(row[name] for name in varied)]
-            self._trials[point, row["n"]].setdefault(row["trial"], {})[row["estimator"]] = row
 
 
 @contextlib.contextmanager
@@ -110,10 +103,7 @@ def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
 
 
 def _check_settings(found: Record, setup: Setup, name: str) -> None:
-    difference = found.setup.difference(setup)
-    for key in set(setup.replaced) - set(found.replaced):
-        difference = f"{key!r} is the built-in one there and a class of your own here"
-    if difference:
+    if difference := found.setup.difference(setup):
         raise FileError(
             f"{name} holds other settings: {difference}. It is unchanged. "
             "Use its settings to continue it, or choose another file."

@@ -6,9 +6,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from samplescope.engine.grid import Point
-from samplescope.engine.lineage import replaced_options, study_class, subclass_name
+from samplescope.engine.seeding import checked_seed
+from samplescope.engine.stand_in import describe, stand_in
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
+from samplescope.engine.user_code import UserCode, differs
+from samplescope.errors import SettingError
+from samplescope.settings import registry
 from samplescope.settings.validation import short_repr
 
 
@@ -20,25 +24,32 @@ class Setup:
     seed: int
     metrics: tuple[str, ...]
     points: Sequence[Point]
-    targets: Sequence[Target] = ()
+    targets: Sequence[Target]
+    code: str
+    """The digest of any code of the user's own, as it was when the run began."""
+
+    @classmethod
+    def of(
+        cls,
+        study: Study,
+        seed: int,
+        metrics: tuple[str, ...],
+        points: Sequence[Point],
+        targets: Sequence[Target] = (),
+    ) -> "Setup":
+        """Describe a run that starts now."""
+        return cls(study.replace(), checked_seed(seed), metrics, points, targets, _digest(points))
 
     @property
     def varied(self) -> list[str]:
-        """The names of the settings that differ between points."""
+        """The columns of the settings that differ between points."""
         return list(self.points[0].at)
-
-    @property
-    def replaced(self) -> list[str]:
-        """The keys of built-in laws and estimators that here mean a user's own."""
-        return replaced_options(point.study for point in self.points)
 
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready data. A point holds only the settings in which it differs."""
         base = self.study.to_dict()
         return {
             "family": self.study.family,
-            "subclass": subclass_name(self.study),
-            "replaced": self.replaced,
             "study": base,
             "seed": self.seed,
             "metrics": list(self.metrics),
@@ -50,15 +61,26 @@ class Setup:
                 for p in self.points
             ],
             "targets": [asdict(target) for target in self.targets],
-        }
+        } | ({"code": self.code, "described": describe(self.study)} if self.code else {})
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Setup":
-        """Undo `to_dict`."""
-        study = study_class(data["family"], data.get("subclass"), data["study"])(**data["study"])
-        points = [Point(dict(p["at"]), study.replace(**p["settings"])) for p in data["points"]]
+        """Undo `to_dict`. If a user's code is missing or has changed, the study is a stand-in."""
+        code = data.get("code", "")
+        try:
+            if (kind := registry.find("study", data["family"])) is None:
+                raise SettingError(f"No study called {data['family']!r} is defined.")
+            study = kind(**data["study"])
+            points = _points(study, data)
+            if differs(code, _digest(points)):
+                raise SettingError("Its code is not the one that is defined now.")
+        except (SettingError, TypeError) as error:
+            if "described" not in data:
+                raise
+            study = stand_in(data, str(error))
+            points = _points(study, data)
         targets = [Target(**target) for target in data["targets"]]
-        return cls(study, int(data["seed"]), tuple(data["metrics"]), points, targets)
+        return cls(study, int(data["seed"]), tuple(data["metrics"]), points, targets, code)
 
     def difference(self, other: "Setup") -> str | None:
         """Say where another setup first departs from this one, if it does."""
@@ -68,13 +90,13 @@ class Setup:
                 return (
                     f"{name} is {short_repr(value)} there and {short_repr(theirs.get(name))} here"
                 )
+        if differs(self.code, other.code):
+            return "your own code, or a value that it reads, has changed since"
         return None
 
     def _aspects(self) -> Iterator[tuple[str, Any]]:
         yield "the command", "plan" if self.targets else "sweep"
         yield "the kind of study", self.study.family
-        subclass = subclass_name(self.study)
-        yield "the study", f"the subclass {subclass}" if subclass else "no subclass"
         yield "seed", self.seed
         yield "the grid", self.varied
         for name in self.varied:
@@ -86,3 +108,11 @@ class Setup:
             yield label, settings[0][name] if len(values) == 1 else list(values.values())
         yield "the target", ", ".join(dict.fromkeys(target.goal for target in self.targets))
         yield "metrics", list(self.metrics)
+
+
+def _points(study: Study, data: Mapping[str, Any]) -> list[Point]:
+    return [Point(dict(p["at"]), study.replace(**p["settings"])) for p in data["points"]]
+
+
+def _digest(points: Sequence[Point]) -> str:
+    return UserCode(point.study for point in points).digest

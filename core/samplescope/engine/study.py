@@ -1,16 +1,23 @@
-"""The three verbs of a model family: `study.generate`, `estimator.fit` and `study.score`."""
+"""The three verbs of an experiment: `study.generate`, `estimator.fit` and `study.score`."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from samplescope.engine.journal import Entry
+from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.names import check_names
 from samplescope.errors import SettingError
-from samplescope.settings.base import Option, Settings
+from samplescope.settings import registry
+from samplescope.settings.base import Option, Settings, in_words
+from samplescope.settings.choices import Choices
 from samplescope.settings.validation import short_repr, whole_number
 
 ModelT = TypeVar("ModelT", covariant=True)
@@ -18,57 +25,181 @@ ModelT = TypeVar("ModelT", covariant=True)
 CONVERGED = "converged"
 """The status of a fit with nothing to report. Any other status counts as a failed fit."""
 
+FAILED = "failed"
+
 Shortcut = Callable[[int, Generator, Generator], dict[str, float] | None]
 """From n and the generators of the data and the score to a converged fit's scores, or to None."""
 
 
 @dataclass(frozen=True)
 class Estimate(Generic[ModelT]):
-    """Where a fit ended, and how. Without a model, a trial takes each metric's worst value."""
+    """What an estimator's `fit` returns: where it ended, and how.
+
+    Parameters
+    ----------
+    model
+        Whatever the study's `score` needs. With None, the trial takes each metric's worst value.
+    status
+        Any other word than "converged" marks the fit as failed. It is kept in the trial's row.
+
+    Examples
+    --------
+    >>> ss.Estimate(None, "singular").status
+    'singular'
+    """
 
     model: ModelT | None
     status: str = CONVERGED
 
 
-@dataclass(frozen=True)
-class Metric:
-    """A column of scores."""
-
-    label: str
-    worst: float
-    higher_is_better: bool = False
-    is_event: bool = False
-    """Whether the score is 1 or 0, so that its mean is a chance."""
-
-
 class Estimator(Option):
-    """A way to fit data. It never sees the truth."""
+    """A way to fit data, which never sees the truth. Subclass it and write `fit`.
+
+    Its parameters are settings, and get sliders. `ss.Study` has a whole example.
+
+    Examples
+    --------
+    >>> class Mean(ss.Estimator):
+    ...     def fit(self, data, rng):
+    ...         return ss.Estimate(float(data.mean()))
+    >>> Mean.key
+    'mean'
+    """
 
     @abstractmethod
-    def fit(self, data: Any, rng: Generator) -> Estimate[Any]:
-        """Fit one data set. Report a failure in the status; raise only for a bug."""
+    def fit(self, data: Any, rng: Generator) -> Estimate[Any] | None:
+        """Fit one data set. Return None, or a status, if that fails; raise only for a bug."""
+
+    def _check_model(self, model: Any, data: Any) -> None:
+        """Raise a `SettingError` if what a user's `fit` found is not of its family's form."""
 
 
 class Study(Settings):
-    """A known truth, the estimators to try on its data, and the scores of their fits."""
+    """An experiment: a known truth, estimators to try on its data, and scores for their fits.
+
+    The quickest way to one of your own is `Study.from_functions`. A subclass gives `estimators`
+    and `metrics`, and writes `generate` and `score`. Its parameters are its settings.
+
+    Examples
+    --------
+    >>> import param
+    >>> class Mean(ss.Estimator):
+    ...     def fit(self, data, rng):
+    ...         return ss.Estimate(data.mean())
+    >>> class Location(ss.Study):
+    ...     sd = param.Number(1.0, bounds=(0.1, 10), label="Noise")
+    ...     estimators = [Mean]
+    ...     metrics = {"error": ss.Metric("Error", best=0)}
+    ...     def generate(self, n, rng):
+    ...         return rng.normal(0, self.sd, n)
+    ...     def score(self, estimate, data, rng, metrics):
+    ...         return {"error": abs(estimate.model)}
+    >>> print(ss.plan(Location(sd=2), at_most=0.5))
+    About 43 samples (42–45) reach Error ≤ 0.5 in 90% of trials.
+    """
 
     family: ClassVar[str]
-    """The name of the study in saved files."""
+    """Its name in saved files, links and `--study`. By default, the name of the class."""
 
-    metrics: ClassVar[Mapping[str, Metric]]
+    title: ClassVar[str]
+    """Its name on the page. By default, the name of the class in words."""
+
+    metrics: ClassVar[Mapping[str, Metric]] = {}
     """Every score that `score` can compute."""
 
-    default_metrics: ClassVar[tuple[str, ...]]
-    """The scores in every sweep. The first is the one that summaries and plots show."""
+    default_metrics: ClassVar[tuple[str, ...]] = ()
+    """The scores in every sweep, by default all. Summaries and plots show the first."""
 
-    core_metrics: ClassVar[tuple[str, ...]]
-    """The scores that cost next to nothing, and so are in every row."""
+    core_metrics: ClassVar[tuple[str, ...]] = ()
+    """The scores that are in every row, since they cost next to nothing. By default, all."""
 
-    sizes: ClassVar[Mapping[str, str]]
+    default_target: ClassVar[tuple[str, float | None] | None] = None
+    """The metric and the bound of a plan that is given neither. An event's bound is None."""
+
+    theory_curves: ClassVar[Mapping[str, Theory]] = {}
+    """The columns of `theory` to draw. By default, each one that is named after a metric."""
+
+    main_controls: ClassVar[Sequence[str]] = ()
+    """What the explorer shows first: settings, and any of n, metric, target and axis."""
+
+    sizes: ClassVar[Mapping[str, str]] = {}
     """The attributes that measure the model's size, with their labels."""
 
+    smallest_n: ClassVar[int] = 1
+    """With fewer samples than this, a trial is not run, and counts as failed."""
+
+    needs_data: ClassVar[bool] = False
+    """Whether it is made from a user's table, and so cannot be chosen by name."""
+
     if TYPE_CHECKING:
-        estimators: Any  # each family declares its own `Choices`
+        estimators: Any  # a list of estimators, which becomes a setting
+
+    @staticmethod
+    def from_functions(
+        generate: Callable[..., Any],
+        fit: Any,
+        score: Callable[..., Mapping[str, Any]],
+        *,
+        name: str = "your_study",
+        metrics: Mapping[str, Metric] | None = None,
+        theory: Callable[..., Mapping[str, ArrayLike]] | None = None,
+        smallest_n: int = 1,
+    ) -> "Study":
+        """Make a study of three plain functions: draw data, fit them, and score the fit.
+
+        The functions are tried at once, so that a mistake in them shows here.
+
+        Parameters
+        ----------
+        generate
+            `generate(n, rng)` returns a data set of n samples, drawn with `rng`. Each further
+            keyword whose default is a number, a bool, a string or a `param` parameter is a
+            setting of the study, and gets a control.
+        fit
+            `fit(data)` returns an estimate of any kind, or None if the fit fails. It may also
+            name `rng`, and keywords with defaults, which are its own settings. A scikit-learn
+            estimator is cloned, fitted to `data = (x, y)`, and is then the estimate. To compare
+            several, give a dict of them by name.
+        score
+            `score(estimate)` returns a dict of metrics, each a number or a bool. It may also
+            name `data`, `rng`, `n`, any setting of the study, and further settings with defaults.
+        name
+            What saved files, links and `--study` call it.
+        metrics
+            An `ss.Metric` for any metric that needs a label, a direction or a worst value.
+        theory
+            `theory(n)` returns the expected value of some metrics at an array of n, as a dict.
+            It may name any setting. Plots draw it beside the simulation.
+        smallest_n
+            The least n that the functions can handle. A smaller trial counts as failed.
+
+        Returns
+        -------
+        Study
+            For `sweep`, `plan` and `explore`.
+
+        Examples
+        --------
+        >>> from scipy import stats
+        >>> def generate(n, rng, effect=0.5):
+        ...     return rng.normal(0, 1, n // 2), rng.normal(effect, 1, n - n // 2)
+        >>> study = ss.Study.from_functions(
+        ...     generate,
+        ...     lambda data: stats.ttest_ind(*data).pvalue,
+        ...     lambda p_value: {"rejects": p_value < 0.05},
+        ... )
+        >>> print(ss.plan(study, metric="rejects", success_rate=0.8))  # the exact answer is 128
+        About 126 samples (121–131) reach “rejects” in 80% of trials.
+        """
+        family = registry.find("study", "from functions")
+        assert family is not None
+        study: Study = family.define(generate, fit, score, name, metrics or {}, theory, smallest_n)
+        return study
+
+    @classmethod
+    def available(cls) -> dict[str, type[Self]]:
+        """Return the studies that can be chosen by name: the built-in ones, then a user's own."""
+        return {each.family: each for each in registry.registered(cls) if not each.needs_data}
 
     @abstractmethod
     def generate(self, n: int, rng: Generator) -> Any:
@@ -77,17 +208,17 @@ class Study(Settings):
     @abstractmethod
     def score(
         self, estimate: Estimate[Any], data: Any, rng: Generator, metrics: Sequence[str]
-    ) -> dict[str, float]:
+    ) -> Mapping[str, float]:
         """Return the given metrics of an estimate that has a model, and any that go with them."""
 
-    @abstractmethod
     def theory(self, n: ArrayLike) -> pd.DataFrame:
         """Return a column `n` and one column for each theory curve."""
+        return pd.DataFrame({"n": np.ravel(n)})
 
     @property
-    @abstractmethod
     def largest_n(self) -> int:
         """The size limit on n with these settings."""
+        return 1_000_000
 
     @property
     def private(self) -> bool:
@@ -109,6 +240,10 @@ class Study(Settings):
     def check(self) -> None:
         """Raise a `SettingError` if settings that are valid alone cannot be run together."""
 
+    @classmethod
+    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
+        """Restate in place the lines of a file that an older version saved."""
+
     def checked_n(self, n: Any) -> int:
         """Return n as an int, or raise a `SettingError` that states the limit."""
         self.check()
@@ -122,3 +257,63 @@ class Study(Settings):
                 f"metrics must be any of {', '.join(self.metrics)}; got {short_repr(name)}."
             )
         return tuple(name for name in self.metrics if name in wanted)
+
+    def _score_at(
+        self, n: int, estimate: Estimate[Any], data: Any, rng: Generator, metrics: Sequence[str]
+    ) -> Mapping[str, float]:
+        """Score a trial. It is for a family that cannot tell n from its data."""
+        return self.score(estimate, data, rng, metrics)
+
+    @classmethod
+    def _on_definition(cls) -> None:
+        own = vars(cls)
+        cls.family = own.get("family", cls.__name__)
+        cls.title = own.get("title", in_words(cls.__name__))
+        if "estimators" in own and not isinstance(own["estimators"], Choices):
+            cls.param.add_parameter("estimators", _estimators_setting(cls, own["estimators"]))
+        if not inspect.isabstract(cls):
+            cls._complete()
+        if not own.get("_unlisted"):
+            registry.register(cls, "study", cls.family)
+
+    @classmethod
+    def _complete(cls) -> None:
+        """Check a class that can be run, and fill in what it has left to the defaults."""
+        if "estimators" not in cls.declared():
+            raise SettingError(f"{cls.__name__} needs a line such as: estimators = [MyEstimator]")
+        metrics = cls.metrics if isinstance(cls.metrics, Mapping) else {}
+        if not metrics or not all(isinstance(each, Metric) for each in metrics.values()):
+            raise SettingError(
+                f'{cls.__name__} needs a line such as: metrics = {{"error": ss.Metric("Error")}}'
+            )
+        if all(inspect.isabstract(base) for base in cls.__mro__[1:] if issubclass(base, Study)):
+            check_names(cls.__name__, cls.declared(), metrics, dir(Study))
+        for listing in ("core_metrics", "default_metrics"):
+            kept = tuple(name for name in getattr(cls, listing) if name in metrics)
+            if listing not in vars(cls):
+                added = [name for name in metrics if name not in super(cls, cls).metrics]  # type: ignore[misc]
+                kept = (*kept, *added)
+            setattr(cls, listing, kept or tuple(metrics))
+        if "theory" in vars(cls) and not cls.theory_curves:
+            cls.theory_curves = {name: Theory("Theory", (name,)) for name in metrics}
+
+
+def _estimators_setting(study: type[Study], given: Any) -> Choices:
+    """Make the setting whose default is a plain list in the body of a class."""
+    items = list(given) if isinstance(given, list | tuple) else [given]
+    for base in study.__mro__[1:]:
+        if isinstance(inherited := vars(base).get("estimators"), Choices):
+            kind, known = inherited.kind, list(inherited.among)
+            break
+    else:
+        kind, known = Estimator, []
+    classes = [each if isinstance(each, type) else type(each) for each in items]
+    among = [] if kind._kind else [*known, *(c for c in classes if issubclass(c, kind))]
+    setting = Choices(kind, [], label="Estimators", doc="Each is given the same data.", among=among)
+    if (chosen := setting.decode(items)) is None or any(each.extras() for each in chosen):
+        raise SettingError(
+            f"{study.__name__}.estimators must list subclasses of ss.{kind.__name__}, or objects "
+            f"of them that differ only in their parameters; got {short_repr(given)}."
+        )
+    setting.default = setting.encode(chosen)
+    return setting

@@ -27,15 +27,21 @@ class Summary:
 
 
 def summarise(values: ArrayLike, failed: ArrayLike) -> Summary:
-    """Summarise scores, given which trials' fits failed."""
-    scores = np.asarray(values, dtype=float)
+    """Summarise scores, given which trials' fits failed.
+
+    A failed fit is NaN only in a metric that has no worst value. It then has no score to average.
+    """
+    every = np.asarray(values, dtype=float)
+    scores, share_failed = every[~np.isnan(every)], int(np.count_nonzero(failed)) / len(every)
+    if not len(scores):
+        return Summary(len(every), math.nan, math.nan, math.nan, math.nan, math.nan, share_failed)
     count, ordered = len(scores), np.sort(scores)
     mean, se = float(scores.sum()) / count, math.nan
     if count > 1 and math.isfinite(mean):
         centred = scores - mean
         se = math.sqrt((centred * centred).sum() / (count - 1)) / math.sqrt(count)
     q10, median, q90 = (float(ordered[_rank(share, count)]) for share in (0.1, 0.5, 0.9))
-    return Summary(count, mean, se, q10, median, q90, int(np.count_nonzero(failed)) / count)
+    return Summary(len(every), mean, se, q10, median, q90, share_failed)
 
 
 def quantile(values: ArrayLike, share: float) -> float:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from samplescope.engine.metric import Metric
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Row
 from samplescope.errors import SettingError
-from samplescope.settings.validation import number
+from samplescope.settings.validation import number, short_repr
+from samplescope.settings.vocabulary import option
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,29 @@ class Target:
     description: str
 
     @classmethod
-    def of(cls, study: Study, metric: str, threshold: float, success_rate: float) -> "Target":
-        """Build the target for one of a study's metrics."""
+    def of(
+        cls,
+        study: Study | type[Study],
+        metric: str | None = None,
+        at_most: float | None = None,
+        at_least: float | None = None,
+        success_rate: float = 0.9,
+    ) -> "Target":
+        """Check a target for one of a study's metrics. What is left out is the study's default."""
+        if at_most is not None and at_least is not None:
+            raise SettingError(f"Give {option('at_most')} or {option('at_least')}, not both.")
+        bound = at_least if at_most is None else at_most
+        metric = _usual_metric(study, bound is not None) if metric is None else metric
+        if not isinstance(metric, str) or metric not in study.metrics:
+            raise SettingError(
+                f"metric must be one of {', '.join(study.metrics)}; got {short_repr(metric)}."
+            )
         kind = study.metrics[metric]
-        description = f"{kind.label} {'≥' if kind.higher_is_better else '≤'} {threshold:g}"
-        description = kind.label.lower() if kind.is_event else description
+        upward = bool(kind.higher_is_better) if bound is None else at_most is None
+        threshold = _usual_bound(study, metric) if bound is None else _checked(kind, bound, upward)
+        words = f"{kind.label} {'≥' if upward else '≤'} {threshold:g}"
         success_rate = number("success_rate", success_rate, 0.01, 0.999)
-        return cls(metric, threshold, success_rate, kind.higher_is_better, description)
+        return cls(metric, threshold, success_rate, upward, kind.event if kind.is_event else words)
 
     @property
     def goal(self) -> str:
@@ -34,30 +52,52 @@ class Target:
         return f"{self.description} in {self.success_rate * 100:g}% of trials"
 
     @property
-    def can_be_lost(self) -> bool:
-        """Whether more samples may well hurt, as when they make a false edge look significant."""
-        return self.metric != "tv"
+    def keyword(self) -> str:
+        """The keyword of `plan` that gives its threshold."""
+        return _keyword(self.higher_is_better)
 
     def successes(self, rows: Iterable[Row]) -> int:
-        """Count the rows that reach the threshold."""
+        """Count the rows that reach the threshold. One with no score does not."""
         sign = -1 if self.higher_is_better else 1
         return sum(sign * row[self.metric] <= sign * self.threshold for row in rows)
 
 
-def chosen_target(
-    study: Study, epsilon: float | None, f1: float | None, exact: bool, success_rate: float
-) -> Target:
-    """Return the one target that is given, or else the study's usual one."""
-    given = {}
-    if epsilon is not None:
-        given["tv"] = number("epsilon", epsilon, 1e-6, 0.999)
-    if f1 is not None:
-        given["f1"] = number("f1", f1, 0.01, 1)
-    if exact or (not given and "exact" in study.metrics):
-        given["exact"] = 1
-    if len(given) > 1:
-        raise SettingError("Give one target: epsilon, f1 or exact.")
-    metric, threshold = given.popitem() if given else ("tv", 0.05)
-    if metric not in study.metrics:
-        raise SettingError(f"{type(study).__name__} has no {metric} to plan for. Give epsilon.")
-    return Target.of(study, metric, threshold, success_rate)
+def _keyword(upward: bool) -> str:
+    return "at_least" if upward else "at_most"
+
+
+def _usual_metric(study: Study | type[Study], bounded: bool) -> str:
+    """Return the metric of the default target, or else the first that can take such a target."""
+    if study.default_target and not (bounded and study.default_target[1] is None):
+        return study.default_target[0]
+    names = study.default_metrics
+    return next((name for name in names if study.metrics[name].is_event != bounded), names[0])
+
+
+def _usual_bound(study: Study | type[Study], metric: str) -> float:
+    kind = study.metrics[metric]
+    if kind.is_event:
+        return 1
+    name, bound = study.default_target or ("", None)
+    if name == metric and bound is not None:
+        return bound
+    sides = [False, True] if kind.higher_is_better is None else [kind.higher_is_better]
+    raise SettingError(
+        f"A target for {metric} needs a bound. Use "
+        f"{' or '.join(option(_keyword(side), kind.typical or 0.1) for side in sides)}, say."
+    )
+
+
+def _checked(kind: Metric, bound: float, upward: bool) -> float:
+    name = _keyword(upward)
+    if kind.higher_is_better not in (None, upward):
+        better = "Higher" if kind.higher_is_better else "Lower"
+        remedy = "no bound" if kind.is_event else option(_keyword(not upward))
+        raise SettingError(f"{better} is better for {kind.label}. Use {remedy}.")
+    bound, (low, high) = number(name, bound), kind.limits
+    if not low <= bound <= high or bound == kind.worst:
+        raise SettingError(
+            f"{kind.label} lies between {low:g} and {high:g}, so every trial or none would reach "
+            f"{option(name, bound)}. Choose a bound between those."
+        )
+    return bound

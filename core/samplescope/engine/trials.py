@@ -3,18 +3,28 @@
 import functools
 import math
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import cloudpickle
+from numpy.random import Generator
 
 from samplescope.engine.blas import one_blas_thread
 from samplescope.engine.compiled import working_clocks
 from samplescope.engine.seeding import Purpose, checked_seed
-from samplescope.engine.study import CONVERGED, Estimate, Estimator, Shortcut, Study
+from samplescope.engine.study import CONVERGED, FAILED, Estimate, Estimator, Shortcut, Study
 from samplescope.engine.trial_seeding import trial_rng
-from samplescope.errors import SampleScopeError, TrialError
+from samplescope.engine.user_code import UserCode
+from samplescope.errors import SampleScopeError, SettingError, TrialError
+from samplescope.settings.registry import is_built_in
+from samplescope.settings.validation import short_repr
+
+TOO_FEW = "too_few_samples"
+UNSCORED = "score_is_nan"
+SMALL_N = 30
+SMALL_N_HINT = (
+    " If so few samples are too few, give the study a smallest_n, or return None from the fit."
+)
 
 Row = dict[str, Any]
 T = TypeVar("T")
@@ -41,12 +51,16 @@ class Experiment:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers are shared, so they keep nothing of a user's own data.
-        return _unpack if self.study.private else _unpack_and_keep, (self._payload,)
+        return _unpack if self.study.private else _unpack_and_keep, (self.payload,)
 
     @functools.cached_property
-    def _payload(self) -> bytes:
-        """The experiment as bytes that any executor can ship, notebook classes included."""
-        return bytes(cloudpickle.dumps((self.study, self.seed, self.metrics)))
+    def payload(self) -> bytes:
+        """The experiment as bytes that any executor can ship, a user's own code included."""
+        return UserCode([self.study]).pickled((self.study, self.seed, self.metrics))
+
+    def identity(self) -> Hashable:
+        """Return a key that is equal for experiments with equal rows."""
+        return self.study.identity(), UserCode([self.study]).digest, self.seed, self.metrics
 
     @functools.cached_property
     def _shortcut(self) -> Shortcut | None:
@@ -69,9 +83,11 @@ class Experiment:
         except SampleScopeError:
             raise
         except Exception as error:
+            hint = SMALL_N_HINT if n < SMALL_N and not is_built_in(type(self.study)) else ""
             raise TrialError(
                 f"{self.study!r} failed at seed={self.seed}, n={n}, trial={trial}: "
-                f"{type(error).__name__}: {error}"
+                f"{type(error).__name__}: {str(error).rstrip('.')}."
+                f"{''.join(f' {note}' for note in getattr(error, '__notes__', ()))}{hint}"
             ) from error
 
     def _rows(self, n: int, trial: int) -> list[Row]:
@@ -83,25 +99,68 @@ class Experiment:
         return [part.row for part in self._parts(n, trial)]
 
     def _parts(self, n: int, trial: int) -> list[Trial]:
-        data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
-        return [self._fit(each, data, n, trial) for each in self._estimators]
+        if n < self.study.smallest_n:
+            return [self._failure(each, None, TOO_FEW, n, trial) for each in self._estimators]
+        parts, data = [], None
+        for estimator in self._estimators:
+            if data is None:
+                data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
+            parts.append(self._fit(estimator, data, n, trial))
+            if not (is_built_in(type(estimator)) and is_built_in(type(self.study))):
+                data = None  # a user's code may have changed them, so the same ones are redrawn
+        return parts
 
     def _fit(self, estimator: Estimator, data: Any, n: int, trial: int) -> Trial:
-        estimate = estimator.fit(data, trial_rng(self.seed, Purpose.FIT, n, trial))
+        estimate = fitted(estimator, data, trial_rng(self.seed, Purpose.FIT, n, trial))
         if estimate.model is None:
-            scores = {name: self.study.metrics[name].worst for name in self.metrics}
-        else:
-            rng = trial_rng(self.seed, Purpose.SCORE, n, trial)
-            scores = self.study.score(estimate, data, rng, self.metrics)
+            return self._failure(estimator, data, estimate.status, n, trial)
+        rng = trial_rng(self.seed, Purpose.SCORE, n, trial)
+        scores = self.study._score_at(n, estimate, data, rng, self.metrics)
         return Trial(data, estimate, self._row(estimator, estimate.status, scores, n, trial))
 
-    def _row(
-        self, estimator: Estimator, status: str, scores: dict[str, float], n: int, trial: int
-    ) -> Row:
-        if any(math.isnan(scores[name]) for name in self.study.core_metrics):
-            raise ValueError(f"the estimate of {estimator.key!r} cannot be scored: it gives NaN")
+    def _failure(self, estimator: Estimator, data: Any, status: str, n: int, trial: int) -> Trial:
+        scores = {name: self.study.metrics[name].worst for name in self.metrics}
         row = {"n": n, "trial": trial, "estimator": estimator.key, "status": str(status)}
-        return row | {name: float(value) for name, value in scores.items()}
+        return Trial(data, Estimate(None, status), row | scores)
+
+    def _row(
+        self, estimator: Estimator, status: str, scores: Mapping[str, float], n: int, trial: int
+    ) -> Row:
+        try:
+            numbers = {name: float(value) for name, value in scores.items()}
+            unscored = [name for name in self.metrics if math.isnan(numbers[name])]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise SettingError(
+                f"{type(self.study).__name__}.score must return a dict with one number for each "
+                f"of {', '.join(self.metrics)}; got {short_repr(scores)}."
+            ) from None
+        if unscored:
+            if is_built_in(type(self.study)):
+                raise ValueError(
+                    f"the estimate of {estimator.key!r} cannot be scored: it gives NaN"
+                )
+            status = UNSCORED if status == CONVERGED else status
+            numbers |= {name: self.study.metrics[name].worst for name in unscored}
+        return {"n": n, "trial": trial, "estimator": estimator.key, "status": str(status)} | numbers
+
+
+def fitted(estimator: Estimator, data: Any, rng: Generator) -> Estimate[Any]:
+    """Fit some data. A user's estimator is checked, and what it keeps reaches no other trial."""
+    if is_built_in(kind := type(estimator)):
+        return estimator.fit(data, rng) or Estimate(None, FAILED)
+    twin = object.__new__(kind)
+    vars(twin).update(vars(estimator))
+    estimate = twin.fit(data, rng)
+    if estimate is not None and not isinstance(estimate, Estimate):
+        raise SettingError(
+            f"{kind.__name__}.fit must return ss.Estimate(model), or None if the fit fails; "
+            f"got {short_repr(estimate)}."
+        )
+    if estimate is None or (estimate.model is None and estimate.status == CONVERGED):
+        return Estimate(None, FAILED)
+    if estimate.model is not None:
+        twin._check_model(estimate.model, data)
+    return estimate
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from samplescope.charts.axes import setting_label
+from samplescope.charts.curves import error_bars
 from samplescope.charts.marks import (
     BLUE,
     MARKERS,
@@ -24,12 +25,30 @@ from samplescope.charts.marks import (
 )
 from samplescope.engine.summary import Z95
 from samplescope.errors import SettingError
+from samplescope.results.plan_chart import plan_chart
 from samplescope.results.plan_grid import PlanGrid, groups, in_words, power_law, rounded
 from samplescope.settings.text import as_text
 
 Y_LABEL = "Samples needed"
 MAX_TICKS = 12
 MAX_MAPS = 12
+
+
+def grid_chart(grid: PlanGrid, x: str | None = None) -> Chart:
+    """Draw n against x or the first varied number. With nothing varied, draw the one plan."""
+    if not (x or grid.setup.varied) and (plan := grid.plans[0]) and not plan.rows.empty:
+        return plan_chart(plan)
+    grid = grid.compared
+    if x or grid.numeric():
+        return needed_chart(grid, x or grid.numeric()[0])
+    table, places = grid.summary(), [_label(grid, point.at) for point in grid.setup.points]
+    at = [i for i, plan in enumerate(grid.plans) if plan]
+    n, low, high = (table[name].astype(float) for name in ("n", "low", "high"))
+    hover = [_hover(grid, line) for line in table.to_dict("records")]
+    ticks = {float(i): place for i, place in enumerate(places)}
+    marks = [error_bars(at, low, high, BLUE), Dots(at, n, BLUE, "Simulated", hover=hover)]
+    y = axis_over(Y_LABEL, [low, high], True, 0.08, "n")
+    return Chart(Axis("", -0.5, len(places) - 0.5, ticks=ticks), y, marks, table=table)
 
 
 def needed_chart(grid: PlanGrid, x: str) -> Chart:
@@ -48,11 +67,9 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
             exponent += "" if law.straight else " (not a line)"
             label = ": ".join(filter(None, [label, exponent.replace("-", "−")]))
             marks.append(Line(xs, law.constant * xs**law.exponent, color, label, 0.7, width=1.5))
-        gaps = np.full(len(xs), np.nan)
-        bars = np.column_stack([xs, xs, gaps]).ravel(), np.column_stack([low, high, gaps]).ravel()
         hover = [_hover(grid, line) for line in reached.to_dict("records")]
         marks += [
-            Line(*bars, color),
+            error_bars(xs, low, high, color),
             Dots(xs, n, color, label or "Simulated", marker=marker, hover=hover),
         ]
     table = grid.summary()
@@ -86,9 +103,9 @@ def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> lis
 
 def chart_axes(grid: PlanGrid) -> list[str]:
     """Return what `grid_charts` draws n against: a setting, and the model's size if that moves."""
-    first, size = grid.numeric()[0], next(iter(grid.setup.study.sizes))
-    moves = len({getattr(point.study, size) for point in grid.setup.points}) > 1
-    return [first, size] if moves and first != size else [first]
+    sizes = list(grid.setup.study.sizes)[:1]
+    moving = [s for s in sizes if len({getattr(p.study, s) for p in grid.setup.points}) > 1]
+    return list(dict.fromkeys([*grid.numeric()[:1], *moving]))
 
 
 def grid_charts(grid: PlanGrid) -> dict[str, Chart]:
@@ -96,9 +113,9 @@ def grid_charts(grid: PlanGrid) -> dict[str, Chart]:
 
     The first chart's table is `grid_table`. The others hold only what they draw.
     """
-    grid = grid.compared
-    names = zip(["needed", "by size"], chart_axes(grid), strict=False)
-    charts = {name: needed_chart(grid, x) for name, x in names}
+    charts, grid = {"needed": grid_chart(grid)}, grid.compared
+    for size in chart_axes(grid)[1:]:
+        charts["by size"] = needed_chart(grid, size)
     charts["needed"] = replace(charts["needed"], table=grid_table(grid))
     maps = heat_maps(grid)[:MAX_MAPS] if len(grid.setup.varied) > 1 else []
     return charts | {f"heat map {i}": chart for i, chart in enumerate(maps)}

@@ -2,18 +2,37 @@
 
 import io
 import warnings
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
 from samplescope.engine import run_file
 from samplescope.errors import FileError
-from samplescope.results.plan_grid import Plan, PlanGrid
+from samplescope.results.plan_grid import Plan, PlanGrid, groups
 from samplescope.results.sweep_result import SweepResult, tabulate
 
 
 def load(path: str | PathLike[str]) -> SweepResult | PlanGrid:
-    """Read a saved sweep, or saved plans. An unfinished file gives what it has, with a warning."""
+    """Read a saved sweep or plan. It opens even without the code of a study of your own.
+
+    Parameters
+    ----------
+    path
+        A file written by `path=`, `--out` or `save`. An unfinished one gives what it has, with
+        a warning.
+
+    Returns
+    -------
+    SweepResult or PlanGrid
+        A single plan is a grid of one point, and is in its `plans[0]`.
+
+    Examples
+    --------
+    >>> result = ss.sweep(ss.GenerativeStudy(), n=100, trials=10, path="run.jsonl")
+    >>> ss.load("run.jsonl").rows.equals(result.rows)
+    True
+    """
     try:
         with Path(path).open("rb") as file:
             result = _read(file, str(path))
@@ -37,8 +56,11 @@ def _read(file: BinaryIO, name: str) -> SweepResult | PlanGrid:
     rows = tabulate(record.rows, setup.points)
     if not setup.targets:
         return SweepResult(setup, rows, record.runs)
-    plans = [
-        Plan.from_dict(record.answers[i], target) if i in record.answers else None
-        for i, target in enumerate(setup.targets)
-    ]
+    by_point = dict(groups(rows, setup.varied))
+    plans: list[Plan | None] = [None] * len(setup.points)
+    for i, answer in record.answers.items():
+        own = by_point.get(tuple(setup.points[i].at.values()), rows[:0])
+        plans[i] = replace(
+            Plan.from_dict(answer, setup.targets[i]), rows=own.reset_index(drop=True)
+        )
     return PlanGrid(setup, plans, rows, record.runs)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,6 +11,10 @@ from samplescope.engine.journal import Entry
 from samplescope.engine.search import Search
 from samplescope.engine.tally import Fall
 from samplescope.engine.target import Target
+from samplescope.results.report import Report
+
+if TYPE_CHECKING:
+    import holoviews as hv
 
 
 @dataclass(frozen=True, repr=False)
@@ -150,6 +154,34 @@ class Plan:
         if self.by_estimator:
             return "\n".join(f"{name}: {plan.finding}" for name, plan in self.by_estimator.items())
         return " ".join([f"{self.sentence}.", *self.caveats])
+
+    def plot(self) -> "hv.Overlay":
+        """Draw the evidence for the answer: the share of trials that succeeded at each n.
+
+        Returns
+        -------
+        holoviews.Overlay
+            Each share has its 95% interval. A diamond marks the answer on the target's line.
+
+        Examples
+        --------
+        >>> plot = ss.plan(ss.GenerativeStudy(), at_most=0.1).plot()
+        >>> plot.dimensions(label="name")[:2]
+        ['n', 'success']
+        """
+        from samplescope.charts.plots import to_holoviews
+        from samplescope.results.plan_chart import plan_chart
+
+        return to_holoviews(plan_chart(self))
+
+    def _repr_html_(self) -> str:
+        if self.by_estimator:
+            title, facts = f"Samples needed for {self.target.goal}", self.finding.splitlines()
+        else:
+            method = f"From {self.trials:,} simulated trials."
+            bracket = " The range is a 95% interval for n." * self.reached
+            title, facts = self.sentence, [*self.caveats, method + bracket]
+        return Report(title, facts, [], [self.assumption])._repr_html_()
 
     def __repr__(self) -> str:
         return f"{self.finding}\n{self.assumption}".rstrip()

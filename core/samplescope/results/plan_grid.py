@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,13 @@ from samplescope.engine.whole_file import whole_file
 from samplescope.errors import SettingError
 from samplescope.results.plan import Plan, rounded
 from samplescope.results.planner import planners_of
+from samplescope.results.report import Report
 from samplescope.results.sweep_result import records
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import short_repr
+
+if TYPE_CHECKING:
+    import holoviews as hv
 
 __all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law", "rounded"]
 
@@ -147,9 +151,8 @@ class PlanGrid:
     def curves(self, x: str) -> list[tuple[dict[str, Any], pd.DataFrame]]:
         """Split the summary into curves along x, each with the settings that it holds fixed."""
         if x not in self.numeric():
-            raise SettingError(
-                f"x must be one of {', '.join(self.numeric())}; got {short_repr(x)}."
-            )
+            choice = f"one of {', '.join(self.numeric())}" if self.numeric() else "a varied number"
+            raise SettingError(f"x must be {choice}; got {short_repr(x)}.")
         table, varied = self.summary(), self.setup.varied
         fixed = [name for name in varied if name != x]
         if x not in varied:  # a size stands for all the numbers that move it
@@ -165,7 +168,8 @@ class PlanGrid:
         `exponent_se` reflects the simulation's noise alone. Where the points do not lie on a line
         in log-log, no one exponent describes them: `straight` is false, and there is a warning.
         """
-        x = x or self.numeric()[0]
+        if not (x := x or next(iter(self.numeric()), None)):
+            return pd.DataFrame()
         for bend in self.bends(x):
             warnings.warn(bend, stacklevel=2)
         return self.laws(x)
@@ -188,14 +192,14 @@ class PlanGrid:
                 )
         return bends
 
-    def plot(self, x: str | None = None) -> Any:
-        """Return a HoloViews overlay of the n needed against x, with the fitted exponents."""
+    def plot(self, x: str | None = None) -> "hv.Overlay":
+        """Draw the n needed against a varied setting or a size, with the fitted exponents."""
         from samplescope.charts.plots import to_holoviews
-        from samplescope.results.grid_charts import needed_chart
+        from samplescope.results.grid_charts import grid_chart
 
-        return to_holoviews(needed_chart(self.compared, x or self.numeric()[0]))
+        return to_holoviews(grid_chart(self, x))
 
-    def heat_map(self, x: str | None = None, y: str | None = None) -> Any:
+    def heat_map(self, x: str | None = None, y: str | None = None) -> "hv.Overlay | hv.Layout":
         """Return a HoloViews heat map of the n needed over two settings."""
         from samplescope.charts.plots import side_by_side
         from samplescope.results.grid_charts import heat_maps
@@ -225,6 +229,11 @@ class PlanGrid:
         table = "" if summary.empty else summary.to_string(index=False, max_rows=200, na_rep="–")
         heading = f"{self.title}: {self.setup.study!r}, seed {self.setup.seed}"
         return "\n".join(filter(None, [heading, table, *self.findings(), self.unfinished]))
+
+    def _repr_html_(self) -> str:
+        facts = [f"{self.setup.study!r}, seed {self.setup.seed}", *self.findings()]
+        tables = [("n, with its 95% interval from low to high", self.compared.summary())]
+        return Report(self.title, facts, tables, [self.unfinished])._repr_html_()
 
 
 def _as_if_alone(rows: pd.DataFrame) -> pd.DataFrame:

@@ -37,7 +37,7 @@ class Planner:
                 "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
             ),
             whole_number("max_trials", max_trials, 100, 10_000_000),
-            look_ahead=target.can_be_lost,
+            look_ahead=not study.metrics[target.metric].steady,
         )
 
     def record(self, rows: Mapping[int, Sequence[Row]]) -> None:

@@ -12,17 +12,16 @@ from typing import Any
 import pandas as pd
 
 from samplescope.engine.executors import Where
-from samplescope.engine.grid import Point, grid_points, is_several, listed
+from samplescope.engine.grid import Point, check_is_study, grid_points, is_several, listed
 from samplescope.engine.journal import peek
 from samplescope.engine.progress import progress_bar
 from samplescope.engine.run_file import new_run
 from samplescope.engine.runner import Runner, start_run
-from samplescope.engine.seeding import checked_seed
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import Study
-from samplescope.engine.target import chosen_target
+from samplescope.engine.target import Target
 from samplescope.errors import SettingError
-from samplescope.results.plan_grid import EVERY_ESTIMATOR, PlanGrid
+from samplescope.results.plan_grid import EVERY_ESTIMATOR, Plan, PlanGrid
 from samplescope.results.planner import (
     DEFAULT_MAX_N,
     DEFAULT_MAX_TRIALS,
@@ -31,19 +30,28 @@ from samplescope.results.planner import (
     planners_of,
 )
 from samplescope.results.sweep_result import tabulate
-from samplescope.settings.validation import short_repr
+from samplescope.settings.validation import number, short_repr
+from samplescope.settings.vocabulary import option
 
 __all__ = ["DEFAULT_MAX_N", "DEFAULT_MAX_TRIALS", "DEFAULT_PRECISION", "Planner", "plan"]
 
+_SHORTHANDS = {"epsilon": ("tv", "at_most", 1e-6, 0.999), "f1": ("f1", "at_least", 0.01, 1)}
+"""Keywords that name a metric and give its bound at once, with the range of that bound."""
+
 _COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
+
+Values = float | Iterable[float]
 
 
 def plan(
     study: Study,
-    epsilon: float | Iterable[float] | None = None,
-    success_rate: float | Iterable[float] = 0.9,
+    epsilon: Values | None = None,
+    success_rate: Values = 0.9,
     *,
-    f1: float | Iterable[float] | None = None,
+    metric: str | None = None,
+    at_most: Values | None = None,
+    at_least: Values | None = None,
+    f1: Values | None = None,
     exact: bool = False,
     seed: int = 0,
     estimator: str | Iterable[str] | None = None,
@@ -54,33 +62,72 @@ def plan(
     path: str | PathLike[str] | None = None,
     progress: bool | None = None,
     **vary: Any,
-) -> Any:
-    """Find the smallest n at which a share `success_rate` of trials reach a target.
+) -> Plan | PlanGrid:
+    """Find the smallest sample size at which a study usually meets a target.
 
-    Give one target. The default is exact recovery for a network, and otherwise TV ≤ 0.05.
-    If success is seen to fall again at a larger n, the plan says so, and has it in `fall`.
-    With `vary`, or a list for a target or the estimator, the answer is a grid of plans.
+    A target is a metric with a bound, or a yes/no metric alone. With none given it is the study's
+    own: TV ≤ 0.05 for a generative model, and exact recovery for a network.
 
-    Args:
-        study: The truth and the estimators.
-        epsilon: The largest acceptable TV.
-        success_rate: The share of trials that must reach the target.
-        f1: For a network, the least acceptable F1.
-        exact: For a network, ask for the whole skeleton.
-        seed: Draws the data. The same seed gives the same plan on any executor.
-        estimator: Which of the study's estimators to plan for. By default each of them: the
-            answer's `n` is then the first one's, and `by_estimator` holds them all.
-        precision: Trials are added until the 95% interval is within about ± this share of n.
-        max_n: Where to give up. By default a million, or the study's size limit if lower.
-        max_trials: When to stop with a wider interval than asked for.
-        executor: An executor, a number of workers, or a Dask client or address.
-            By default, all cores.
-        path: A file to write to as the search goes. The same call resumes from it.
-        progress: Whether to show a bar. By default, in a terminal or a notebook.
-        **vary: Values of the study's settings to plan in every combination, as in `k=[5, 10]`.
+    Parameters
+    ----------
+    study
+        The truth and the estimators.
+    epsilon
+        Short for `metric="tv", at_most=epsilon`: the largest total-variation error to accept.
+    success_rate
+        The share of simulated trials that must meet the target. For a test, that is its power.
+    metric
+        The score that the target is about, from `study.metrics`.
+    at_most
+        The largest value of the metric that counts as a success.
+    at_least
+        The smallest value of the metric that counts as a success.
+    f1
+        Short for `metric="f1", at_least=f1`.
+    exact
+        Short for `metric="exact"`: a network's whole skeleton must be found.
+    seed
+        Fixes the random data. The same seed gives the same plan on any executor.
+    estimator
+        Which of the study's estimators to plan for. By default each of them: the answer's `n` is
+        then the first one's, and `by_estimator` holds them all.
+    precision
+        How closely to find n. At 0.04, trials are added until its 95% interval is about n ± 4%.
+    max_n
+        The sample size at which to give up. By default a million, or the study's limit if lower.
+    max_trials
+        The number of trials at which to stop, even if the interval is still too wide.
+    executor
+        Where to run: a number of worker processes, an executor, or a Dask client or address.
+        By default, on all cores.
+    path
+        A file to write to as the search goes. The same call resumes from it.
+    progress
+        Whether to show a bar. By default there is one in a terminal or a notebook.
+    **vary
+        Values of the study's settings to plan in every combination, as in `k=[5, 10]`.
+
+    Returns
+    -------
+    Plan or PlanGrid
+        A `Plan` has `n`, its `interval`, and `fall` if success is seen to fall again at a larger
+        n. With `vary`, or a list for a bound, the success rate or the estimator, the answer is a
+        `PlanGrid`, which has a plan for each combination.
+
+    Examples
+    --------
+    >>> study = ss.GenerativeStudy(k=5)
+    >>> ss.plan(study, epsilon=0.05).n
+    347
+    >>> ss.plan(study, metric="kl", at_most=0.01, success_rate=0.8)
+    About 457 samples (439–476) reach KL divergence ≤ 0.01 in 80% of trials.
+    >>> ss.plan(study, at_most=0.1, k=[5, 10]).summary()["n"].tolist()
+    [104, 158]
     """
-    aims = {"epsilon": epsilon, "f1": f1, "success_rate": success_rate, "estimator": estimator}
-    setup = plan_setup(study, aims, exact, seed, vary)
+    bounds = {"epsilon": epsilon, "f1": f1, "at_most": at_most, "at_least": at_least}
+    aims = bounds | {"success_rate": success_rate, "estimator": estimator}
+    aims |= {"metric": metric, "exact": exact}
+    setup = plan_setup(study, aims, seed, vary)
     planners = planners_of(setup, precision, max_n, max_trials)
     run = new_run(
         precision=float(precision), max_n=max_n and int(max_n), max_trials=int(max_trials)
@@ -89,7 +136,7 @@ def plan(
         try:
             if _holds_one_estimator(path):
                 raise SettingError(f"{path} holds no other. For them all, choose another file.")
-            whole = plan_setup(study, aims | {"estimator": keys}, exact, seed, vary)
+            whole = plan_setup(study, aims | {"estimator": keys}, seed, vary)
             planners = planners_of(whole, precision, max_n, max_trials)
             setup, run = whole, run | {EVERY_ESTIMATOR: True}
         except SettingError as error:  # the others may be over a size limit
@@ -101,7 +148,7 @@ def plan(
             stop.add_note(repr(_grid(setup, planners, runner)))
             raise
     grid = _grid(setup, planners, runner)
-    return grid if grid.setup.varied else grid.plans[0]
+    return grid if grid.setup.varied else grid.plans[0] or grid
 
 
 def _holds_one_estimator(path: str | PathLike[str] | None) -> bool:
@@ -125,15 +172,17 @@ def _grid(setup: Setup, planners: Sequence[Planner], runner: Runner) -> PlanGrid
     return PlanGrid(setup, plans, pd.concat(tables, ignore_index=True), runner.runs)
 
 
-def plan_setup(
-    study: Study, aims: Mapping[str, Any], exact: bool, seed: int, vary: Mapping[str, Any]
-) -> Setup:
-    """Cross the grid of settings with whichever of the aims is a list."""
-    axes = {name: listed(name, values) for name, values in aims.items() if is_several(values)}
+def plan_setup(study: Study, aims: Mapping[str, Any], seed: int, vary: Mapping[str, Any]) -> Setup:
+    """Cross the grid of settings with whichever of the aims, `plan`'s keywords, is a list."""
+    check_is_study(study)
+    aims = {name: value for name, value in aims.items() if value is not None}
+    # A study of one's own may well have an epsilon, as in differential privacy.
+    vary = {**vary, **{n: aims.pop(n) for n in _SHORTHANDS if n in aims and n in study.declared()}}
+    axes = {n: listed(n, v) for n, v in aims.items() if is_several(v) and n != "metric"}
     cells = {}
     for point, *values in itertools.product(grid_points(study, vary), *axes.values()):
-        aim = {**aims, **dict(zip(axes, values, strict=True))}
-        target = chosen_target(study, aim.get("epsilon"), aim.get("f1"), exact, aim["success_rate"])
+        aim = aims | dict(zip(axes, values, strict=True))
+        target = _target(study, aim)
         variant = _only(point.study, aim.get("estimator"))
         variant.check()
         at = point.at | {
@@ -141,8 +190,26 @@ def plan_setup(
         }
         cells[tuple(at.values())] = Point(at, variant), target
     points, targets = zip(*cells.values(), strict=True)
-    metrics = study.with_metrics([targets[0].metric])
-    return Setup(study.replace(), checked_seed(seed), metrics, points, targets)
+    return Setup.of(study, seed, study.with_metrics([targets[0].metric]), points, targets)
+
+
+def _target(study: Study, aim: Mapping[str, Any]) -> Target:
+    metric, bounds = aim.get("metric"), {n: aim[n] for n in ("at_most", "at_least") if n in aim}
+    short = [name for name in _SHORTHANDS if name in aim] + ["exact"] * bool(aim.get("exact"))
+    for name in short:
+        meant, side, low, high = _SHORTHANDS.get(name, (name, "", 0, 0))
+        if len(short) > 1 or bounds or metric not in (None, meant):
+            raise SettingError(
+                f"Give one target: {option('metric')} with {option('at_most')} or "
+                f"{option('at_least')}, or else one of epsilon, f1 and exact."
+            )
+        if meant not in study.metrics:
+            raise SettingError(
+                f"{type(study).__name__} has no {meant} to plan for. Use {option('metric')} with "
+                f"one of {', '.join(study.metrics)}."
+            )
+        metric, bounds = meant, {side: number(name, aim[name], low, high)} if side else {}
+    return Target.of(study, metric, **bounds, success_rate=aim["success_rate"])
 
 
 def _search(planners: Sequence[Planner], runner: Runner, progress: bool | None) -> None:

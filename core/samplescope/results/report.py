@@ -38,7 +38,7 @@ class Report:
         tables = "".join(
             f"<h3>{escape(name)}</h3>{html_table(table)}" for name, table in self.tables
         )
-        lines = "".join(map(_paragraph, [*self.facts, *self.notes]))
+        lines = "".join(map(_paragraph, filter(None, [*self.facts, *self.notes])))
         body = f"<h2>{escape(self.title)}</h2>{lines}{tables}"
         return f'<div class="report tex2jax_ignore mathjax_ignore">{body}</div>'
 
@@ -51,7 +51,7 @@ def _paragraph(text: str) -> str:
 def cell(value: Any) -> str:
     """Write a value for a table: numbers to four digits, and nothing for a missing one."""
     if not isinstance(value, float):
-        return str(value)
+        return "" if value is pd.NA else str(value)
     if math.isnan(value):
         return ""
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"

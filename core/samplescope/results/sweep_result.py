@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -16,6 +16,10 @@ from samplescope.engine.summary import summarise
 from samplescope.engine.trials import Row
 from samplescope.engine.whole_file import whole_file
 from samplescope.errors import SettingError
+from samplescope.results.report import Report
+
+if TYPE_CHECKING:
+    import holoviews as hv
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,12 +67,41 @@ class SweepResult:
             for place, group in self.rows.groupby(keys, sort=False)
         )
 
-    def plot(self, metric: str | None = None, x: str | None = None) -> Any:
-        """Return a HoloViews overlay of a metric against n, or against the varied setting `x`."""
+    def plot(
+        self,
+        metric: str | None = None,
+        x: str | None = None,
+        theory: bool | str | Iterable[str] | None = None,
+    ) -> "hv.Overlay":
+        """Draw the mean of a metric, with its 95% interval.
+
+        Parameters
+        ----------
+        metric
+            Which score to draw. By default, the study's first.
+        x
+            The horizontal axis: "n", or a varied setting. Anything else that varies gets a curve
+            for each of its values.
+        theory
+            Which theory curves to draw: some names from `study.theory_curves`, True for all, or
+            False for none. By default the usual ones, unless there are several settings' curves.
+
+        Returns
+        -------
+        holoviews.Overlay
+            An ordinary HoloViews object, to overlay with `*` or restyle with `.opts`.
+
+        Examples
+        --------
+        >>> result = ss.sweep(ss.GenerativeStudy(), n=[100, 1000], trials=20)
+        >>> plot = result.plot(theory=["prediction", "ceiling"])
+        >>> plot.dimensions(label="name")[:2]
+        ['n', 'tv']
+        """
         from samplescope.charts.plots import to_holoviews
         from samplescope.results.sweep_chart import sweep_chart
 
-        return to_holoviews(sweep_chart(self, metric, x))
+        return to_holoviews(sweep_chart(self, metric, x, theory))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the settings and every row to a new file, which `samplescope.load` reads."""
@@ -78,6 +111,11 @@ class SweepResult:
     def __repr__(self) -> str:
         summary = self.summary().to_string(index=False, max_rows=40)
         return f"Sweep of {self.study!r}, seed {self.seed}\n{summary}\n{self.unfinished}".strip()
+
+    def _repr_html_(self) -> str:
+        label = self.study.metrics[self.study.default_metrics[0]].label
+        title, notes = f"Sweep of {self.study!r}, seed {self.seed}", [self.unfinished]
+        return Report(title, [], [(label, self.summary())], notes)._repr_html_()
 
 
 def tabulate(rows: Iterable[Row], points: Sequence[Point]) -> pd.DataFrame:

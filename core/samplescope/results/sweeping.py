@@ -9,7 +9,6 @@ from samplescope.engine.grid import grid_points, listed
 from samplescope.engine.progress import progress_bar
 from samplescope.engine.run_file import new_run
 from samplescope.engine.runner import start_run
-from samplescope.engine.seeding import checked_seed
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
@@ -32,20 +31,47 @@ def sweep(
     progress: bool | None = None,
     **vary: Any,
 ) -> SweepResult:
-    """Run `trials` trials at each n, and return a row for each trial and estimator.
+    """Measure a study's error at some sample sizes, by running many trials at each.
 
-    Args:
-        study: The truth and the estimators.
-        n: One sample size, or several.
-        trials: How many data sets to draw at each n.
-        seed: Draws the data. The same seed gives the same rows on any executor.
-        metrics: Further scores to compute, from `study.metrics`.
-        executor: An executor, a number of workers, or a Dask client or address.
-            By default, all cores.
-        path: A file to write to as the sweep goes. The same call resumes from it, and more
-            trials or more n extend it.
-        progress: Whether to show a bar. By default, in a terminal or a notebook.
-        **vary: Values of the study's settings to run in every combination, as in `k=[5, 10]`.
+    A trial draws one data set, fits it with each of the study's estimators, and scores the fits.
+
+    Parameters
+    ----------
+    study
+        The truth and the estimators.
+    n
+        One sample size, or several.
+    trials
+        How many data sets to draw at each n.
+    seed
+        Fixes the random data. The same seed gives the same rows on any executor.
+    metrics
+        Further scores to compute, from `study.metrics`.
+    executor
+        Where to run: a number of worker processes, an executor, or a Dask client or address.
+        By default, on all cores.
+    path
+        A file to write to as the sweep goes. The same call resumes from it, and more trials or
+        more n extend it.
+    progress
+        Whether to show a bar. By default there is one in a terminal or a notebook.
+    **vary
+        Values of the study's settings to run in every combination, as in `k=[5, 10]`.
+
+    Returns
+    -------
+    SweepResult
+        Its `rows` has a line for each trial and estimator. It has `summary`, `plot` and `save`.
+
+    Examples
+    --------
+    >>> result = ss.sweep(ss.GenerativeStudy(), n=[100, 400], trials=100, k=[5, 20])
+    >>> result.summary()[["k", "n", "mean"]].round(2)
+        k    n  mean
+    0   5  100  0.07
+    1   5  400  0.03
+    2  20  100  0.16
+    3  20  400  0.06
     """
     points = grid_points(study, vary)
     sizes = listed("n", n)
@@ -60,7 +86,7 @@ def sweep(
             "Lower trials, or split the grid."
         )
 
-    setup = Setup(study.replace(), checked_seed(seed), metrics, points)
+    setup = Setup.of(study, seed, metrics, points)
     run = new_run(n=sizes, trials=trials)
     with start_run(setup, run, executor, path) as runner:
         work = runner.missing(wanted)

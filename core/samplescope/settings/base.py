@@ -1,14 +1,17 @@
 """What a person chooses. Widgets, link keys, options and saved files follow from these classes."""
 
+import difflib
 import inspect
 import json
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
-from param.parameterized import ParameterizedABC
+from param.parameterized import ParameterizedABC, ParameterizedABCMetaclass
 
 from samplescope.errors import SettingError
+from samplescope.settings import registry
 from samplescope.settings.validation import (
     CustomParameter,
     Parameter,
@@ -19,46 +22,73 @@ from samplescope.settings.validation import (
 T = TypeVar("T")
 
 
-class Settings(ParameterizedABC):
-    """Parameters that refuse a bad name or value, and that pickle as their values alone."""
+def in_words(name: str) -> str:
+    """Put spaces into the name of a class or a variable."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", " ", name).strip()
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What an object of a user's class was given beside its settings, and so each copy is too."""
+
+    arguments: tuple[Any, ...] = ()
+    keywords: Mapping[str, Any] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.arguments or self.keywords or self.attributes)
+
+
+class _SettingsType(ParameterizedABCMetaclass):
+    def __init__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> None:
+        super().__init__(name, bases, body)
+        # Unpickling a class begins with an empty one of its name, which is nobody's definition.
+        if body.keys() - {"__module__"}:
+            cls._on_definition()  # type: ignore[attr-defined]
+
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        settings = super().__call__(*arguments, **keywords)
+        declared = settings.declared()
+        others = {name: value for name, value in keywords.items() if name not in declared}
+        settings._extras = Extras(arguments, others)
+        return settings
+
+
+class Settings(ParameterizedABC, metaclass=_SettingsType):
+    """Parameters that refuse a bad value or a misspelt name."""
+
+    shorthands: ClassVar[tuple[str, ...]] = ()
+    """Properties that are given like settings, after them, and that set one of them to a number."""
+
+    _extras: Extras
 
     def __init__(self, **values: Any) -> None:
         declared = self.declared()
+        later = {name: values.pop(name) for name in self.shorthands if name in values}
         for name in values.keys() - declared.keys():
             raise unknown_setting(name, declared)
         # Decoding a default gives each instance its own, which no other visitor shares.
         own = {n: p.default for n, p in declared.items() if isinstance(p, CustomParameter)}
         super().__init__(**own | values)  # type: ignore[no-untyped-call]
+        for name, value in later.items():
+            setattr(self, name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_") and name != "name":
-            declared = self.declared()
-            if name not in declared:
-                if isinstance(getattr(type(self), name, None), property):
-                    raise SettingError(
-                        f"{name} follows from the settings, and cannot be assigned. Change those "
-                        f"({', '.join(declared)}), or override {name} in a subclass."
-                    )
-                raise unknown_setting(name, declared)
-            value = validated(name, declared[name], value)
+        # A final underscore marks what a fit has learned, as in scikit-learn's `coef_`.
+        if not (name.startswith("_") or name.endswith("_") or name == "name"):
+            if parameter := self.declared().get(name):
+                value = validated(name, parameter, value)
+            else:
+                self._admit(name, value)
             self.__dict__.pop("_derived", None)
         super().__setattr__(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Widgets' watchers cannot be pickled, so copies are rebuilt from values.
-        return _rebuild, (type(self), self.values())
+        return _rebuild, (type(self), self.values(), self._extras)
 
     def __repr__(self) -> str:
-        declared = self.declared()
-        # A custom parameter's encoding can be as large as a whole network.
-        shown = {
-            name: getattr(self, name)
-            if isinstance(value, dict) and not isinstance(declared[name], Choice)
-            else value
-            for name, value in self.changed().items()
-        }
-        changed = ", ".join(f"{name}={value!r}" for name, value in shown.items())
-        return f"{type(self).__name__}({changed})"
+        return f"{type(self).__name__}({self._arguments()})"
 
     def __str__(self) -> str:
         return repr(self)
@@ -68,9 +98,18 @@ class Settings(ParameterizedABC):
         """Return the settings by name, in the order of their declaration."""
         return {name: p for name, p in cls.param.objects(False).items() if name != "name"}
 
+    @classmethod
+    def explanation(cls) -> str:
+        """Return the first line of the docstring, for the page."""
+        return inspect.cleandoc(cls.__dict__.get("__doc__") or "").partition("\n")[0]
+
     def values(self) -> dict[str, Any]:
         """Return the current value of each setting."""
         return {name: getattr(self, name) for name in self.declared()}
+
+    def extras(self) -> Extras:
+        """Return what the object was given beside its settings."""
+        return self._extras
 
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready keywords from which the constructor rebuilds these settings."""
@@ -87,8 +126,15 @@ class Settings(ParameterizedABC):
         return {n: value for n, value in self.to_dict().items() if value != declared[n].default}
 
     def replace(self, **changes: Any) -> Self:
-        """Return an independent copy, with some settings changed."""
-        return type(self)(**{n: _copied(v) for n, v in (self.values() | changes).items()})
+        """Return an independent copy, with some settings changed. See `owner` for their names."""
+        values = self.values()
+        own = {name: changes.pop(name) for name in values.keys() & changes.keys()}
+        copy = _rebuild(
+            type(self), {n: _copied(v) for n, v in (values | own).items()}, self._extras
+        )
+        for key, value in changes.items():
+            setattr(copy.owner(key), key.rpartition(".")[2], value)
+        return copy
 
     def inactive(self) -> dict[str, str]:
         """Return the settings that have no effect at present, each with the reason."""
@@ -101,8 +147,27 @@ class Settings(ParameterizedABC):
                 if isinstance(item, Option):
                     yield item
 
+    def owners(self) -> dict[str, "Settings"]:
+        """Return who declares each setting: this object, or for `mle.max_kappa` a chosen option."""
+        owners: dict[str, Settings] = dict.fromkeys([*self.declared(), *self.shorthands], self)
+        for option in self.options():
+            owners |= {f"{option.key}.{name}": option for name in option.declared()}
+        return owners
+
+    def owner(self, key: str) -> "Settings":
+        """Return who declares a setting. `max_kappa` is enough where only one option has it."""
+        owners = self.owners()
+        keys = [key] if key in owners else [k for k in owners if k.partition(".")[2] == key]
+        if len(keys) == 1:
+            return owners[keys[0]]
+        if keys:
+            raise SettingError(f"{key} could be {' or '.join(keys)}. Write one of those.")
+        if key in option_settings(self):
+            raise SettingError(f"{key} needs {key.partition('.')[0]} to be chosen.")
+        raise unknown_setting(key, owners)
+
     def identity(self) -> Hashable:
-        """Return a key that is equal for settings that give equal results."""
+        """Return a key that is equal for equal settings of one class."""
         idle = self.inactive()
         # An object too large to compare carries a digest.
         effective = {
@@ -111,7 +176,46 @@ class Settings(ParameterizedABC):
             if name not in idle
         }
         # The classes tell a redefined plug-in from its namesake.
-        return type(self), json.dumps(effective), tuple(map(type, self.options()))
+        return type(self), json.dumps(effective, default=repr), tuple(map(type, self.options()))
+
+    @classmethod
+    def _on_definition(cls) -> None:
+        """Complete a class that has just been defined."""
+
+    @classmethod
+    def _takes_attributes(cls) -> bool:
+        """Whether its code may read an attribute that is no setting."""
+        return not registry.is_built_in(cls)
+
+    def _admit(self, name: str, value: Any) -> None:
+        """Refuse an attribute that is surely a mistake, and remember any other for copies."""
+        declared = self.declared()
+        if isinstance(held := getattr(type(self), name, None), property):
+            if held.fset is None:
+                raise SettingError(
+                    f"{name} follows from the settings, and cannot be assigned. Change those "
+                    f"({', '.join(declared)}), or override {name} in a subclass."
+                )
+            if name in self.shorthands:
+                return
+        elif not self._takes_attributes():
+            raise unknown_setting(name, declared)
+        elif difflib.get_close_matches(name, declared, cutoff=0.8):
+            raise SettingError(
+                f"{unknown_setting(name, declared)} For an attribute of your own, write {name}_."
+            )
+        if "_extras" in vars(self):  # each copy runs `__init__` for itself
+            attributes = {**self._extras.attributes, name: value}
+            self._extras = replace(self._extras, attributes=attributes)
+
+    def _arguments(self) -> str:
+        """Write the settings that differ from their defaults, as keywords."""
+        shown = self.changed()
+        for name, encoded in shown.items():
+            # A custom parameter's encoding can be as large as a whole network.
+            if isinstance(encoded, dict) and not isinstance(getattr(self, name), Option):
+                shown[name] = getattr(self, name)
+        return ", ".join(f"{name}={value!r}" for name, value in shown.items())
 
     def _derive(self, name: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once, and again after any setting changes."""
@@ -133,105 +237,94 @@ class Option(Settings):
     libraries: ClassVar[tuple[str, ...]] = ()
     """The optional packages that its results depend on. Saved files record their versions."""
 
-    withdrawn: ClassVar[bool] = False
-    """Whether the class came from a plug-in that failed to load."""
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()  # type: ignore[no-untyped-call]
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", cls.__name__)
-        if "key" not in cls.__dict__:
-            cls.key = words.lower().replace(" ", "_")
-        if "title" not in cls.__dict__:
-            cls.title = words
+    _kind: ClassVar[str] = ""
+    """What the registry lists it as, such as "law of x". Without one it is not listed."""
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, str):
-            return self.encoded() == other
-        return (
-            type(other) is type(self)
-            and isinstance(other, Option)
-            and (self.to_dict() == other.to_dict())
+            return other == self.encoded()
+        return isinstance(other, Option) and (
+            (type(self), self.encoded()) == (type(other), other.encoded())
         )
 
     def __hash__(self) -> int:
         return hash(self.key)
 
-    @classmethod
-    def every(cls) -> list[type[Self]]:
-        """Return the concrete subclasses."""
-        own = [] if inspect.isabstract(cls) or cls.withdrawn else [cls]
-        return own + [each for subclass in cls.__subclasses__() for each in subclass.every()]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _renamed, (super().__reduce__()[1], self._names())
 
     @classmethod
     def available(cls) -> dict[str, type[Self]]:
-        """Return the concrete subclasses by key; of two with one key, the later wins."""
-        return {each.key: each for each in cls.every()}
+        """Return the subclasses that can be chosen, by key."""
+        return {each.key: each for each in registry.registered(cls)}
 
-    @classmethod
-    def explanation(cls) -> str:
-        """Return the first line of the docstring, for the page."""
-        return inspect.cleandoc(cls.__dict__.get("__doc__") or "").partition("\n")[0]
+    def named(self, key: str) -> Self:
+        """Return a copy under another name, so that it can stand beside one of its own kind."""
+        check_key(key)
+        copy, kind = self.replace(), type(self)
+        number = re.fullmatch(rf"{re.escape(kind.key)}(?:_(\d+))?", key)
+        title = f"{kind.title} {number[1] or ''}".strip() if number else key
+        vars(copy).update(key=key, title=title)
+        return copy
+
+    def replace(self, **changes: Any) -> Self:
+        copy = super().replace(**changes)
+        vars(copy).update(self._names())
+        return copy
 
     def encoded(self) -> str | dict[str, Any]:
         """Return the key alone, or with the settings when any differs from its default."""
-        return {"name": self.key} | self.to_dict() if self.changed() else self.key
+        name = {"name": type(self).key} | ({"as": self.key} if self.key != type(self).key else {})
+        return name | self.to_dict() if self.changed() or "as" in name else self.key
+
+    @classmethod
+    def _on_definition(cls) -> None:
+        words = in_words(cls.__name__)
+        cls.key = vars(cls).get("key", words.lower().replace(" ", "_"))
+        cls.title = vars(cls).get("title", words)
+        if cls._kind:
+            registry.register(cls, cls._kind, cls.key)
+
+    def _names(self) -> dict[str, str]:
+        return {name: vars(self)[name] for name in ("key", "title") if name in vars(self)}
 
 
-def all_options() -> list[type[Option]]:
-    """Return every law and estimator that can be chosen, those of plug-ins included."""
-    return [each for kind in Option.__subclasses__() for each in kind.every()]
+def check_key(key: object) -> None:
+    """Refuse a name that a link or a command could not carry."""
+    if not isinstance(key, str) or not re.fullmatch(r"[^\s.,:]([^.,:]*[^\s.,:])?", key):
+        raise SettingError(f"A name must be text with no dot, comma or colon; got {key!r}.")
 
 
-class Choice(CustomParameter):
-    """One option of a kind, given by key, class or instance."""
-
-    __slots__ = ("kind",)
-
-    def __init__(self, kind: type[Option], default: Any, *, label: str, doc: str) -> None:
-        self.kind = kind
-        super().__init__(default=default, label=label, doc=doc)
-
-    def allowed(self) -> str:
-        return f"one of {', '.join(self.names())}"
-
-    def names(self) -> list[str]:
-        return list(self.kind.available())
-
-    def decode(self, value: Any) -> Any:
-        if isinstance(value, type) and issubclass(value, self.kind):
-            return value()
-        if isinstance(value, str):
-            value = {"name": value}
-        if isinstance(value, Mapping):
-            settings = dict(value)
-            option = self.kind.available().get(str(settings.pop("name", "")))
-            return option(**settings) if option else None
-        return value if isinstance(value, self.kind) else None
-
-    def encode(self, value: Any) -> Any:
-        return value.encoded()
+def option_settings(settings: Settings) -> dict[str, Parameter]:
+    """Return the settings of every option that could be chosen, by keys such as `mle.max_kappa`."""
+    custom = (p for p in settings.declared().values() if isinstance(p, CustomParameter))
+    options: list[Any] = [
+        *(each for p in custom for each in p.classes().values()),
+        *settings.options(),
+    ]
+    return {f"{each.key}.{name}": p for each in options for name, p in each.declared().items()}
 
 
-class Choices(Choice):
-    """One or more different options of a kind."""
-
-    __slots__ = ()
-
-    def allowed(self) -> str:
-        return f"one or more of {', '.join(self.kind.available())}, each at most once"
-
-    def decode(self, value: Any) -> Any:
-        items = value if isinstance(value, list | tuple) else [value]
-        options = [Choice.decode(self, item) for item in items]
-        keys = {option.key for option in options if option is not None}
-        return options if options and len(keys) == len(options) else None
-
-    def encode(self, value: Any) -> Any:
-        return [option.encoded() for option in value]
+SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-def _rebuild(cls: type[Settings], values: dict[str, Any]) -> Settings:
-    return cls(**values)
+def _rebuild(cls: type[SettingsT], values: dict[str, Any], extras: Extras) -> SettingsT:
+    try:
+        settings = cls(*extras.arguments, **extras.keywords, **values)
+    except TypeError as error:
+        raise SettingError(
+            f"{cls.__name__} cannot be copied ({error}). Its __init__ must take **settings, and "
+            "pass them on with super().__init__(**settings)."
+        ) from error
+    for name, value in extras.attributes.items():
+        setattr(settings, name, value)
+    return settings
+
+
+def _renamed(parts: tuple[Any, ...], names: dict[str, str]) -> Option:
+    option: Option = _rebuild(*parts)
+    vars(option).update(names)
+    return option
 
 
 def _copied(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import param
 
 from samplescope.errors import SettingError
-from samplescope.settings.base import Choices, Settings
+from samplescope.settings.base import Settings
 from samplescope.settings.validation import Parameter, unknown_setting
 
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
@@ -26,7 +26,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, list):
         return ",".join(map(as_text, value))
     if isinstance(value, dict):
-        return str(value["name"])
+        return ":".join(str(value[part]) for part in ("name", "as") if part in value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
@@ -37,7 +37,7 @@ def as_text(value: Any) -> str:
 def parse(parameter: Parameter, text: str) -> Any:
     """Read text as the parameter's type. What does not parse is left for validation to name."""
     text = text.strip()
-    if isinstance(parameter, Choices | param.ListSelector):
+    if isinstance(parameter, param.ListSelector):
         return [item.strip() for item in text.split(",") if item.strip()]
     if isinstance(parameter, param.Boolean):
         return _TRUTH.get(text.lower(), text)
@@ -51,24 +51,16 @@ def parse(parameter: Parameter, text: str) -> Any:
 def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str]:
     """Set each valid key on the target that declares it, and return a message for each other."""
     problems = []
-    # An option must be chosen before its own settings can be set.
-    for key in sorted(text, key=lambda key: "." in key):
-        owners = setting_owners(targets)
+    # An option's settings, and shorthands, mean nothing until the others are set.
+    declared = {name for target in targets for name in target.declared()}
+    for key in sorted(text, key=lambda key: key not in declared):
+        owners = {name: owner for target in targets for name, owner in target.owners().items()}
         try:
             if key not in owners:
                 raise unknown_setting(key, owners)
             name = key.rpartition(".")[2]
-            setattr(owners[key], name, parse(owners[key].declared()[name], text[key]))
+            parameter = owners[key].declared().get(name) or param.Number()
+            setattr(owners[key], name, parse(parameter, text[key]))
         except SettingError as error:
             problems.append(str(error))
     return problems
-
-
-def setting_owners(targets: Sequence[Settings]) -> dict[str, Settings]:
-    """Return who declares each key, those of the chosen options included."""
-    owners: dict[str, Settings] = {}
-    for target in targets:
-        owners |= dict.fromkeys(target.declared(), target)
-        for option in target.options():
-            owners |= {f"{option.key}.{name}": option for name in option.declared()}
-    return owners

@@ -2,8 +2,8 @@
 
 import difflib
 import math
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import param
@@ -15,16 +15,22 @@ from samplescope.errors import SettingError
 Parameter: TypeAlias = "param.Parameter[Any]"
 
 
-class CustomParameter(param.Parameter[Any]):
-    """A parameter whose values are objects, with a plain form for files and links."""
+class CustomParameter(param.Selector[Any]):
+    """A parameter whose values are objects, with a plain form for files and links.
+
+    It is a selector so that `pn.Param` gives it a menu, but `decode` alone checks its values.
+    """
 
     __slots__ = ()
+
+    read_file: ClassVar[Any] = None
+    """The function with which the command makes a value of a file's name, if it can."""
 
     def allowed(self) -> str:
         """Describe the valid values, to follow "must be"."""
         raise NotImplementedError
 
-    def names(self) -> list[str]:
+    def offered(self) -> list[str]:
         """Return the values that can be chosen by name."""
         raise NotImplementedError
 
@@ -35,6 +41,33 @@ class CustomParameter(param.Parameter[Any]):
     def encode(self, value: Any) -> Any:
         """Return JSON-ready data from which `decode` rebuilds `value`."""
         raise NotImplementedError
+
+    def classes(self) -> Mapping[str, type[Any]]:
+        """Return the class of each name that has settings of its own."""
+        return {}
+
+    def as_python(self, value: Any) -> str:
+        """Return code that makes a value again."""
+        return repr(self.encode(value))
+
+    def current(self, otherwise: Any) -> Any:
+        """Return the value, if the parameter is an object's and not a class's."""
+        is_own = isinstance(self.owner, param.Parameterized)
+        return getattr(self.owner, str(self.name)) if is_own else otherwise
+
+    def get_range(self) -> dict[str, Any]:
+        names: dict[str, Any] = {name: name for name in self.offered()}
+        value = self.current(self.default)
+        return names | {getattr(value, "name", value): value}
+
+    def _validate(self, value: Any) -> None:
+        pass
+
+    def _validate_value(self, value: Any, allow_None: bool | None = None) -> None:
+        pass
+
+    def _update_state(self) -> None:
+        pass
 
 
 def allowed(parameter: Parameter) -> str:
@@ -112,6 +145,8 @@ def _accept(parameter: Parameter, value: Any) -> Any:
         return value if np.isscalar(value) and value in parameter.objects else None
     if isinstance(parameter, param.Number):
         return _accept_number(parameter, value)
+    if isinstance(parameter, param.String):
+        return value if isinstance(value, str) else None
     return value
 
 

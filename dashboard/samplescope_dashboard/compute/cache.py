@@ -1,59 +1,24 @@
 """What has been computed for each experiment, in a cache of bounded size."""
 
-import math
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
+from samplescope.engine.trial_log import TrialLog, TrialsSoFar
 from samplescope.engine.trials import Batch, Experiment, Row
 
-OVERHEAD_ROWS = 1000  # a trial's fixed cost is about that of this many samples
 MAX_ROWS = 200_000  # about 90 MB
 MEMO_ROWS = 200  # a memo or an empty log is charged as this many rows
 MAX_MEMOS = 32
 
 
-class Cell:
-    """The trials of one experiment, which has one estimator, at one n."""
-
-    def __init__(self) -> None:
-        self.rows: list[Row] = []
-        """Trials 0, 1, 2, … with no gap."""
-
-        self.running: set[int] = set()
-        self._early: dict[int, Row] = {}
-
-    @property
-    def started(self) -> int:
-        """How many trials are done or under way."""
-        return len(self.rows) + len(self._early) + len(self.running)
-
-    def missing(self, trials: int, most: int) -> list[int]:
-        """Return the first few of `trials` trials that nobody has started."""
-        found = []
-        for trial in range(len(self.rows), trials):
-            if trial not in self.running and trial not in self._early:
-                found.append(trial)
-                if len(found) == most:
-                    break
-        return found
-
-    def add(self, rows: list[Row]) -> None:
-        """Store rows, which may arrive out of order."""
-        self._early.update((row["trial"], row) for row in rows)
-        while len(self.rows) in self._early:
-            self.rows.append(self._early.pop(len(self.rows)))
-
-
-class TrialLog:
-    """The rows of one experiment, what they cost, and other results that follow from it."""
+class CachedLog(TrialLog):
+    """The trials of an experiment with one estimator, and other results that follow from it."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment = experiment
-        self.cells: defaultdict[int, Cell] = defaultdict(Cell)
-        self.seconds_per_trial: dict[int, float] = {}
+        super().__init__(experiment)
         self.memos: dict[Hashable, Any] = {}
         self.running: set[Hashable] = set()
         """The keys of the memos that are being computed."""
@@ -66,19 +31,8 @@ class TrialLog:
         return self._rows + MEMO_ROWS * (1 + len(self.memos))
 
     def record(self, n: int, batch: Batch) -> None:
-        """Keep some trials, and how long they took."""
-        self.cells[n].add(batch.rows)
+        super().record(n, batch)
         self._rows += len(batch.rows)
-        self.seconds_per_trial[n] = batch.seconds / len(batch.rows)
-
-    def cost(self, n: int) -> float | None:
-        """Estimate the seconds that a trial takes at n, once any trial has been timed."""
-        if n in self.seconds_per_trial:
-            return self.seconds_per_trial[n]
-        if not (timed := dict(self.seconds_per_trial)):
-            return None
-        near = min(timed, key=lambda size: abs(math.log(size / n)))
-        return timed[near] * (n + OVERHEAD_ROWS) / (near + OVERHEAD_ROWS)
 
     def remember(self, key: Hashable, value: Any) -> None:
         """Keep a result, and forget the oldest when there are too many."""
@@ -91,13 +45,13 @@ class TrialLog:
 class TrialsAt:
     """One point of a curve: an experiment at one n."""
 
-    log: TrialLog
+    log: CachedLog
     n: int
 
     @property
-    def cell(self) -> Cell:
+    def so_far(self) -> TrialsSoFar:
         """The trials there."""
-        return self.log.cells[self.n]
+        return self.log.at[self.n]
 
     @property
     def cost(self) -> float | None:
@@ -106,7 +60,7 @@ class TrialsAt:
 
     def rows(self, trials: int) -> list[Row]:
         """Return as many of the first `trials` rows as there are."""
-        return self.cell.rows[:trials]
+        return self.so_far.first(trials)
 
 
 class Cache:
@@ -114,21 +68,21 @@ class Cache:
 
     def __init__(self, max_rows: int = MAX_ROWS) -> None:
         self._max_rows = max_rows
-        self._logs: OrderedDict[Hashable, TrialLog] = OrderedDict()
+        self._logs: OrderedDict[Hashable, CachedLog] = OrderedDict()
         # A log that a page still shows costs nothing more to share.
-        self._in_use: WeakValueDictionary[Hashable, TrialLog] = WeakValueDictionary()
+        self._in_use: WeakValueDictionary[Hashable, CachedLog] = WeakValueDictionary()
 
     @property
     def size(self) -> int:
         """The memory held, in rows."""
         return sum(log.size for log in self._logs.values())
 
-    def log(self, experiment: Experiment) -> TrialLog:
+    def log(self, experiment: Experiment) -> CachedLog:
         """Return the log that all equal experiments share."""
-        key = experiment.study.identity(), experiment.seed, experiment.metrics
+        key = experiment.identity()
         if key not in self._logs:
             self.trim()
-            self._logs[key] = self._in_use.setdefault(key, TrialLog(experiment))
+            self._logs[key] = self._in_use.setdefault(key, CachedLog(experiment))
         self._logs.move_to_end(key)
         return self._logs[key]
 

@@ -9,8 +9,9 @@ from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
+from samplescope.engine.trial_log import OVERHEAD_ROWS
 from samplescope.engine.trials import Batch, Experiment, run_batch
-from samplescope_dashboard.compute.cache import OVERHEAD_ROWS, TrialLog, TrialsAt
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 
 LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
 PIECE_SECONDS = 0.03  # a newcomer's first curve waits for one such piece to end
@@ -43,7 +44,7 @@ class Job(ABC):
 
     is_errand = False
 
-    def __init__(self, urgency: Urgency, logs: Iterable[TrialLog] = ()) -> None:
+    def __init__(self, urgency: Urgency, logs: Iterable[CachedLog] = ()) -> None:
         self.future: Future[Any] = Future()
         self.urgency = urgency
         self.logs = frozenset(logs)
@@ -103,7 +104,7 @@ class Trials(Job):
     def claim(self, accepts: Accepts) -> Piece:
         places = [place for place in self._wanted if self._is_open(place, accepts)]
         # Small n leads, but never by far, so that the whole curve sharpens together.
-        places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.cell.started))
+        places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.so_far.started))
         claimed: list[tuple[TrialsAt, list[int]]] = []
         left = PIECE_SECONDS
         for place in places:
@@ -113,8 +114,8 @@ class Trials(Job):
             if claimed and cost > left:
                 break
             affordable = max(int(left / cost), 1) if cost else 2
-            trials = place.cell.missing(self._wanted[place], affordable)
-            place.cell.running.update(trials)
+            trials = place.so_far.missing(self._wanted[place], affordable)
+            place.so_far.running.update(trials)
             claimed.append((place, trials))
             left -= cost * len(trials)
         work = [(place.log.experiment, place.n, trials) for place, trials in claimed]
@@ -123,12 +124,12 @@ class Trials(Job):
 
     def release(self, piece: Piece, result: list[Batch] | None) -> None:
         for place, trials in piece.trials:
-            place.cell.running.difference_update(trials)
+            place.so_far.running.difference_update(trials)
         for (place, _), batch in zip(piece.trials, result or [], strict=False):
             place.log.record(place.n, batch)
 
     def settle(self) -> None:
-        if all(len(place.cell.rows) >= count for place, count in self._wanted.items()):
+        if all(place.so_far.done >= count for place, count in self._wanted.items()):
             self.end()
 
     def overran(self, piece: Piece, seconds: float) -> None:
@@ -139,7 +140,7 @@ class Trials(Job):
         return any(place in self._wanted for place, _ in piece.trials)
 
     def _is_open(self, place: TrialsAt, accepts: Accepts) -> bool:
-        if not place.cell.missing(self._wanted[place], 1):
+        if not place.so_far.missing(self._wanted[place], 1):
             return False
         doubted = self.presumed_long and place.n not in place.log.seconds_per_trial
         return accepts(None if doubted else place.cost)

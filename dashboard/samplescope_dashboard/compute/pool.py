@@ -14,7 +14,7 @@ import loky
 
 from samplescope.engine.trials import Experiment
 from samplescope.warm_up import warm_up
-from samplescope_dashboard.compute.cache import Cache, TrialLog
+from samplescope_dashboard.compute.cache import Cache, CachedLog
 from samplescope_dashboard.compute.jobs import Job
 from samplescope_dashboard.compute.lanes import ErrandLane, Lane, LongLane, Queue, QuickLane, Turn
 from samplescope_dashboard.compute.worker import Worker, WorkerLostError
@@ -51,7 +51,7 @@ class Client:
         self._queue = Queue()
         self._own_cache = Cache(PRIVATE_ROWS)
 
-    def log(self, experiment: Experiment) -> TrialLog:
+    def log(self, experiment: Experiment) -> CachedLog:
         """Return what is known of an experiment."""
         with self.pool.lock:
             cache = self._own_cache if experiment.study.private else self.pool.cache

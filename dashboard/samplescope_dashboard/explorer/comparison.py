@@ -1,19 +1,19 @@
 """A snapshot of the settings on a page, and the curves that they call for."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
-from samplescope.settings.base import Choice
-from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
+from samplescope.results.view import View
+from samplescope.settings.choices import Choice
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live_curve import LiveCurve
 from samplescope_dashboard.explorer.live_plan import LivePlan
 from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, other_curves
-from samplescope_dashboard.explorer.view import View
 
 SIZES = [round(10 ** (step / 3)) for step in range(16)]
 """Curves use these n alone, so that a longer curve reuses a shorter one's trials."""
@@ -23,26 +23,21 @@ class Comparison:
     """One curve for each estimator of the study, then one for each pinned study."""
 
     def __init__(
-        self,
-        client: Client,
-        subject: Subject,
-        view: View,
-        pins: Sequence[Subject],
-        axes: Mapping[str, Sequence[float]],
+        self, client: Client, subject: Subject, view: View, pins: Sequence[Subject]
     ) -> None:
-        self._client, self._axes = client, axes
+        self._client = client
         self.study, self.view = subject.study.replace(), view.replace()
         self.subject = replace(subject, study=self.study)
         self.study.checked_n(view.n)
-        self.target = view.target(self.study)
-        self.varied: Varied = {} if view.axis == "n" else {view.axis: axes[view.axis]}
+        self.target = view.target()
+        self.varied: Varied = {} if view.axis == "n" else {view.axis: view.axes[view.axis]}
         self.current = self.subject.one_estimator_each()
         pinned = (each for pin in pins for each in pin.one_estimator_each())
         self.pinned = other_curves(pinned, self.current, self.varied)
         oldest_first = labels([*self.pinned, *self.current], self.varied)
         self._labels = oldest_first[len(self.pinned) :] + oldest_first[: len(self.pinned)]
         self.logs = [self._open(each.study) for each in self.current]
-        self._logs: dict[tuple[int, float | None], TrialLog | None] = {
+        self._logs: dict[tuple[int, float | None], CachedLog | None] = {
             (index, None): log for index, log in enumerate(self.logs)
         }
         self.at_marker = [TrialsAt(log, view.n) for log in self.logs]
@@ -65,8 +60,8 @@ class Comparison:
     def xs(self) -> list[float]:
         """Return the horizontal axis's values. Those of n stretch to the marker and answers."""
         if self.view.axis != "n":
-            return sorted({*self._axes[self.view.axis], self.x_now})
-        needed = [self._axes["n"][0], self._axes["n"][-1], self.view.n]
+            return sorted({*self.view.axes[self.view.axis], self.x_now})
+        needed = [self.view.axes["n"][0], self.view.axes["n"][-1], self.view.n]
         for plan in (search.plan for search in self.searches):
             if plan and plan.n:
                 needed += [plan.n, plan.fall.n if plan.fall else plan.n]
@@ -91,7 +86,7 @@ class Comparison:
         methods = self.study.declared()["estimators"]
         assert isinstance(methods, Choice)
         chosen = [each.key for each in self.study.estimators]
-        own = list(map([*methods.names(), *chosen].index, chosen))
+        own = list(map([*methods.offered(), *chosen].index, chosen))
         free = (style for style in itertools.count() if style not in own)
         return [*own, *itertools.islice(free, len(self.pinned))]
 
@@ -108,6 +103,5 @@ class Comparison:
         log, n = self._logs[key], int(x) if along_n else self.view.n
         return TrialsAt(log, n) if log and n <= log.experiment.study.largest_n else None
 
-    def _open(self, study: Study) -> TrialLog:
-        metrics = [self.view.metric, self.target.metric]
-        return self._client.log(Experiment(study, self.view.seed, metrics))
+    def _open(self, study: Study) -> CachedLog:
+        return self._client.log(Experiment(study, self.view.seed, [self.view.metric]))

@@ -1,55 +1,46 @@
 """The live explorer: controls, a streaming curve, a headline and one concrete trial."""
 
 import asyncio
-from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Any
 
 import pandas as pd
 
 from samplescope.charts.curves import Curve
 from samplescope.charts.marks import Axis, Chart, Mark
 from samplescope.engine.study import Study
+from samplescope.results.view import SoFar, View
+from samplescope.results.view_settings import MAX_TRIALS
+from samplescope_dashboard.compute.cache import TrialsAt
+from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.comparison import Comparison
+from samplescope_dashboard.explorer.controls import controls_of
 from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart
+from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart, metric_axis
 from samplescope_dashboard.explorer.python import explorer_python
 from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.subjects import Subject, labels, other_curves
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
-from samplescope_dashboard.explorer.view import MAX_TRIALS, View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Button
 from samplescope_dashboard.ui.chart_view import ChartView
-from samplescope_dashboard.ui.forms import Gesture, Remedy, form, watch
-from samplescope_dashboard.ui.layout import Fold, Workbench
+from samplescope_dashboard.ui.forms import Gesture, watch
+from samplescope_dashboard.ui.layout import Workbench
 from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
+THEORY_ROWS = 20_000  # a view's slow call is taken to cost as much as a trial of this size
 
 
 class Explorer(Live):
-    """Explores one study. A model family supplies its controls, its theory and its trial."""
+    """Explores one study. Its view supplies the controls, the theory and the trial."""
 
     title = "Explorer"
     layout: Workbench
-
-    view_class: ClassVar[type[View]]
-    introduction: ClassVar[str]
-    plain_controls: ClassVar[Sequence[str]]
-    axes: ClassVar[Mapping[str, Sequence[float]]]
-    """The values along each horizontal axis; for n, the usual ends."""
-
-    remedies: ClassVar[Mapping[str, Remedy]] = {}
-    fixed: ClassVar[Sequence[str]] = ()
-    """Settings that have no control here."""
-
-    trial_controls: ClassVar[Sequence[str]] = ("trial", "trial_of")
-    trial_beside: ClassVar[bool] = True
 
     def __init__(
         self,
@@ -62,7 +53,7 @@ class Explorer(Live):
         self._more = Button("More trials", self.more_trials)
         self._unpin = Button("Clear pins", self.clear_pins, visible=False)
         super().__init__(screen, self._more, Button("Pin curve", self.pin), self._unpin)
-        self.study, self.view = study, view or self.view_class()
+        self.study, self.view = study, view or View.of(study)
         self.pins, self.hidden = [Subject(pin) for pin in pins], set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
         self.on_snapshot: Callable[[], None] = lambda: None
@@ -81,20 +72,15 @@ class Explorer(Live):
         self._ghost: Snapshot | None = None
 
         self._headline = Markup(headline.message("How many samples does it take?"))
-        self.chart = ChartView(screen, "main", 420, self._blank())
+        sizes = Axis("", min(self.view.axes["n"]), max(self.view.axes["n"]), log=True)
+        self.chart = ChartView(screen, "main", 420, Chart(sizes, metric_axis(self.view)))
         self._facts = Markup()
-        self.trial = self.trial_panel()
-        self.layout = self._lay_out()
+        self.trial = TrialPanel(screen, self.view)
+        self.controls = controls_of(study, self.view, self.hidden, self._gesture)
+        main, notes = Box(self.notice, self._headline, self.chart), Box(self.progress, self._facts)
+        self.layout = Workbench(self.controls, main, notes, self.trial.view, self.view.trial_beside)
         watch(study, self._settings_changed)
         watch(self.view, self._settings_changed)
-
-    @abstractmethod
-    def trial_panel(self) -> TrialPanel:
-        """Build the panel that shows one trial."""
-
-    @abstractmethod
-    def annotate(self, snapshot: Snapshot, jobs: RunJobs) -> tuple[list[Mark], list[str]]:
-        """Return the family's own marks for the chart, and its sentences for below it."""
 
     @property
     def subject(self) -> Subject:
@@ -105,7 +91,7 @@ class Explorer(Live):
     def rows(self) -> pd.DataFrame:
         if self.snapshot is None or not self.snapshot.comparison.pinned:
             return self.study_rows
-        axis = self.snapshot.comparison.view.axis
+        axis = self.snapshot.comparison.view.column
         return pd.DataFrame(
             {"curve": live_curve.label} | row
             for live_curve in self.snapshot.live_curves
@@ -120,11 +106,11 @@ class Explorer(Live):
         comparison = self.snapshot.comparison
         own = self.snapshot.live_curves[: len(comparison.current)]
         return pd.DataFrame(
-            row for live_curve in own for row in live_curve.table(comparison.view.axis)
+            row for live_curve in own for row in live_curve.table(comparison.view.column)
         )
 
     def python(self) -> str:
-        return explorer_python(self.snapshot, self.fixed) if self.snapshot else ""
+        return explorer_python(self.snapshot) if self.snapshot else ""
 
     def draws(self, view: Part) -> bool:
         return view is self.chart
@@ -162,7 +148,7 @@ class Explorer(Live):
         self.refresh()
 
     def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
-        comparison = Comparison(self.screen.client, self.subject, self.view, self.pins, self.axes)
+        comparison = Comparison(self.screen.client, self.subject, self.view, self.pins)
         if (
             self.stopped
             and self.snapshot is not None
@@ -181,7 +167,7 @@ class Explorer(Live):
                 place for live_curve in snapshot.live_curves for place in live_curve.places.values()
             ]
             jobs.want([*places, *comparison.at_marker], comparison.view.trials)
-            marks, facts = self.annotate(snapshot, jobs)
+            marks, facts = comparison.view.annotate(_so_far(snapshot, jobs))
             yield partial(self._draw, snapshot, marks, facts, jobs)
 
     def _draw(self, snapshot: Snapshot, marks: list[Mark], facts: list[str], jobs: RunJobs) -> None:
@@ -238,39 +224,21 @@ class Explorer(Live):
         label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) * same_method}"
         return replace(self._ghost.curves[0], label=label)
 
-    def _blank(self) -> Chart:
-        metric = self.study.metrics[self.view.metric]
-        y = Axis(metric.label, 0.002, 1.4, log=not metric.higher_is_better)
-        return Chart(Axis("", min(self.axes["n"]), max(self.axes["n"]), log=True), y)
 
-    def _lay_out(self) -> Workbench:
-        owners = [self.view, self.study]
-        shown = [
-            name
-            for owner in owners
-            for name in owner.declared()
-            if name not in {*self.hidden, *self.fixed, *self.trial_controls}
-        ]
-        plain = [name for name in self.plain_controls if name in shown]
-        # A study's own settings come first; a short list is not worth folding.
-        rest = [
-            name
-            for name in [*self.study.declared(), *self.view.declared()]
-            if name in shown and name not in plain
-        ]
-        if len(shown) <= 6:
-            plain, rest = plain + rest, []
-        controls = partial(
-            form, owners, remedies=self.remedies, hidden=self.hidden, gesture=self._gesture
-        )
-        self.controls = Box(controls(plain))
-        if not self.hidden:  # it may speak of a control that is not there
-            self.controls.insert(0, Markup(html.tag("p", self.introduction, "prose")))
-        if rest:
-            self.controls.append(Fold("More settings", partial(controls, rest)))
-        main = Box(self.notice, self._headline, self.chart)
-        notes = Box(self.progress, self._facts)
-        return Workbench(self.controls, main, notes, self.trial.view, self.trial_beside)
+def _so_far(snapshot: Snapshot, jobs: RunJobs) -> SoFar:
+    comparison, focus = snapshot.comparison, snapshot.comparison.focus
+    places = dict(sorted(snapshot.live_curves[0].places.items()))
+    logs = {id(place.log.experiment.study): place.log for place in places.values()}
+
+    def later(study: Study, name: str, call: Callable[[], Any]) -> Any:
+        log = logs.get(id(study), comparison.logs[0])
+        return jobs.result((name, log), Memo(TrialsAt(log, THEORY_ROWS), name, call))
+
+    points = {x: (place.log.experiment.study, place.n) for x, place in places.items()}
+    rows, curve = snapshot.live_curves[focus].rows, snapshot.curves[focus]
+    return SoFar(
+        comparison.study, points, rows, curve, comparison.whose(focus), snapshot.final_n, later
+    )
 
 
 def _same_curve(one: Comparison, other: Comparison) -> bool:

@@ -1,17 +1,17 @@
 """The sentences above and below the main chart."""
 
+import math
 import re
 from html import escape
 from itertools import zip_longest
 
 import pandas as pd
 
-from samplescope.engine.summary import Z95, fit_power_law
+from samplescope.charts.curves import Curve
 from samplescope.results.plan import Plan, rounded
 from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.ui import html
 
-SLOPE_POINTS = 4  # the last decade of n
 _SIZES = ("n_needed", "n_needed_low", "n_needed_high")
 AT_ODDS = (
     " That may be luck: the search, in {:,} trials, finds that this n falls short. "
@@ -91,15 +91,15 @@ def at_marker(snapshot: Snapshot) -> list[str]:
     """Say how each estimator's trials at the chosen n fare."""
     comparison = snapshot.comparison
     view, target = comparison.view, comparison.target
-    sentences = []
+    metric, sentences = comparison.study.metrics[view.metric], []
     for i, (place, plan) in enumerate(zip(comparison.at_marker, snapshot.plans, strict=True)):
         if not (rows := place.rows(view.trials)):
             continue
-        mean = sum(row[view.metric] for row in rows) / len(rows)
         share = target.successes(rows) / len(rows)
+        (mean,) = Curve.of("", {view.n: rows}, view.metric)["mean"]
+        average = "" if metric.is_event or math.isnan(mean) else f"mean {metric.label} {mean:.3g}; "
         text = (
-            f"Simulated at n = {view.n:,}{comparison.whose(i)}: "
-            f"mean {comparison.study.metrics[view.metric].label} {mean:.3g}; "
+            f"Simulated at n = {view.n:,}{comparison.whose(i)}: {average}"
             f"{share:.0%} of {len(rows):,} trials reach {target.description}."
         )
         if plan and not plan.provisional and share >= target.success_rate:
@@ -107,18 +107,3 @@ def at_marker(snapshot: Snapshot) -> list[str]:
             text += AT_ODDS.format(plan.trials) if too_few else ""
         sentences.append(text)
     return sentences
-
-
-def slope(snapshot: Snapshot, expected: str) -> str:
-    """Say how steeply the mean falls at the largest n, beside what theory expects."""
-    comparison = snapshot.comparison
-    curve = snapshot.curves[comparison.focus]
-    if comparison.view.axis != "n" or len(curve.x) < SLOPE_POINTS:
-        return ""
-    last = slice(-SLOPE_POINTS, None)
-    xs = curve.x[last]
-    if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
-        return ""
-    margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
-    fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + comparison.whose(comparison.focus)
-    return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."

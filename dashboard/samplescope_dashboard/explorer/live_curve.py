@@ -23,6 +23,6 @@ class LiveCurve:
         """Return the rows, each with its place on the horizontal axis."""
         return [{axis: x} | row for x, rows in self.rows.items() for row in rows]
 
-    def curve(self, metric: str, label: str = "") -> Curve:
+    def curve(self, metric: str, label: str) -> Curve:
         """Summarise a column. `label` serves when the live curve has none."""
         return Curve.of(self.label or label, self.rows, metric)

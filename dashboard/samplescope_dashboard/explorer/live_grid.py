@@ -67,7 +67,7 @@ class GridSource(Live):
 
     def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         self._shown, asked, client = None, self.request(), self.screen.client
-        setup = plan_setup(asked.study, asked.aims, False, asked.seed, asked.vary)
+        setup = plan_setup(asked.study, {"success_rate": 0.9, **asked.aims}, asked.seed, asked.vary)
         lives = [
             LivePlan(
                 client.log(Experiment(point.study, setup.seed, setup.metrics)),

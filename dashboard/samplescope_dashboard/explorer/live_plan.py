@@ -2,19 +2,19 @@
 
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Row
-from samplescope.results.plan_grid import Plan
-from samplescope.results.planning import DEFAULT_MAX_TRIALS, Planner
-from samplescope_dashboard.compute.cache import TrialLog, TrialsAt
+from samplescope.results.plan import Plan
+from samplescope.results.planner import DEFAULT_MAX_TRIALS, Planner
+from samplescope.results.view_settings import MAX_N
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.jobs import Trials
 from samplescope_dashboard.compute.pool import Client
-from samplescope_dashboard.explorer.view import MAX_N
 
 
 class LivePlan:
     """A plan that narrows while `run` is awaited, and ends as `samplescope.plan` would."""
 
     def __init__(
-        self, log: TrialLog, target: Target, precision: float, max_trials: int = DEFAULT_MAX_TRIALS
+        self, log: CachedLog, target: Target, precision: float, max_trials: int = DEFAULT_MAX_TRIALS
     ) -> None:
         self._log, self._key = log, (target, precision, max_trials)
         self.max_n = min(MAX_N, log.experiment.study.largest_n)
@@ -39,5 +39,5 @@ class LivePlan:
 
     def rows(self) -> list[Row]:
         """Return the trials that a finished search ran."""
-        cells = self._log.cells
-        return [row for n in sorted(self._trials) for row in cells[n].rows[: self._trials[n]]]
+        counts = sorted(self._trials.items())
+        return [row for n, count in counts for row in self._log.at[n].first(count)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samplescope.charts.axes import setting_axis
+from samplescope.charts.axes import metric_label, on_log_scale, setting_axis
 from samplescope.charts.curves import Curve, curves_table, mean_marks, spread_mark
 from samplescope.charts.marks import (
     GREY,
@@ -19,12 +19,14 @@ from samplescope.charts.marks import (
     Line,
     Mark,
     Text,
+    axis_over,
 )
 from samplescope.engine.summary import quantile
 from samplescope.results.plan import Plan, rounded
+from samplescope.results.view import View
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live_curve import LiveCurve
-from samplescope_dashboard.explorer.subjects import Subject
+from samplescope_dashboard.explorer.subjects import Subject, symbol
 
 STEADY_TRIALS = 10
 
@@ -43,7 +45,8 @@ class Snapshot:
     def of(cls, comparison: Comparison) -> "Snapshot":
         """Summarise the rows that have arrived."""
         view, live_curves = comparison.view, comparison.live_curves()
-        mean = f"Mean {comparison.study.metrics[view.metric].label}"
+        metric = comparison.study.metrics[view.metric]
+        mean = metric_label(metric) if metric.is_event else f"Mean {metric.label}"
         # Early in a search, an estimate beyond the largest n is no verdict yet.
         plans = [
             plan if plan and (plan.reached or not plan.provisional) else None
@@ -78,7 +81,7 @@ def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -
     comparison = snapshot.comparison
     main, whose = snapshot.curves[comparison.focus], comparison.whose(comparison.focus)
     x = setting_axis(comparison.study, comparison.view.axis, comparison.xs())
-    y = _y_axis(snapshot)
+    y = metric_axis(comparison.view, snapshot.curves, main)
     marks: list[Mark] = []
     styles = comparison.styles()
     for curve, style in zip(snapshot.curves, styles, strict=True):
@@ -88,34 +91,39 @@ def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -
     if not comparison.study.metrics[comparison.view.metric].is_event:
         spread = spread_mark(main, _color(styles[comparison.focus]))
         marks.append(replace(spread, label=spread.label + whose))
-    if comparison.view.metric == comparison.target.metric:
-        marks += _target_marks(snapshot, x, y, [_color(style) for style in styles])
+    marks += _target_marks(snapshot, x, y, [_color(style) for style in styles])
     marks += extra
     if ghost is not None:
         marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
     marks += [*_marker(comparison, x, y), *_failures(main, y, whose)]
-    return Chart(x, y, marks, table=curves_table(snapshot.curves, comparison.view.axis))
+    return Chart(x, y, marks, table=curves_table(snapshot.curves, comparison.view.column))
 
 
 def _color(style: int) -> str:
     return SERIES[style % len(SERIES)]
 
 
-def _y_axis(snapshot: Snapshot) -> Axis:
-    comparison = snapshot.comparison
-    metric = comparison.study.metrics[comparison.view.metric]
-    if metric.higher_is_better:
-        return Axis(metric.label, -0.04, 1.06)
-    main = snapshot.curves[comparison.focus]
+def metric_axis(view: View, curves: Sequence[Curve] = (), spread: Curve | None = None) -> Axis:
+    """Return the vertical axis. It moves in large steps, so that curves can be compared by eye."""
+    metric = view.study_class.metrics[view.metric]
+    label, (low, high) = metric_label(metric), metric.limits
+    if metric.higher_is_better and math.isfinite(span := high - low):
+        return Axis(label, low - 0.04 * span, high + 0.06 * span)
+    key = view.target_keys[view.metric]
+    usual, bound = view.declared()[key].default, getattr(view, key)
+    means = np.concatenate([[bound], *(curve["mean"] for curve in curves)])
     # The band's edges are too noisy to steer the axis until there are some trials.
-    band = [main[edge][main["trials"] >= STEADY_TRIALS] for edge in ("q10", "q90")]
-    heights = np.concatenate([*band, *(curve["mean"] for curve in snapshot.curves)])
-    heights = heights[np.isfinite(heights) & (heights > 0)]
-    # The range moves in large steps, and only when it must, so curves can be compared by eye.
-    least = min(heights.min(initial=1), comparison.view.epsilon) / 1.2
-    low = 0.002 * 10.0 ** min(0, max(math.floor(2 * math.log10(least / 0.002)) / 2, -6))
-    most = min(heights.max(initial=1), 1e6)
-    return Axis(metric.label, low, 1.4 * 10.0 ** math.ceil(math.log10(most)), log=True)
+    band = [spread[e][spread["trials"] >= STEADY_TRIALS] for e in ("q10", "q90")] if spread else []
+    heights = np.concatenate([means, *band])
+    if usual <= 0 or not on_log_scale(metric, means[means > 0] if metric.best == 0 else means):
+        tight = axis_over(label, [heights])
+        step = 10.0 ** math.floor(math.log10(tight.high - tight.low)) / 2
+        return Axis(label, step * math.floor(tight.low / step), step * math.ceil(tight.high / step))
+    heights, floor = heights[np.isfinite(heights) & (heights > 0)], usual / 25
+    steps = math.floor(2 * math.log10(heights.min(initial=usual) / 1.2 / floor)) / 2
+    most = min(heights.max(initial=min(20 * usual, high)), 2e7 * usual)
+    top = 1.4 * 10.0 ** math.ceil(math.log10(most))
+    return Axis(label, floor * 10.0 ** min(0, max(steps, -6)), top, log=True)
 
 
 def _target_marks(snapshot: Snapshot, x: Axis, y: Axis, colors: Sequence[str]) -> list[Mark]:
@@ -124,7 +132,8 @@ def _target_marks(snapshot: Snapshot, x: Axis, y: Axis, colors: Sequence[str]) -
     is_event = comparison.study.metrics[target.metric].is_event
     level = target.success_rate if is_event else target.threshold
     marks: list[Mark] = [Line([x.low, x.high], [level, level], GREY, dash="dashed", width=1.5)]
-    name = f"ε = {level:g}" if target.metric == "tv" else f"target {level:g}"
+    letter = "" if is_event else symbol(comparison.view, comparison.view.target_keys[target.metric])
+    name = f"{letter} = {level:g}" if len(letter) == 1 else f"target {level:g}"
     marks.append(Text([x.low], [level], text=[name], align="left", offset=(5, 10)))
 
     if not is_event:
@@ -164,7 +173,7 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
     ]
     if not whose:
         right = n < x.at(0.8)
-        offset = 9 if right else -9, 12
+        offset = 9 if right else -9, -12 if right and plan.target.higher_is_better else 12
         marks.append(
             Text([n], [level], text=[text], align="left" if right else "right", offset=offset)
         )
@@ -176,7 +185,8 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
 
 def _marker(comparison: Comparison, x: Axis, y: Axis) -> list[Mark]:
     at = comparison.x_now
-    name = {"kappa": "κ"}.get(comparison.view.axis, comparison.view.axis.replace("_", " "))
+    axis = comparison.view.axis
+    name = axis if axis == "n" else symbol(comparison.study, axis)
     right = at < x.at(0.8)
     return [
         Line([at, at], [y.low, y.high], GREY, width=1.5),

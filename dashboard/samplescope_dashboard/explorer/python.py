@@ -1,12 +1,13 @@
 """The Python that reproduces what is on a page."""
 
-import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+import samplescope
 from samplescope.charts.figure import Figure
 from samplescope.engine.study import Study
+from samplescope.plugins import plugin_of
+from samplescope.settings.validation import CustomParameter
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live_curve import LiveCurve
 from samplescope_dashboard.explorer.main_chart import Snapshot
@@ -14,7 +15,6 @@ from samplescope_dashboard.explorer.subjects import Subject
 
 IMPORT = "import samplescope as ss\n"
 PANDAS = "import pandas as pd\n"
-PLUGIN = "samplescope_plugin_"  # how the name of a plug-in's module starts
 UNFINISHED = "# The run had not ended. These are the trials that it had at each point."
 
 
@@ -27,9 +27,8 @@ def _call(function: str, *written: str, **keywords: Any) -> str:
 
 def _imports(studies: Iterable[Study]) -> str:
     """Import the library, and load the plug-ins that the studies choose from."""
-    modules = {type(option).__module__ for study in studies for option in study.options()}
-    plugins = [sys.modules[name] for name in sorted(modules) if name.startswith(PLUGIN)]
-    paths = [str(Path(str(module.__file__)).resolve()) for module in plugins]
+    parts = (part for study in studies for part in (study, *study.options()))
+    paths = sorted({str(path) for part in parts if (path := plugin_of(type(part)))})
     if not paths:
         return IMPORT
     loads = "".join(f"load_plugin(Path({path!r}))\n" for path in paths)
@@ -39,23 +38,24 @@ def _imports(studies: Iterable[Study]) -> str:
     )
 
 
-def _construct(study: Study) -> str:
-    return _call(f"ss.{type(study).__name__}", **study.changed())
+def _construct(study: Study, kind: str = "", **code: str) -> str:
+    """Write the call that makes a study. `code` is what to write for some of its settings."""
+    built_in = f"ss.{type(study).__name__}" if type(study) in vars(samplescope).values() else ""
+    kind = kind or built_in or f"ss.Study.available()[{study.family!r}]"
+    changed, declared = study.changed(), study.declared()
+    for name in changed.keys() - code.keys():
+        if isinstance(setting := declared[name], CustomParameter):
+            code[name] = setting.as_python(getattr(study, name))
+    names = [name for name in declared if name in code or name in changed]
+    return _call(kind, *(f"{n}={code[n] if n in code else repr(changed[n])}" for n in names))
 
 
 def _define(subject: Subject, fixed: Collection[str]) -> str:
     """Return code that leaves the subject's study in `study`."""
-    study = subject.study
-    if subject.recipe:
-        start, kind = f"{subject.recipe}\n", "type(study)"
-        own = {name: f"study.{name}" for name in fixed if name in study.declared()}
-    elif study.private:  # only an uploaded network has no recipe
-        start, kind = "", "ss.NetworkStudy"
-        own = {"network": f"ss.read_bif({study.values()['network'].name!r})"}
-    else:
-        return f"study = {_construct(study)}"
-    settings = {name: value for name, value in study.changed().items() if name not in own}
-    return f"{start}study = {_call(kind, *map('='.join, own.items()), **settings)}"
+    if not subject.recipe:
+        return f"study = {_construct(subject.study)}"
+    kept = {name: f"study.{name}" for name in fixed}
+    return f"{subject.recipe}\nstudy = {_construct(subject.study, 'type(study)', **kept)}"
 
 
 def _plain(x: float) -> float:
@@ -83,11 +83,11 @@ def _joined(live_curves: Iterable[LiveCurve]) -> str:
     return "rows = pd.concat(tables, ignore_index=True)" if some else "rows = pd.DataFrame()"
 
 
-def explorer_python(snapshot: Snapshot, fixed: Collection[str]) -> str:
+def explorer_python(snapshot: Snapshot) -> str:
     """Return code whose `rows` are the page's, and whose `plan` is its headline."""
     comparison, view = snapshot.comparison, snapshot.comparison.view
     imports = _imports(each.study for each in [comparison.subject, *comparison.pinned])
-    keywords = {"seed": view.seed, "metrics": [view.metric]}
+    keywords, fixed = {"seed": view.seed, "metrics": [view.metric]}, view.fixed
     if not comparison.pinned and all(live_curve.complete for live_curve in snapshot.live_curves):
         xs = snapshot.live_curves[0].rows
         lines = [
@@ -126,20 +126,18 @@ def _each_estimator(comparison: Comparison) -> list[str]:
 def _plans(snapshot: Snapshot) -> str:
     comparison = snapshot.comparison
     view, target = comparison.view, comparison.target
-    goals: dict[str, dict[str, Any]] = {
-        "tv": {"epsilon": target.threshold},
-        "f1": {"f1": target.threshold},
-        "exact": {"exact": True},
-    }
-    if target.metric not in goals:
-        return f"# The n needed is left out: ss.plan takes no target of {target.description}."
-    keywords = goals[target.metric] | {
-        "success_rate": target.success_rate,
-        "seed": view.seed,
-        "precision": view.precision,
-        "max_n": comparison.searches[0].max_n,
-        "max_trials": view.max_plan_trials,
-    }
+    bound = {target.keyword: target.threshold} if view.metric in view.target_keys else {}
+    keywords = (
+        {"metric": target.metric}
+        | bound
+        | {
+            "success_rate": target.success_rate,
+            "seed": view.seed,
+            "precision": view.precision,
+            "max_n": comparison.searches[0].max_n,
+            "max_trials": view.max_plan_trials,
+        }
+    )
     ended = all(plan and not plan.provisional for plan in snapshot.plans)
     note = "" if ended else "# The page's search had not ended. This one runs to its end.\n"
     return f"{note}plan = {_call('ss.plan', 'study', **keywords)}\nprint(plan)"

@@ -74,7 +74,7 @@ class RunJobs:
         """Count the trials, and estimate the time left at this visitor's share of the workers."""
         done, seconds, pool = 0, 0.0, self._client.pool
         for place, trials in self._trials.items():
-            have = min(len(place.cell.rows), trials)
+            have = min(place.so_far.done, trials)
             done += have
             seconds += (trials - have) * (place.cost or 0)
         # A picture made before the last result arrived is not the finished one.

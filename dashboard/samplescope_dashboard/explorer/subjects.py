@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from samplescope.engine.study import Study
-from samplescope.settings.base import Option
+from samplescope.settings.base import Option, Settings
 from samplescope.settings.text import as_text
 
 Varied = Mapping[str, Sequence[float]]
 """The setting on the horizontal axis, with its values. Empty when that axis is n."""
-
-_SYMBOLS = {"kappa": "κ", "sigma": "σ", "x_distribution": "x", "estimators": "", "pilot": ""}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +48,12 @@ def other_curves(
     return [subject for curve, subject in curves.items() if curve not in repeated]
 
 
+def symbol(settings: Settings, name: str) -> str:
+    """Return the letter that ends a setting's label, as in "Noise σ", or else its name in words."""
+    letter = str(settings.declared()[name].label).rpartition(" ")[2]
+    return letter if len(letter) == 1 and letter.isalpha() else name.replace("_", " ")
+
+
 def labels(subjects: Sequence[Subject], varied: Varied) -> list[str]:
     """Label different curves, oldest first, by the settings that set them apart."""
     if len(subjects) == 1:
@@ -68,12 +72,12 @@ def labels(subjects: Sequence[Subject], varied: Varied) -> list[str]:
             compared = [parameter.default, *(each[name] for each in values)]
         if name in varied or all(value == compared[0] for value in compared):
             continue
-        symbol = _SYMBOLS.get(name, name.replace("_", " "))
+        lead = "" if name == "estimators" else f"{symbol(subjects[0].study, name)} = "
         texts = [_in_words(getattr(subjects[i].study, name)) for i in active]
         for i, text in zip(
             active, _numbered(texts, [values[i][name] for i in active]), strict=True
         ):
-            parts[i].append(f"{symbol} = {text}" if symbol else text)
+            parts[i].append(lead + text)
     return [", ".join(words) for words in parts]
 
 
@@ -94,4 +98,8 @@ def _in_words(value: Any) -> str:
     if isinstance(value, Option):
         changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
         return f"{value.title} ({changed})" if changed else value.title
-    return as_text(value) if value is None or np.isscalar(value) else str(value.name)
+    return (
+        as_text(value)
+        if value is None or np.isscalar(value)
+        else str(getattr(value, "name", value))
+    )

@@ -1,40 +1,40 @@
 """One concrete trial at the chosen n, beside the curve that sums up many."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from samplescope.engine.trials import Experiment
+from samplescope.results.report import html_table
+from samplescope.results.view import TrialReport, View
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.run_jobs import RunJobs
-from samplescope_dashboard.explorer.view import View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.forms import form
 from samplescope_dashboard.ui.parts import Box, Markup
+from samplescope_dashboard.ui.screen import Screen
 
 
-class TrialPanel(ABC):
+class TrialPanel:
     """Has a worker rerun one trial, and shows what comes back."""
 
-    def __init__(
-        self, view: View, rerun: Callable[[Experiment, int, int], Any], gallery: ChartGallery
-    ) -> None:
-        self._rerun, self.gallery = rerun, gallery
+    def __init__(self, screen: Screen, view: View) -> None:
+        self._gallery = ChartGallery(
+            screen, *(220, "small") if view.trial_beside else (420, "large")
+        )
         self._shown: tuple[Any, Any] | None = None
         resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
         self._title = Bar(resample, markup=html.tag("h2", "One trial"))
-        self.text = Markup()
+        self._text, self._table = Markup(), Markup()
+        self._controls = form([view], view.trial_controls)
+        self._controls.visible = False
         self._settings, self._chooser = view, Box()
         self._offered: tuple[list[str], int] | None = None
-        self.view = Box(self._title, self._chooser, self.text, gallery)
-
-    @abstractmethod
-    def show(self, trial: Any, comparison: Comparison) -> None:
-        """Draw what `rerun` returned."""
+        self.view = Box(
+            self._title, self._chooser, self._text, self._controls, self._gallery, self._table
+        )
 
     def follow(self, comparison: Comparison, jobs: RunJobs, meanwhile: str) -> None:
         """Ask for the comparison's trial, and show it once it is there."""
@@ -43,13 +43,24 @@ class TrialPanel(ABC):
         self._title.markup = html.tag("h2", f"One trial at n = {n:,}")
         self._offer(comparison)
         trial = jobs.result(
-            key, Memo(TrialsAt(log, n), key, partial(self._rerun, log.experiment, n, number))
+            key,
+            Memo(TrialsAt(log, n), key, partial(comparison.view.rerun, log.experiment, n, number)),
         )
         if trial is None:
             self.clear(meanwhile)
-        elif self._shown != (trial, comparison):
+        elif self._shown is None or self._shown[0] is not trial or self._shown[1] is not comparison:
             self._shown = trial, comparison
-            self.show(trial, comparison)
+            self._show(comparison.view.report(trial, log.experiment.study))
+
+    def _show(self, report: TrialReport) -> None:
+        self._text.markup = html.tag("p", report.text, "facts")
+        self._controls.visible = report.adjustable
+        self._gallery.show(report.charts, report.heights)
+        self._table.markup = (
+            html.tag("h3", report.table_title)
+            + html.tag("p", report.table_lead, "soft")
+            + ("" if report.table.empty else html_table(report.table))
+        )
 
     def _offer(self, comparison: Comparison) -> None:
         """Show a button for each of several estimators, with the one that is drawn pressed."""
@@ -67,5 +78,6 @@ class TrialPanel(ABC):
     def clear(self, text: str = "") -> None:
         """Fade the charts, which no longer match the settings."""
         self._shown = None
-        self.text.markup = html.tag("p", text, "soft")
-        self.gallery.fade()
+        self._text.markup = html.tag("p", text, "soft")
+        self._table.markup = ""
+        self._gallery.fade()

@@ -9,11 +9,11 @@ import param
 from samplescope.charts.figure import Figure
 from samplescope.charts.marks import Chart
 from samplescope.families.generative.paper_figures import FIGURES
+from samplescope.results.view_settings import seed_parameter, trials_parameter
 from samplescope.settings.base import Settings
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
 from samplescope_dashboard.explorer.run_jobs import RunJobs
-from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button

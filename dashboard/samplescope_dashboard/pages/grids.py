@@ -7,9 +7,9 @@ import param
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope.results.grid_charts import grid_charts, grid_warnings
 from samplescope.results.plan_grid import PlanGrid
+from samplescope.results.view_settings import epsilon_parameter, seed_parameter, success_parameter
 from samplescope.settings.base import Settings
 from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
-from samplescope_dashboard.explorer.view import epsilon_parameter, seed_parameter, success_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery

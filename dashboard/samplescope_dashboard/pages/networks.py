@@ -7,7 +7,6 @@ from typing import Any
 from samplescope.families.networks.bif import MAX_BYTES, read_bif
 from samplescope.families.networks.study import NetworkStudy
 from samplescope_dashboard.compute.jobs import Errand
-from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.tree_scaling import TreeScaling
 from samplescope_dashboard.ui.latest import Latest
@@ -20,7 +19,7 @@ def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
     study = NetworkStudy()
     scaling_open = link.choose("scaling", ["false", "true"]) == "true"
-    explorer = link.explorer(screen, NetworkExplorer, study, NetworkView())
+    explorer = link.explorer(screen, study)
     if "network" not in explorer.hidden:
         explorer.controls.insert(0 if explorer.hidden else 1, _bif_upload(screen, study))
     if "network" not in explorer.hidden or scaling_open:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from samplescope.settings.base import all_options
+from samplescope.settings import registry
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.saved_runs import Opened, open_saved
@@ -34,7 +34,9 @@ def build(screen: Screen, link: Link) -> Any:
         screen.sources = [exported]
 
     async def read(name: str, data: bytes) -> None:
-        opened = await screen.client.submit(Errand(partial(open_saved, name, data, all_options())))
+        opened = await screen.client.submit(
+            Errand(partial(open_saved, name, data, registry.users()))
+        )
         await screen.draw(partial(show, name, opened))
 
     result = Box(facts, charts)

@@ -13,14 +13,15 @@ from samplescope.engine.seeding import MAX_SEED
 from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.likelihood_ratio_chart import likelihood_ratio_chart
 from samplescope.families.generative.study import GenerativeStudy
-from samplescope.settings.base import Choice, Settings
+from samplescope.results.view_settings import seed_parameter, trials_parameter
+from samplescope.settings.base import Settings
+from samplescope.settings.choices import Choice
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer.comparison import SIZES
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
 from samplescope_dashboard.explorer.run_jobs import RunJobs
-from samplescope_dashboard.explorer.view import seed_parameter, trials_parameter
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from samplescope.charts.images import to_image
 from samplescope.charts.marks import Chart
 from samplescope_dashboard.sharing import files
 from samplescope_dashboard.ui import html
@@ -50,7 +51,7 @@ def file_maker(name: str, screen: Screen) -> Callable[[], bytes]:
     charts, sources = _charts(screen), [source for source in screen.sources if source.started]
     match name.split("."):
         case ["plot", kind]:
-            return partial(files.image_bytes, charts[0], kind)
+            return partial(to_image, charts[0], kind)
         case ["summary", _]:
             simulated = [c for c in charts if {"trials", "resamples"} & set(c.table)]
             return partial(files.summary_bytes, simulated or charts)

@@ -1,6 +1,5 @@
 """The files that a page exports."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -8,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from samplescope.charts.images import to_image
 from samplescope.charts.marks import Chart
 from samplescope.results.report import Report, html_table
 from samplescope_dashboard.ui.parts import Part
@@ -71,16 +71,6 @@ def summary_bytes(charts: Sequence[Chart]) -> bytes:
     return csv_bytes(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
 
 
-def image_bytes(chart: Chart, kind: str) -> bytes:
-    """Return an SVG or a PNG file. Matplotlib is loaded by the worker that needs it."""
-    from samplescope.charts.images import to_image
-
-    lines = [chart.title, *textwrap.wrap(chart.unfinished, 65)]
-    # A legend wraps on the page, but an image has two columns of fixed width.
-    marks = [replace(mark, label=textwrap.fill(mark.label, 36)) for mark in chart.marks]
-    return to_image(replace(chart, title="\n".join(filter(None, lines)), marks=marks), kind)
-
-
 def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], python: str) -> bytes:
     """Return one page that needs no server, no network and no script."""
     parts = [
@@ -88,7 +78,7 @@ def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], pytho
         for each in sentences
     ]
     for chart in charts:
-        image = image_bytes(chart, "svg").decode()
+        image = to_image(chart, "svg").decode()
         parts.append(f"<figure>{image[image.index('<svg') :]}</figure>")
         parts.append(f"<details><summary>The numbers</summary>{html_table(chart.table)}</details>")
     if python:

@@ -1,20 +1,22 @@
 """What a worker makes of an uploaded sweep or plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from samplescope.charts.marks import Chart
 from samplescope.results.grid_charts import grid_charts, grid_warnings
 from samplescope.results.opening import from_bytes
 from samplescope.results.plan_grid import PlanGrid
 from samplescope.results.sweep_chart import sweep_chart
-from samplescope.settings.base import Option
+from samplescope.settings import registry
 from samplescope_dashboard.sharing.files import Exported
 
 Opened = tuple[Exported, Mapping[str, Chart]]
 
 
-def open_saved(name: str, data: bytes, options: Sequence[type[Option]]) -> Opened:
-    """Read and draw a file. `options` is unused, but brings the plug-ins' classes to the worker."""
+def open_saved(name: str, data: bytes, plugged_in: Mapping[tuple[str, str], type]) -> Opened:
+    """Read and draw a file, in a worker that has not loaded the server's plug-ins."""
+    for (kind, key), cls in plugged_in.items():
+        registry.register(cls, kind, key)
     result = from_bytes(data, name)
     whole = result.compared if isinstance(result, PlanGrid) else result
     setup, rows = whole.setup, whole.rows

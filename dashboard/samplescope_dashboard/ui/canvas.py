@@ -1,7 +1,7 @@
 """One Bokeh figure that can show any chart, and the data that make it show a given one.
 
-The figure is built once and lives in the browser alone. Keeping its fifty models on the server
-as well, for every chart of every visitor, would cost more than all the rest of a page.
+HoloViews renders the figure once, and then it lives in the browser alone. Keeping its fifty models
+on the server too, for every chart of every visitor, would cost more than all the rest of a page.
 """
 
 import functools
@@ -12,11 +12,22 @@ from typing import Any
 import numpy as np
 from bokeh import models
 from bokeh.document import Document
+from bokeh.transform import dodge
 
-from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
+from samplescope.charts.marks import (
+    HALF_TILE,
+    Area,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Text,
+    Tiles,
+    without_tex,
+)
 
 DASHES = {"solid": [], "dashed": [8, 5], "dotted": [2, 4], "dashdot": [9, 4, 2, 4]}
-_HOVER = '<div style="white-space: pre-line; font-size: 13px">@hover</div>'
 _STYLES: Mapping[type[Mark], Sequence[str]] = {
     Tiles: ("color", "alpha", "hover"),
     Area: ("color", "alpha"),
@@ -29,42 +40,31 @@ _STYLES: Mapping[type[Mark], Sequence[str]] = {
 @functools.cache
 def figure_json(log_x: bool, log_y: bool) -> str:
     """Return an empty figure, with one renderer for each kind of mark, for `embed_item`."""
-    axes = [_axis(log_x), _axis(log_y)]
-    renderers = [
-        models.GlyphRenderer(
-            name=kind.__name__.lower(),
-            glyph=glyph,
-            data_source=models.ColumnDataSource({name: [] for name in ("x", "y", *_STYLES[kind])}),
-        )
-        for kind, glyph in _glyphs().items()
+    # Imported late, since workers load this module too.
+    import holoviews as hv
+
+    from samplescope.charts.bokeh_hooks import HOVER
+    from samplescope.charts.plots import dimensions, element
+
+    chart = Chart(Axis("", 1, 10), Axis("", 1, 10))
+    layers = [
+        # A path, unlike a curve, holds any number of lines.
+        hv.Path([]) if kind is Line else element(chart, kind([], []), dimensions(chart))
+        for kind in _STYLES
     ]
-    hoverable = [each for each in renderers if "hover" in each.data_source.data]
-    hover = models.HoverTool(tooltips=_HOVER, renderers=hoverable, limit=2)
-    wheel = models.WheelZoomTool(modifiers="ctrl", maintain_focus=False, zoom_on_axis=False)
-    figure = models.Plot(
-        sizing_mode="stretch_both",
-        toolbar_location=None,
-        outline_line_color=None,
-        background_fill_color=None,
-        border_fill_color=None,
-        min_border_right=14,
-        x_range=models.Range1d(1, 10),
-        y_range=models.Range1d(1, 10),
-        x_scale=models.LogScale() if log_x else models.LinearScale(),
-        y_scale=models.LogScale() if log_y else models.LinearScale(),
-        below=axes[:1],
-        left=axes[1:],
-        center=[
-            models.Grid(axis=axis, dimension=i, grid_line_color="#858c9640")
-            for i, axis in enumerate(axes)
-        ],
-        renderers=renderers,
-        toolbar=models.Toolbar(
-            tools=[hover, wheel, models.BoxZoomTool(name="box"), models.PanTool(name="pan")],
-            active_scroll=wheel,
-            active_drag=None,
-        ),
-    )
+    description = hv.Overlay(layers).opts(backend="bokeh", logx=log_x, logy=log_y, toolbar=None)
+    figure = hv.render(description, backend="bokeh", webgl=False)
+    for (kind, fields), renderer in zip(_fields().items(), figure.renderers, strict=True):
+        renderer.update(
+            name=kind.__name__.lower(),
+            selection_glyph=None,
+            nonselection_glyph=None,
+            muted_glyph=None,
+        )
+        renderer.data_source.data = _columns(kind, chart)
+        renderer.glyph.update(**fields)
+    hoverable = [each for each in figure.renderers if "hover" in each.data_source.data]
+    _make_plain(figure, models.HoverTool(tooltips=HOVER, renderers=hoverable, limit=2))
     document = Document()
     document.add_root(figure)
     content = document.to_json(deferred=False)
@@ -81,24 +81,45 @@ def chart_data(chart: Chart) -> dict[str, Any]:
     }
 
 
-def _axis(log: bool) -> models.Axis:
-    return (models.LogAxis if log else models.LinearAxis)(
-        axis_line_color=None,
-        major_tick_line_color=None,
-        minor_tick_line_color=None,
-        major_tick_out=0,
-        axis_label_text_font_style="normal",
-        major_label_policy=models.NoOverlap(min_distance=0),
+def _make_plain(figure: Any, hover: Any) -> None:
+    """Leave colours, type and numbers to the page's script, and give it the tools it expects."""
+    wheel = models.WheelZoomTool(modifiers="ctrl", maintain_focus=False, zoom_on_axis=False)
+    tools = [hover, wheel, models.BoxZoomTool(name="box"), models.PanTool(name="pan")]
+    # Set here, since a notebook's `hv.opts.defaults` would make HoloViews refuse `responsive`.
+    figure.update(width=None, height=None, frame_width=None, frame_height=None, aspect_ratio=None)
+    figure.update(
+        sizing_mode="stretch_both",
+        toolbar=models.Toolbar(tools=tools, active_scroll=wheel, active_drag=None),
+        title=None,
+        outline_line_color=None,
+        background_fill_color=None,
+        border_fill_color=None,
+        min_border_left=None,
+        min_border_top=None,
+        min_border_bottom=None,
+        min_border_right=14,
     )
+    for grid in figure.grid:
+        grid.update(grid_line_color="#858c9640", ticker=None)  # None follows the axis's ticks
+    for axis in figure.axis:
+        axis.update(
+            axis_line_color=None,
+            major_tick_line_color=None,
+            minor_tick_line_color=None,
+            major_tick_out=0,
+            axis_label_text_font_style="normal",
+            major_label_policy=models.NoOverlap(min_distance=0),
+        )
 
 
 def _axis_data(axis: Axis) -> dict[str, Any]:
-    ticks = log_ticks(axis) if axis.log and axis.ticks is None else axis.ticks
+    ticks = axis.numbered_ticks
     return {
-        "label": axis.label,
+        "label": without_tex(axis.label),
         "start": float(axis.low),
         "end": float(axis.high),
-        "ticks": ticks is not None and [[float(at), text] for at, text in sorted(ticks.items())],
+        "ticks": ticks is not None
+        and [[float(at), without_tex(ticks[at])] for at in sorted(ticks)],
         "upright": axis.upright_labels,
         "log": axis.log,
         "named": axis.ticks is not None and not _are_numbers(axis.ticks),
@@ -110,23 +131,18 @@ def _are_numbers(ticks: Mapping[float, str]) -> bool:
     return bool(ticks) and all(text.replace(",", "") == f"{at:.10g}" for at, text in ticks.items())
 
 
-def _glyphs() -> dict[type[Mark], models.Glyph]:
-    fill: dict[str, Any] = {"fill_color": "color", "fill_alpha": "alpha"}
-    line: dict[str, Any] = {"line_color": "color", "line_alpha": "alpha"}
+def _fields() -> dict[type[Mark], dict[str, Any]]:
+    """Return the column behind each property, so that one glyph draws all marks of its kind."""
+    fill = {"fill_color": "color", "fill_alpha": "alpha"}
+    line = {"line_color": "color", "line_alpha": "alpha"}
+    left, right, bottom, top = (dodge(c, half) for c in "xy" for half in (-HALF_TILE, HALF_TILE))
     return {
-        Tiles: models.Rect(x="x", y="y", width=0.96, height=0.96, line_color=None, **fill),
-        Area: models.Patches(xs="x", ys="y", line_color=None, **fill),
-        Line: models.MultiLine(xs="x", ys="y", line_width="width", line_dash="dash", **line),
-        Dots: models.Scatter(x="x", y="y", size="size", marker="marker", **fill, **line),
-        Text: models.Text(
-            x="x",
-            y="y",
-            text="text",
-            text_align="align",
-            x_offset="dx",
-            y_offset="dy",
-            text_baseline="middle",
-        ),
+        Tiles: {"left": left, "right": right, "bottom": bottom, "top": top, "line_color": None}
+        | fill,
+        Area: {"xs": "x", "ys": "y", "line_color": None} | fill,
+        Line: {"xs": "x", "ys": "y", "line_width": "width", "line_dash": "dash"} | line,
+        Dots: {"size": "size", "marker": "marker"} | fill | line,
+        Text: {"text_align": "align", "x_offset": "dx", "y_offset": "dy"},
     }
 
 
@@ -135,7 +151,9 @@ def _columns(kind: type[Mark], chart: Chart) -> dict[str, Any]:
     columns: dict[str, list[Any]] = {name: [] for name in ("x", "y", *_STYLES[kind])}
     for mark in chart.of_kind(kind):
         x, y = map(_numbers, chart.place(mark))
-        values = vars(mark) | {"x": x, "y": y} | _translated(mark)
+        # Bokeh's polygons come in parts, each an outline and its holes.
+        place = {"x": [[x]], "y": [[y]]} if kind is Area else {"x": x, "y": y}
+        values = vars(mark) | place | _translated(mark)
         for name, column in columns.items():
             cell = values[name]
             if kind in (Line, Area):

@@ -11,16 +11,16 @@ from samplescope_dashboard.ui.screen import Screen
 class ChartGallery(Box):
     """Keeps a view for each name, so that a chart that stays is updated and not rebuilt."""
 
-    def __init__(self, screen: Screen, height: int, css: str = "", **heights: int) -> None:
-        self._screen, self._height, self._heights = screen, height, heights
+    def __init__(self, screen: Screen, height: int, css: str = "") -> None:
+        self._screen, self._height = screen, height
         self._views: dict[str, ChartView] = {}
         super().__init__(css=f"gallery {css}")
 
-    def show(self, charts: Mapping[str, Chart], height: int | None = None) -> None:
-        """Show these charts and no others."""
+    def show(self, charts: Mapping[str, Chart], heights: Mapping[str, int] | None = None) -> None:
+        """Show these charts and no others, each at the usual height unless it is given one."""
         self._retire()
         for name, chart in charts.items():
-            wanted = height or self._heights.get(name, self._height)
+            wanted = (heights or {}).get(name, self._height)
             if name in self._views:
                 self._views[name].height = wanted
                 self._views[name].show(chart)

@@ -4,9 +4,9 @@ import json
 from functools import partial
 from typing import Any
 
+from samplescope.charts.images import to_image
 from samplescope.charts.marks import Chart
 from samplescope.results.report import html_table
-from samplescope_dashboard.sharing.files import image_bytes
 from samplescope_dashboard.ui.canvas import chart_data, figure_json
 from samplescope_dashboard.ui.latest import download
 from samplescope_dashboard.ui.legend import legend
@@ -55,7 +55,7 @@ class ChartView(Part):
             self.table_open = not self.table_open
         elif message in ("svg", "png"):
             name = f"samplescope_{self.name.replace(' ', '_')}.{message}"
-            download(self._screen, name, partial(image_bytes, self.exported(), message))
+            download(self._screen, name, partial(to_image, self.exported(), message))
 
 
 def _encode(chart: Chart, with_table: bool) -> dict[str, str]:

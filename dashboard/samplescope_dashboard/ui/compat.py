@@ -1,5 +1,7 @@
 """Panel's components, made lighter. All use of Panel's and Bokeh's internals is here."""
 
+import asyncio
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -8,6 +10,8 @@ import param
 from bokeh.models import CategoricalSlider
 from bokeh.server.views.ws import WSHandler
 from panel.custom import JSComponent
+from panel.io.state import set_curdoc as set_curdoc
+from panel.models.esm import ESMEvent
 from panel.widgets.slider import _SliderBase
 from tornado.httputil import HTTPServerRequest
 from tornado.routing import Matcher
@@ -30,11 +34,36 @@ class _Light:
 class Component(_Light, JSComponent):
     """A script that exchanges messages with Python, and places its own children."""
 
+    script: ClassVar[str]
+    """The JavaScript module that draws it."""
+
     _render_policy = "manual"
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._esm = cls.script
 
     def send(self, message: object) -> None:
         """Send a message to the script."""
         self._send_msg(message)
+        for model, _, document, _ in self._renderings():
+            # As an ipywidget, in VS Code, the model is not in the document that Panel sends to.
+            if model.document not in (None, document):
+                model.document.callbacks.send_event(ESMEvent(model=model, data=message))
+
+    def resend_outputs(self) -> None:
+        """Update every notebook output that holds this. A reload draws it as it first was."""
+        for model, root, document, comm in self._renderings():
+            if comm is not None:
+                # A new model is sent whole, and the browser updates its own copy from that.
+                document.models._new_models.update(root.references())
+                document.callbacks.send_event(ESMEvent(model=model, data={"root": root}))
+                pn.io.push_notebook(self)
+
+    def _renderings(self) -> list[tuple[Any, ...]]:
+        """Return the model, root, document and notebook connection of each place it is shown."""
+        views, models = pn.state._views, self._models.copy()
+        return [(model, *views[ref][1:]) for ref, (model, _) in models.items() if ref in views]
 
 
 class Checkbox(_Light, pn.widgets.Checkbox):
@@ -81,6 +110,26 @@ class SteppedSlider(_Light, _SliderBase):
 
     _widget_type = CategoricalSlider
     _rename: ClassVar[Mapping[str, str | None]] = {"stops": "categories", "value_throttled": None}
+
+
+def server_loop(document: Any) -> asyncio.AbstractEventLoop:
+    """Return the event loop of a document's server, on which a page need not be built."""
+    application = document.session_context.server_context.application_context
+    loop: asyncio.AbstractEventLoop = application.io_loop.asyncio_loop
+    return loop
+
+
+def is_connected(document: Any) -> bool:
+    """Return whether a browser has a served document open."""
+    context = document.session_context
+    return context is not None and context.session.connection_count > 0
+
+
+def keep_session(document: Any) -> Callable[[], None]:
+    """Keep a served document even if no browser has it open, until the result is called."""
+    session = document.session_context.session
+    session.block_expiration()
+    return functools.cache(session.unblock_expiration)
 
 
 def send_without_delay() -> None:

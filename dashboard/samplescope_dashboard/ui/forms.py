@@ -5,14 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from samplescope.errors import SettingError
-from samplescope.settings.base import Choice, Option, Settings
+from samplescope.results.view import Remedy
+from samplescope.settings.base import Option, Settings
+from samplescope.settings.choices import Choice
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.widgets import field_for, place
-
-Remedy = tuple[str, Mapping[str, Any]]
-"""The label of a button that makes an idle setting matter, and the settings that it changes."""
 
 PAUSE_SECONDS = 0.6  # longer than a held key takes to start repeating
 
@@ -42,6 +41,7 @@ class Control(Box):
         remedy: Remedy | None,
         hidden: Collection[str],
         gesture: Gesture,
+        whose: str = "",
     ) -> None:
         self._settings, self._name, self._hidden, self._gesture = settings, name, hidden, gesture
         self._parameter = settings.declared()[name]
@@ -52,6 +52,7 @@ class Control(Box):
         self._options: list[Option] = []
         self._nested = Box(css="form nested")
         widget = self._field.widget
+        widget.label += whose
         super().__init__(place(widget), self._hint, self._nested, css="field")
         widget.param.watch(self._on_widget, "value")
         if "value_throttled" in widget.param:
@@ -103,7 +104,7 @@ class Control(Box):
         if list(map(id, chosen)) != list(map(id, self._options)):
             self._options = chosen
             self._nested.children = [
-                Control(each, name, None, (), self._gesture)
+                Control(each, name, None, (), self._gesture, f" ({each.title})" * (len(chosen) > 1))
                 for each in chosen
                 for name in each.declared()
                 if f"{each.key}.{name}" not in self._hidden
@@ -114,18 +115,10 @@ def _update(settings: Settings, changes: Mapping[str, Any]) -> None:
     settings.param.update(**changes)
 
 
-def form(
-    owners: Iterable[Settings],
-    names: Iterable[str],
-    remedies: Mapping[str, Remedy] | None = None,
-    hidden: Collection[str] = (),
-    gesture: Gesture | None = None,
-) -> Box:
+def form(owners: Iterable[Settings], names: Iterable[str]) -> Box:
     """Return controls for the named settings, each bound to whichever owner declares it."""
     owner = {name: settings for settings in owners for name in settings.declared()}
-    remedies, gesture = remedies or {}, gesture or Gesture()
-    controls = (Control(owner[name], name, remedies.get(name), hidden, gesture) for name in names)
-    return Box(*controls, css="form")
+    return Box(*(Control(owner[n], n, None, (), Gesture()) for n in names), css="form")
 
 
 def watch(settings: Settings, callback: Callable[[], None]) -> None:

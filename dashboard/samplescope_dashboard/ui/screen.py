@@ -2,14 +2,15 @@
 
 import asyncio
 import base64
+import uuid
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 import panel as pn
-from panel.io.state import set_curdoc
 
 from samplescope_dashboard.compute.pool import Client, shared_pool
 from samplescope_dashboard.ui import html
+from samplescope_dashboard.ui.compat import is_connected, server_loop, set_curdoc
 from samplescope_dashboard.ui.parts import Markup, Part
 from samplescope_dashboard.ui.surface import Surface
 
@@ -29,27 +30,27 @@ class Screen:
 
         document = pn.state.curdoc
         self._document = document if document and document.session_context else None
-        self._loop = _event_loop(self._document)
+        self._loop = server_loop(self._document) if self._document else _running_loop()
+        self._surfaces: list[Surface] = []
         self._until_shown: list[Callable[[], object]] | None = []
         self._flush_due = False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def show(self, root: Part) -> Surface:
-        """Return the Panel component that shows a tree of parts on this screen."""
-        self._surface = Surface(root, self._flush_soon, self._begin)
-        return self._surface
+        """Return a Panel component that shows a tree of parts. Several may show the same chart."""
+        self._surfaces.append(surface := Surface(root, self._flush_soon, self._begin))
+        return surface
 
     @property
     def watched(self) -> bool:
         """Whether anyone is still looking. Bokeh destroys a session only much later."""
-        if self._document is None:
-            return True
-        context: Any = self._document.session_context
-        return context is not None and context.session.connection_count > 0
+        return self._document is None or is_connected(self._document)
 
     def save(self, name: str, content: bytes) -> None:
         """Have the browser save a file."""
-        self._surface.send({"name": name, "content": base64.b64encode(content).decode()})
+        file = {"id": uuid.uuid4().hex, "name": name, "content": base64.b64encode(content).decode()}
+        for surface in self._surfaces:
+            surface.send({"file": file})
 
     def call_soon(self, callback: Callable[[], object]) -> None:
         """Call back on the event loop, from any thread, once a browser has drawn the page."""
@@ -88,6 +89,7 @@ class Screen:
         await applied
 
     def _begin(self) -> None:
+        self._loop = self._loop or _running_loop()  # a script's `show()` starts its server later
         waiting, self._until_shown = self._until_shown or [], None
         for callback in waiting:
             self.call_soon(callback)
@@ -98,7 +100,8 @@ class Screen:
             change()
         finally:
             self._flush_due = False
-            self._surface.flush()
+            for surface in self._surfaces:
+                surface.flush()
 
     def _flush_soon(self) -> None:
         async def flush() -> None:
@@ -110,10 +113,7 @@ class Screen:
             self.call_soon(lambda: self.spawn(flush()))
 
 
-def _event_loop(document: Any) -> Any:
-    """Return the server's loop, on which a page need not be built, or else any running one."""
-    if document is not None:
-        return document.session_context.server_context.application_context.io_loop.asyncio_loop
+def _running_loop() -> asyncio.AbstractEventLoop | None:
     try:
         return asyncio.get_running_loop()
     except RuntimeError:

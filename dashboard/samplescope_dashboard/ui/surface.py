@@ -24,12 +24,13 @@ class Surface(Component):
     widgets = Children()
     initial = param.String(doc="Every part's state when the page was built, as JSON.")
 
-    _esm = "\n".join(web_file(f"{name}.js") for name in SCRIPTS)
+    script = "\n".join(web_file(f"{name}.js") for name in SCRIPTS)
 
     def __init__(
         self, root: Part, on_change: Callable[[], None], on_shown: Callable[[], None]
     ) -> None:
         self._root, self._on_change, self._on_shown = root, on_change, on_shown
+        self._was_shown = False
         self._initial = self._sent = self._survey()
         super().__init__(  # type: ignore[no-untyped-call]
             widgets=self._widgets(),
@@ -67,6 +68,9 @@ class Surface(Component):
         if message.get("shown"):
             # A notebook may show the same page again, starting from its initial state.
             self._sent = self._initial
+            if self._was_shown:
+                self.resend_outputs()
+            self._was_shown = True
             self._on_shown()
             self._on_change()
         elif part := self._parts.get(message["part"]):

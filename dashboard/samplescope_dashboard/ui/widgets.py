@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import param
 
-from samplescope.settings.base import Choice, Choices
+from samplescope.settings.choices import Choice, Choices
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import CustomParameter, Parameter
 from samplescope_dashboard.ui import compat, html, web_file
@@ -104,7 +104,7 @@ def _plain(control: Any) -> Field:
 
 def _chooser(parameter: Choice, value: Any) -> Field:
     def options(chosen: list[Any]) -> dict[str, str]:
-        kinds = [*parameter.kind.available().values(), *chosen]
+        kinds = [*parameter.classes().values(), *chosen]
         return {title: key for key, title in {kind.key: kind.title for kind in kinds}.items()}
 
     if isinstance(parameter, Choices):
@@ -118,7 +118,9 @@ def _chooser(parameter: Choice, value: Any) -> Field:
 
 def _named(parameter: CustomParameter, value: Any) -> Field:
     def choices(new: Any) -> dict[str, Any]:
-        options = {name: name for name in parameter.names()} | {as_text(parameter.encode(new)): new}
+        options = {name: name for name in parameter.offered()} | {
+            as_text(parameter.encode(new)): new
+        }
         return {"options": options, "value": new}
 
     menu = select(parameter.label, **choices(value))

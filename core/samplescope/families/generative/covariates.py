@@ -13,7 +13,18 @@ from samplescope.settings.base import Option
 
 
 class Covariates(Option):
-    """A law of x. Subclass it and write `sample`; any parameters become sliders."""
+    """A law of x. Subclass it and write `sample`; any parameters become sliders.
+
+    Examples
+    --------
+    >>> class Signs(ss.Covariates):
+    ...     def sample(self, n, k, rng):
+    ...         return rng.choice([-1.0, 1.0], (n, k))
+    >>> ss.GenerativeStudy(x_distribution="signs")
+    GenerativeStudy(x_distribution='signs')
+    """
+
+    _kind = "law of x"
 
     finite_variance: ClassVar[bool] = True
     """Without it there is no Fisher information, and so no prediction."""

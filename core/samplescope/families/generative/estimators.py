@@ -3,11 +3,12 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import param
 from numpy.random import Generator
 
-from samplescope.engine.study import Estimate, Estimator
+from samplescope.engine.study import FAILED, Estimate, Estimator
 from samplescope.errors import SettingError
 from samplescope.families.generative.layer_fit import (
     independent_outputs,
@@ -17,20 +18,52 @@ from samplescope.families.generative.layer_fit import (
 from samplescope.families.generative.model import Layer, LayerData, Model
 from samplescope.families.generative.status import worst
 from samplescope.families.generative.truncated_fit import fit_truncated
+from samplescope.settings.validation import short_repr
 
 
 class GenerativeEstimator(Estimator):
-    """Fits each layer on its observed input and output. Subclass it and write `fit_layer`."""
+    """Fits each layer on its observed input and output. Subclass it and write `fit_layer`.
+
+    Examples
+    --------
+    >>> class Guess(ss.GenerativeEstimator):
+    ...     def fit_layer(self, data, rng):
+    ...         d, columns = data.y.shape[1], data.design.shape[1]
+    ...         return ss.Estimate(data.layer(np.zeros((d, columns)), np.eye(d)))
+    >>> ss.GenerativeStudy(estimators=["mle", "guess"])
+    GenerativeStudy(estimators=['mle', 'guess'])
+    """
+
+    _kind = "generative estimator"
 
     @abstractmethod
-    def fit_layer(self, data: LayerData, rng: Generator) -> Estimate[Layer]:
+    def fit_layer(self, data: LayerData, rng: Generator) -> Estimate[Layer] | None:
         """Fit one layer; `data.layer(coefficients, covariance)` builds the model."""
 
     def fit(self, data: Sequence[LayerData], rng: Generator) -> Estimate[Model]:
-        estimates = [self.fit_layer(layer, rng) for layer in data]
+        estimates = [self._as_estimate(self.fit_layer(layer, rng)) for layer in data]
         layers = [each.model for each in estimates if each.model is not None]
         status = worst(each.status for each in estimates)
         return Estimate(layers if len(layers) == len(data) else None, status)
+
+    def _as_estimate(self, found: object) -> Estimate[Layer]:
+        if found is not None and not isinstance(found, Estimate):
+            raise self._misfit(short_repr(found))
+        return found or Estimate(None, FAILED)
+
+    def _check_model(self, model: Any, data: Sequence[LayerData]) -> None:
+        for layer, each in zip(model, data, strict=True):
+            if not isinstance(layer, Layer):
+                raise self._misfit(f"ss.Estimate({short_repr(layer)})")
+            d, k = each.y.shape[1], each.x.shape[1]
+            if (shapes := (layer.weights.shape, layer.covariance.shape)) != ((d, k), (d, d)):
+                raise self._misfit(f"weights and Σ of shapes {shapes}, not {(d, k), (d, d)}")
+
+    def _misfit(self, found: str) -> SettingError:
+        return SettingError(
+            f"{type(self).__name__}.fit_layer must return ss.Estimate(data.layer(coefficients, "
+            f"covariance)), or None if the fit fails; got {found}."
+        )
 
 
 class MaximumLikelihood(GenerativeEstimator):

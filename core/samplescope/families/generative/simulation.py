@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
 from samplescope.engine.blas import one_blas_thread
+from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.engine.study import Estimate, Metric, Study
+from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SettingError
 from samplescope.families.generative.distances import is_scalar, kl_divergence, total_variation
 from samplescope.families.generative.estimators import GenerativeEstimator
 from samplescope.families.generative.model import LayerData, Model, forward
 from samplescope.families.generative.status import AT_A_LIMIT
 from samplescope.families.generative.theory import prediction_constant, theorem_epsilon
-from samplescope.settings.base import Choices
+from samplescope.settings.choices import Choices
 from samplescope.settings.validation import number, sample_sizes
 
 MAX_N = 10_000_000
@@ -27,6 +28,7 @@ MAX_CELLS = 100_000_000
 MAX_JOINT_OUTPUTS = 20
 MAX_JOINT_PARAMETERS = 2000
 PREDICTION_ROWS = 40_000
+TVS = ("tv", "tv_in_sample")
 
 
 class Simulation(Study):
@@ -34,13 +36,23 @@ class Simulation(Study):
 
     metrics = MappingProxyType(
         {
-            "tv": Metric("TV", worst=1.0),
-            "tv_in_sample": Metric("In-sample TV", worst=1.0),
-            "kl": Metric("KL divergence", worst=np.inf),
-            "parameter_error": Metric("Parameter error", worst=np.inf),
+            "tv": Metric("TV", worst=1.0, best=0, typical=0.05, steady=True),
+            "tv_in_sample": Metric("In-sample TV", worst=1.0, best=0, typical=0.05),
+            "kl": Metric("KL divergence", best=0, typical=0.02, steady=True),
+            "parameter_error": Metric("Parameter error", best=0, typical=0.2, steady=True),
         }
     )
     core_metrics = default_metrics = ("tv",)
+    default_target = ("tv", 0.05)
+    theory_curves = MappingProxyType(
+        {
+            "rate": Theory("Rate (no constant)", TVS, "rate"),
+            "prediction": Theory("Prediction c/√n (asymptotic)", TVS),
+            "ceiling": Theory("Ceiling √(p/2πn) (asymptotic)", TVS, "ceiling", usual=False),
+            "theorem": Theory("Theorem (up to a constant)", TVS, "theorem", usual=False),
+            "pinsker": Theory("Pinsker √(p/2n) (in-sample)", TVS, "bound", usual=False),
+        }
+    )
     sizes = MappingProxyType(
         {"parameter_count": "Fitted parameters p", "rate_size": "kd + d² (k at d = 1)"}
     )

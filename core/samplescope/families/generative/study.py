@@ -20,15 +20,27 @@ from samplescope.families.generative.model import Layer, LayerData, Model, read_
 from samplescope.families.generative.row_kernels import all_finite
 from samplescope.families.generative.scalar_trial import scalar_trial
 from samplescope.families.generative.simulation import Simulation
-from samplescope.settings.base import Choice
+from samplescope.settings.choices import Choice
 
 MAX_GROWTH = 1e8
 
 
 class GenerativeStudy(Simulation):
-    """y = φ(Wx + η) with η ~ N(0, Σ): how many samples teach the law of y given x?"""
+    """y = φ(Wx + η) with η ~ N(0, Σ): how many samples teach the law of y given x?
+
+    The input x has k coordinates, and the output y has d. φ is the ReLU, max(0, ·), or nothing.
+    Each setting is a keyword, and `GenerativeStudy.param` lists them.
+
+    Examples
+    --------
+    >>> study = ss.GenerativeStudy(k=10, d=3, x_distribution="laplace")
+    >>> study.parameter_count
+    33
+    """
 
     family = "generative"
+    title = "Linear and ReLU models"
+    main_controls = ("n", "k", "d", "kappa", "x_distribution", "target", "axis")
 
     k = param.Integer(
         5,

@@ -26,7 +26,29 @@ MOST_ROUNDING = 0.1
 
 
 def read_bif(source: str | PathLike[str] | bytes) -> BayesianNetwork:
-    """Read a BIF file, gzipped or not, from its path or its bytes."""
+    """Read a Bayesian network from a file in the BIF format.
+
+    Parameters
+    ----------
+    source
+        The file's path, or its bytes. It may be gzipped.
+
+    Returns
+    -------
+    BayesianNetwork
+        A truth for `NetworkStudy(network=...)`.
+
+    Examples
+    --------
+    >>> network = ss.read_bif(b'''
+    ...     variable rain { type discrete [2] { no, yes }; }
+    ...     variable wet { type discrete [2] { no, yes }; }
+    ...     probability (rain) { table 0.7, 0.3; }
+    ...     probability (wet | rain) { (no) 0.9, 0.1; (yes) 0.2, 0.8; }
+    ... ''')
+    >>> network.names
+    ['rain', 'wet']
+    """
     network = _Reader(Tokens(_text(source))).network()
     for note in network.notes:
         warnings.warn(note, stacklevel=2)

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -23,6 +24,7 @@ from samplescope.families.networks.encoding import Encoding
 from samplescope.families.networks.lasso import Regressions, group_lasso
 from samplescope.families.networks.robust import robust_regressions
 from samplescope.families.networks.search import hill_climb, mmpc
+from samplescope.settings.validation import short_repr
 
 CAPPED = "capped"
 """The status of a solver that ran out of rounds before it closed its gap."""
@@ -67,7 +69,22 @@ class NetworkData:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """A symmetric matrix of edges, and whatever else the estimator found on the way."""
+    """What a network estimator finds.
+
+    Parameters
+    ----------
+    edges
+        A symmetric array of bools, true where two nodes are linked.
+    dag
+        The arrows, if the method finds them: true at [parent, child].
+    regressions
+        The weights behind the edges, for the methods that have them.
+
+    Examples
+    --------
+    >>> int(ss.Structure(~np.eye(3, dtype=bool)).edges.sum()) // 2
+    3
+    """
 
     edges: Mask
     dag: Mask | None = None
@@ -75,7 +92,22 @@ class Structure:
 
 
 class NetworkEstimator(Estimator):
-    """Learns a skeleton from `data.codes`. Subclass it and write `fit`."""
+    """Learns a skeleton from `data.codes`, a row of state numbers for each sample.
+
+    Subclass it and write `fit`.
+
+    Examples
+    --------
+    >>> class Correlation(ss.NetworkEstimator):
+    ...     def fit(self, data, rng):
+    ...         strong = abs(np.cov(data.codes.T)) > 0.02
+    ...         np.fill_diagonal(strong, False)
+    ...         return ss.Estimate(ss.Structure(strong))
+    >>> ss.NetworkStudy(estimators=["correlation", "hc"])
+    NetworkStudy(estimators=['correlation', 'hc'])
+    """
+
+    _kind = "network estimator"
 
     @abstractmethod
     def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
@@ -83,6 +115,21 @@ class NetworkEstimator(Estimator):
 
     def check(self) -> None:
         """Raise a `SettingError` if the estimator cannot run here."""
+
+    def _check_model(self, model: Any, data: NetworkData) -> None:
+        nodes, edges = data.counts.nodes, getattr(model, "edges", None)
+        if not isinstance(model, Structure) or not isinstance(edges, np.ndarray):
+            fault = f"ss.Estimate({short_repr(model)})"
+        elif edges.shape != (nodes, nodes) or not np.isin(edges, (0, 1)).all():
+            fault = f"{edges.dtype} edges of shape {edges.shape}"
+        elif (edges != edges.T).any():
+            fault = "edges that differ from their transpose. Use edges | edges.T"
+        else:
+            return
+        raise SettingError(
+            f"{type(self).__name__}.fit must return ss.Estimate(ss.Structure(edges)), where edges "
+            f"is a symmetric {nodes} × {nodes} array of bools; got {fault}."
+        )
 
 
 class RegressionEstimator(NetworkEstimator):

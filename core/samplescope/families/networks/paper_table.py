@@ -29,6 +29,8 @@ QUICK_TRIALS, FULL_TRIALS = 2, 10
 class _BothRules(NetworkStudy):
     """Scores each fit under the oracle as well, so that nothing is fitted twice."""
 
+    _unlisted = True
+
     def score(
         self,
         estimate: Estimate[Structure],

@@ -14,6 +14,7 @@ from samplescope.engine.blas import one_blas_thread
 from samplescope.engine.progress import progress_bar
 from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.engine.study import Estimate
+from samplescope.engine.trials import fitted
 from samplescope.errors import SettingError
 from samplescope.families.networks.categories import Categories, categories, check_width
 from samplescope.families.networks.counts import Counts
@@ -23,7 +24,7 @@ from samplescope.families.networks.scores import fit_tables
 from samplescope.families.networks.search import hill_climb
 from samplescope.families.networks.study import NetworkStudy
 from samplescope.families.networks.tuning import TuningSettings
-from samplescope.settings.base import Choice
+from samplescope.settings.choices import Choice
 from samplescope.settings.validation import whole_number
 from samplescope.tables import Cells, ReadOptions, read_table
 
@@ -54,8 +55,7 @@ class SkeletonSettings(TuningSettings):
         """Run the method on rows of state numbers."""
         with one_blas_thread():
             data = NetworkData(codes, Counts(codes), self.tuning)
-            estimate: Estimate[Structure] = self.method.fit(data, rng_at(self.seed, Purpose.FIT))
-        return estimate
+            return fitted(self.method, data, rng_at(self.seed, Purpose.FIT))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -199,15 +199,37 @@ def learn_skeleton(
 ) -> Skeleton:
     """Learn which columns of a table depend directly on each other.
 
-    Args:
-        table: A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
-        method: "wasserstein", "kl", "lasso", "mmpc", "hc" or "grasp".
-        radius: The robust methods' ball has this radius, over n.
-        penalty: The group penalty. By default, ½√(ln columns / n).
-        columns: Which columns to use. By default, all.
-        decimal, sheet, charset, na_values, not_missing, spellings: How the table is written.
-            `fit` describes each.
-        **settings: `encoding`, `edge_rule`, `threshold`, `bins`, `missing` and `seed`.
+    Parameters
+    ----------
+    table
+        A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
+    method
+        "wasserstein" or "kl", which allow for corrupt rows; or "lasso", "mmpc", "hc" (hill
+        climbing) or "grasp".
+    radius
+        How much corruption the first two methods allow for. It is divided by the number of rows.
+    penalty
+        A larger one gives fewer edges. By default, ½√(ln columns / n).
+    columns
+        Which columns to use. By default, all.
+    decimal, sheet, charset, na_values, not_missing, spellings
+        How the table is written. `fit` describes each.
+    **settings
+        `encoding`, `edge_rule` and `threshold`, as in `NetworkStudy`; `bins`, the number of groups
+        into which to cut a column of numbers; `missing`, what to do with gaps; and `seed`.
+
+    Returns
+    -------
+    Skeleton
+        Its `edges` are the pairs of columns found. Its `study()` is for `plan`.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> rain, coin = rng.random((2, 500)) < 0.5
+    >>> table = pd.DataFrame({"rain": rain, "coin": coin, "wet": rain | (rng.random(500) < 0.1)})
+    >>> ss.learn_skeleton(table).edges
+    [('rain', 'wet')]
     """
     chosen = SkeletonSettings(method=method, radius=radius, penalty=penalty, **settings)
     if chosen.edge_rule == "oracle":

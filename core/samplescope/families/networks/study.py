@@ -11,10 +11,13 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.arrays import Mask
+from samplescope.engine.journal import Entry
+from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
-from samplescope.engine.study import Estimate, Metric, Study
+from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SettingError
-from samplescope.families.networks import catalogue
+from samplescope.families.networks import catalogue, migration
+from samplescope.families.networks.bif import read_bif
 from samplescope.families.networks.corruption import Corruption
 from samplescope.families.networks.counts import Counts
 from samplescope.families.networks.edge_rules import oracle_threshold, threshold_edges
@@ -30,7 +33,7 @@ from samplescope.families.networks.scores import f1, fit_tables, network_tv, ske
 from samplescope.families.networks.search import hill_climb
 from samplescope.families.networks.snapshot import snapshot
 from samplescope.families.networks.tuning import TuningSettings
-from samplescope.settings.base import Choices
+from samplescope.settings.choices import Choices
 from samplescope.settings.validation import CustomParameter, sample_sizes
 
 MAX_NODES = 512
@@ -44,10 +47,12 @@ class NetworkChoice(CustomParameter):
 
     __slots__ = ()
 
+    read_file = staticmethod(read_bif)
+
     def allowed(self) -> str:
         return f"one of {', '.join(catalogue.NAMES)}, or a network from read_bif"
 
-    def names(self) -> list[str]:
+    def offered(self) -> list[str]:
         return list(catalogue.NAMES)
 
     def decode(self, value: Any) -> Any:
@@ -61,24 +66,53 @@ class NetworkChoice(CustomParameter):
     def encode(self, value: Any) -> Any:
         return value if isinstance(value, str) else {"name": OWN, "nodes": snapshot(value).encoded}
 
+    def as_python(self, value: Any) -> str:
+        return repr(value) if isinstance(value, str) else f"ss.read_bif({value.name!r})"
+
+
+def _share(label: str) -> Metric:
+    return Metric(label, worst=0.0, higher_is_better=True, best=1, typical=0.8)
+
 
 class NetworkStudy(TuningSettings, Study):
-    """Rows of a Bayesian network, perhaps corrupted: how many recover its skeleton?"""
+    """Rows of a Bayesian network, perhaps corrupted: how many recover its skeleton?
+
+    The skeleton is the network's graph without its arrows. Each setting is a keyword, and
+    `NetworkStudy.param` lists them.
+
+    Examples
+    --------
+    >>> study = ss.NetworkStudy(network="cancer", noise="huber", estimators=["lasso", "hc"])
+    >>> study.truth.names
+    ['Pollution', 'Smoker', 'Cancer', 'Xray', 'Dyspnoea']
+    """
 
     family = "network"
+    title = "Bayesian networks"
     metrics = MappingProxyType(
         {
-            "f1": Metric("F1", worst=0.0, higher_is_better=True),
-            "exact": Metric("Exact recovery", worst=0.0, higher_is_better=True, is_event=True),
-            "precision": Metric("Precision", worst=0.0, higher_is_better=True),
-            "recall": Metric("Recall", worst=0.0, higher_is_better=True),
-            "dag_f1": Metric("DAG F1", worst=0.0, higher_is_better=True),
-            "tv": Metric("TV", worst=1.0),
-            "bic": Metric("Held-out BIC", worst=-np.inf, higher_is_better=True),
+            "f1": _share("F1"),
+            "exact": Metric("Exact recovery", is_event=True),
+            "precision": _share("Precision"),
+            "recall": _share("Recall"),
+            "dag_f1": _share("DAG F1"),
+            "tv": Metric("TV", worst=1.0, best=0, typical=0.05, steady=True),
+            "bic": Metric("Held-out BIC", higher_is_better=True, typical=-3000),
         }
     )
     core_metrics = ("f1", "exact", "precision", "recall")
     default_metrics = (*core_metrics, "dag_f1", "tv")
+    default_target = ("exact", None)
+    theory_curves = MappingProxyType(
+        {
+            "rate": Theory("Rate √(parameters/n)", ("tv",), "rate"),
+            "floor": Theory("Floor: draw every edge", ("f1",), "bound"),
+        }
+    )
+    main_controls = (
+        *("network", "n", "noise", "noise_level", "estimators", "radius", "penalty", "edge_rule"),
+        *("metric", "target", "axis"),
+    )
     sizes = MappingProxyType({"parameter_count": "Parameters of the network"})
 
     network = NetworkChoice(
@@ -222,6 +256,10 @@ class NetworkStudy(TuningSettings, Study):
         floor = f1(truth.skeleton, ~np.eye(len(truth.nodes), dtype=bool))
         rate = np.sqrt(truth.parameter_count / sample_sizes(n))
         return pd.DataFrame({"n": np.ravel(n), "rate": rate, "floor": floor})
+
+    @classmethod
+    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
+        migration.migrate(header, entries)
 
     def _rng(self, part: int) -> Generator:
         return rng_at(self.truth_seed, Purpose.TRUTH, part)

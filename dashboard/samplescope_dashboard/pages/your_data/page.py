@@ -156,10 +156,8 @@ class YourData:
         self._exported.started, self._exported.sentences = True, [report, result.about_plan]
         self._notice.show()
         self._report.markup, self._report.faded = report._repr_html_(), False
-        self._charts.show(
-            {f"fit {i}": chart for i, chart in enumerate(result.charts.values())},
-            300 if result.skeleton is None else 460,
-        )
+        charts = {f"fit {i}": chart for i, chart in enumerate(result.charts.values())}
+        self._charts.show(charts, None if result.skeleton is None else dict.fromkeys(charts, 460))
 
     def _plan(self, result: Analysis, arguments: dict[str, Any]) -> None:
         self._next.markup = html.tag("h2", "How many rows would it take?", "part") + html.tag(

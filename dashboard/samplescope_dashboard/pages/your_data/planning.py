@@ -1,50 +1,19 @@
 """The explorer of a fitted model: how many more rows would it take?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
-
-import param
+from typing import Any
 
 from samplescope.engine.study import Study
 from samplescope.families.networks.study import NetworkStudy
+from samplescope.families.networks.view import LearnedNetworkView
+from samplescope.results.view import View
+from samplescope.results.view_settings import MAX_N
 from samplescope.settings.text import apply_text, to_text
 from samplescope_dashboard.explorer.explorer import Explorer
-from samplescope_dashboard.explorer.generative import GenerativeExplorer, GenerativeView
-from samplescope_dashboard.explorer.networks import NetworkExplorer, NetworkView
-from samplescope_dashboard.explorer.view import MAX_N
 from samplescope_dashboard.ui.forms import watch
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
-
-INTRODUCTION = (
-    "Here the fit stands in for the truth, and new rows are like the table's. The answer assumes "
-    "that model: it is only as good as the fit above."
-)
-
-
-class PilotView(GenerativeView):
-    """A fitted model has no k, d or κ to move."""
-
-    axis = param.Selector(default="n", objects=["n"])
-
-
-class PilotExplorer(GenerativeExplorer):
-    """TV against n for a fitted censored regression."""
-
-    view_class = PilotView
-    introduction = INTRODUCTION
-    plain_controls = ("n", "epsilon", "success_rate")
-    fixed = ("pilot", "axis")
-    axes: ClassVar[Mapping[str, Sequence[float]]] = {"n": (46, 10_000)}
-
-
-class LearnedNetworkExplorer(NetworkExplorer):
-    """Recovery against n for a learned network."""
-
-    introduction = INTRODUCTION
-    plain_controls = ("n", "metric", "f1", "success_rate")
-    fixed = ("network", "nodes")
 
 
 class Planning:
@@ -69,16 +38,15 @@ class Planning:
     def show(self, study: Study, name: str, n: int, recipe: str) -> list[str]:
         """Explore a study fitted to a table's n rows. Return what is wrong with the link."""
         learned = isinstance(study, NetworkStudy)
-        kind, truth = (LearnedNetworkExplorer, "network") if learned else (PilotExplorer, "pilot")
+        kind, truth = (LearnedNetworkView, "network") if learned else (View, "pilot")
         # A pinned curve's label names the table.
         setattr(study, truth, replace(getattr(study, truth), name=name))
-        if type(self.explorer) is not kind:
-            self.explorer = kind(self._screen, study, NetworkView() if learned else PilotView())
+        if self.explorer is None or type(self.explorer.study) is not type(study):
+            self.explorer = Explorer(self._screen, study, kind.of(study))
             self.explorer.on_pins = self._on_change
             self.view.children, self._n = [self.explorer.layout], 0
             for settings in (study, self.explorer.view):
                 watch(settings, self._on_change)
-        assert self.explorer is not None
         explorer = self.explorer
         explorer.study.param.update(
             {key: getattr(study, key) for key in [truth, *["estimators"] * learned]}
@@ -97,4 +65,4 @@ class Planning:
         if (explorer := self.explorer) is None:
             return self._linked
         text = to_text(explorer.study) | to_text(explorer.view) | {"n": str(explorer.view.n)}
-        return {key: value for key, value in text.items() if key not in explorer.fixed}
+        return {key: value for key, value in text.items() if key not in explorer.view.fixed}

@@ -4,7 +4,12 @@
 // the element, given the part's whole state and what has just changed in it.
 const KINDS = { bar, box, chart, checklist, markup, page, slot, tabKey, upload }
 
-function save({ name, content }) {
+// Every view of a screen is sent its files.
+const saved = new Set()
+
+function save({ id, name, content }) {
+  if (saved.has(id)) return
+  saved.add(id)
   const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0))
   const link = document.createElement("a")
   link.href = URL.createObjectURL(new Blob([bytes]))
@@ -60,7 +65,10 @@ export function render({ model, el, view }) {
   apply(initial)
   placeWidgets()
   model.on("widgets", placeWidgets)
-  model.on("msg:custom", (news) => (news.changes ? apply(JSON.parse(news.changes)) : save(news)))
+  model.on("msg:custom", ({ changes, file }) => {
+    if (changes) apply(JSON.parse(changes))
+    if (file) save(file)
+  })
   model.on("remove", () => parts.forEach((part) => part.remove?.()))
   model.on("after_render", () => model.send_msg({ shown: true }))
 }

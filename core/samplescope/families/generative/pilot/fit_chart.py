@@ -95,6 +95,9 @@ def _chart(name: str, edges: Array, observed: Array, simulated: Array) -> Chart:
                 hover=list(hover[odd]),
             )
         )
-    up = Axis("Share of rows", -0.03 * high.max(), 1.1 * max(high.max(), observed.max()))
-    across = axis_over("Value (rows at a limit are drawn just beyond it)", [middles[shown]])
+    top = 1.1 * max(high.max(), observed.max())
+    up = Axis("Share of rows", -0.03 * high.max(), top, name="share")
+    across = axis_over(
+        "Value (rows at a limit are drawn just beyond it)", [middles[shown]], name="value"
+    )
     return Chart(across, up, marks, f"{name}: observed against simulated", table[shown])

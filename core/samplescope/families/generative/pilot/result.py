@@ -1,7 +1,7 @@
 """A fitted censored regression."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,9 @@ from samplescope.results.report import Report, cell
 from samplescope.settings.validation import number, short_repr
 from samplescope.tables import read_table
 from samplescope.tables.errors import OptionError
+
+if TYPE_CHECKING:
+    import holoviews as hv
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -144,7 +147,7 @@ class Fit:
             raise SampleScopeError("A plan needs a lower limit for every response, or for none.")
         return PilotStudy(pilot=Pilot.of(self.data, self._estimates))
 
-    def plot(self) -> Any:
+    def plot(self) -> "hv.Overlay | hv.Layout":
         """Return a HoloViews picture of observed against simulated responses."""
         from samplescope.charts.plots import side_by_side
         from samplescope.families.generative.pilot.fit_chart import fit_charts

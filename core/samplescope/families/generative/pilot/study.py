@@ -94,7 +94,7 @@ class PilotParameter(CustomParameter):
     def allowed(self) -> str:
         return "a fitted model; call fit.study()"
 
-    def names(self) -> list[str]:
+    def offered(self) -> list[str]:
         return []
 
     def decode(self, value: Any) -> Any:
@@ -115,6 +115,8 @@ class PilotStudy(Simulation):
     """If a fitted model were the truth, how many rows like the table's would it take?"""
 
     family = "pilot"
+    main_controls = ("n", "target", "success_rate")
+    needs_data = True
 
     pilot = PilotParameter(label="Fit", doc="The fit that stands in for the truth.")
 

@@ -38,29 +38,56 @@ def fit(
 ) -> Fit:
     """Fit a censored normal regression (Tobit) by maximum likelihood.
 
-    Args:
-        table: A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
-        response: One column, or several whose noise may be correlated. A cell such as `<0.05` or
-            `>10` is censored at that limit, and `ND` at `lower`.
-        covariates: By default, every other column. Text columns become dummies.
-        lower: The value that stands for "this or less", or the name of a column with each row's
-            own, or None. With several responses, one for all or one for each.
-        upper: For one response, the same for "this or more".
-        censored: A column that flags the rows whose value is only a limit: 1 or `<` for "this or
-            less", `>` for "this or more". With several responses, one column for each.
-        intercept: Whether to fit a constant.
-        robust: Give sandwich standard errors in place of classical ones.
-        categorical: Columns of numbers to turn into dummies as well.
-        decimal: The decimal mark, "." or ",", for numbers such as 1,234 that could be either.
-        sheet: The workbook's sheet. By default, the first that holds a table.
-        charset: The file's character set, such as "cp1251", unless it is UTF-8, UTF-16 or
-            Windows-1252.
-        na_values: Further cells that mean missing, as in `[-999]`, or `{"age": [99]}` for one
-            column.
-        not_missing: Cells such as "NA" or "-" that are levels, given in the same way.
-        spellings: Whether levels that look alike, such as Town and town, are one: "merge", "exact"
-            to keep all apart, or "auto" to keep apart only codes such as 0117 and 117, or Aa
-            and aa.
+    Parameters
+    ----------
+    table
+        A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
+    response
+        One column, or several whose noise may be correlated. A cell such as `<0.05` or `>10` is
+        censored at that limit, and `ND` at `lower`.
+    covariates
+        By default, every other column. Text columns become dummies.
+    lower
+        The value that stands for "this or less", or the name of a column with each row's own, or
+        None. With several responses, one for all or one for each.
+    upper
+        For one response, the same for "this or more".
+    censored
+        A column that flags the rows whose value is only a limit: 1 or `<` for "this or less", `>`
+        for "this or more". With several responses, one column for each.
+    intercept
+        Whether to fit a constant.
+    robust
+        Give sandwich standard errors in place of classical ones.
+    categorical
+        Columns of numbers to turn into dummies as well.
+    decimal
+        The decimal mark, "." or ",", for numbers such as 1,234 that could be either.
+    sheet
+        The workbook's sheet. By default, the first that holds a table.
+    charset
+        The file's character set, such as "cp1251", unless it is UTF-8, UTF-16 or Windows-1252.
+    na_values
+        Further cells that mean missing, as in `[-999]`, or `{"age": [99]}` for one column.
+    not_missing
+        Cells such as "NA" or "-" that are levels, given in the same way.
+    spellings
+        Whether levels that look alike, such as Town and town, are one: "merge", "exact" to keep all
+        apart, or "auto" to keep apart only codes such as 0117 and 117, or Aa and aa.
+
+    Returns
+    -------
+    Fit
+        The estimates and their standard errors. Print it for a summary, and pass its `study()` to
+        `plan` to learn how many more rows it needs.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> table = pd.DataFrame({"dose": rng.normal(size=2000)})
+    >>> table["effect"] = np.maximum(0, 1 + 2 * table["dose"] + rng.normal(size=2000))
+    >>> ss.fit(table, "effect").table()["estimate"].round(1).tolist()
+    [1.0, 2.0]
     """
     responses = _names(response)
     lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, responses)]

@@ -1,0 +1,81 @@
+"""What a study says about its scores, and about the curves that theory gives for them."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score that a study gives to each trial.
+
+    Parameters
+    ----------
+    label
+        Its name on an axis and in a sentence.
+    worst
+        What a trial scores when its fit fails. By default 0 for an event, and otherwise infinity,
+        on the bad side.
+    higher_is_better
+        False for an error, True for an accuracy. With None, a target may bound it on either side,
+        and a failed fit has no score.
+    is_event
+        Whether it is true or false. A plan then asks for a share of trials in which it is true.
+    best
+        What a perfect fit scores, if there is such a limit.
+    typical
+        Where the page's slider for its target starts.
+    steady
+        Whether more samples never hurt it. If so, a plan does not look beyond its answer.
+
+    Examples
+    --------
+    >>> ss.Metric("Accuracy", worst=0, higher_is_better=True, best=1).worst
+    0.0
+    """
+
+    label: str
+    worst: float = math.nan
+    higher_is_better: bool | None = False
+    is_event: bool = False
+    _: KW_ONLY
+    best: float | None = None
+    typical: float | None = None
+    steady: bool = False
+
+    def __post_init__(self) -> None:
+        worst = float(self.worst)
+        if self.is_event:
+            worst = 0.0
+            object.__setattr__(self, "higher_is_better", True)
+            object.__setattr__(self, "best", 1.0)
+        elif math.isnan(worst) and self.higher_is_better is not None:
+            worst = -math.inf if self.higher_is_better else math.inf
+        object.__setattr__(self, "worst", worst)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the most that it can be."""
+        if self.higher_is_better is None:
+            return -math.inf, math.inf
+        if self.higher_is_better:
+            return self.worst, math.inf if self.best is None else self.best
+        return -math.inf if self.best is None else self.best, self.worst
+
+    @property
+    def event(self) -> str:
+        """The label of an event, to stand within a sentence."""
+        return self.label.lower() if self.label[:1].isupper() else f"“{self.label}”"
+
+
+@dataclass(frozen=True)
+class Theory:
+    """A column of `Study.theory`, and the metrics that it is drawn beside."""
+
+    label: str
+    metrics: tuple[str, ...]
+    kind: Literal["rate", "prediction", "ceiling", "theorem", "bound"] = "prediction"
+    """What sort of claim it is. Each sort has a look of its own."""
+
+    usual: bool = True
+    """Whether it is drawn without being asked for."""

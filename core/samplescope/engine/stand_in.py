@@ -1,0 +1,82 @@
+"""What a saved file says of its study, and a study made of that when its code is gone."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, ClassVar, NoReturn
+
+import param
+
+from samplescope.engine.metric import Metric
+from samplescope.engine.study import Estimator, Study
+from samplescope.errors import SettingError
+from samplescope.settings.choices import Choices
+
+
+def describe(study: Study) -> dict[str, Any]:
+    """Return all that is needed to summarise and draw a study's rows, as JSON-ready data."""
+    return {
+        "class": type(study).__name__,
+        "labels": {name: str(p.label) for name, p in study.declared().items()},
+        "metrics": {
+            name: asdict(metric) | {"worst": str(metric.worst)}
+            for name, metric in study.metrics.items()
+        },
+        "default_metrics": list(study.default_metrics),
+        "estimators": {type(each).key: type(each).title for each in study.estimators},
+        "largest_n": study.largest_n,
+        "changed": list(study.changed()),
+    }
+
+
+class StandIn(Study):
+    """A study that can be read about, but not run."""
+
+    reason: ClassVar[str]
+
+    def check(self) -> NoReturn:
+        raise SettingError(
+            f"This study was read from a file, and cannot be run. {self.reason} Define or import "
+            "the code that made the file, and open it again."
+        )
+
+
+def stand_in(header: Mapping[str, Any], reason: str) -> Study:
+    """Return a study with the settings and the labels in a file's first line."""
+    about, settings = header["described"], header["study"]
+
+    def refuse(self: StandIn, *_: Any) -> NoReturn:
+        self.check()
+
+    encoded = [
+        each for point in header["points"] for each in point["settings"].get("estimators", ())
+    ]
+    own = {e["name"]: e for e in [*encoded, *settings["estimators"]] if isinstance(e, dict)}
+    estimators = [
+        type(
+            "Recorded",
+            (Estimator,),
+            {name: param.Parameter() for name in own.get(key, ()) if name not in ("name", "as")}
+            | {"key": key, "title": title, "fit": refuse},
+        )
+        for key, title in about["estimators"].items()
+    ]
+    defaults = {name: None if name in about["changed"] else v for name, v in settings.items()}
+    body: dict[str, Any] = {
+        name: param.Parameter(defaults[name], label=label)
+        for name, label in about["labels"].items()
+    }
+    body |= {
+        "estimators": Choices(
+            Estimator, defaults["estimators"], label="", doc="", among=estimators
+        ),
+        "family": header["family"],
+        "metrics": {name: Metric(**metric) for name, metric in about["metrics"].items()},
+        "default_metrics": tuple(about["default_metrics"]),
+        "largest_n": about["largest_n"],
+        "reason": reason,
+        "generate": refuse,
+        "score": refuse,
+        "_unlisted": True,
+    }
+    study: Study = type(about["class"], (StandIn,), body)(**settings)
+    return study

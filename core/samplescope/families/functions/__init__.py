@@ -1,0 +1,1 @@
+"""Studies made of a user's own functions."""

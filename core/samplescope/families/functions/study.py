@@ -1,0 +1,98 @@
+"""The study that `Study.from_functions` makes."""
+
+import warnings
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.names import check_names
+from samplescope.engine.study import Estimate, Study
+from samplescope.errors import SettingError
+from samplescope.families.functions.calls import KeywordSettings, new_class, read_function
+from samplescope.families.functions.estimators import estimators_of
+from samplescope.families.functions.functions import Functions
+from samplescope.families.functions.rehearsal import check_same_metrics, rehearse
+from samplescope.settings.base import check_key, in_words
+from samplescope.settings.validation import sample_sizes, whole_number
+
+
+class FunctionStudy(KeywordSettings, Study):
+    """Each set of functions has a subclass, whose settings are the functions' keywords."""
+
+    family = "from functions"
+
+    @property
+    @abstractmethod
+    def functions(self) -> Functions:
+        """The user's own."""
+
+    @classmethod
+    def define(
+        cls,
+        generate: Any,
+        fit: Any,
+        score: Any,
+        name: str,
+        metrics: Mapping[str, Metric],
+        theory: Any,
+        smallest_n: int,
+    ) -> Study:
+        """Define the subclass, and return a study with its default settings."""
+        check_key(name)
+        smallest_n = whole_number("smallest_n", smallest_n, 1, 1_000_000)
+        draw, settings = read_function("generate", generate, ["n", "rng"])
+        judge, more = read_function("score", score, ["estimate"], ["data", "rng", "n", *settings])
+        settings |= more
+        predict = None if theory is None else read_function("theory", theory, ["n"], settings)[0]
+        check_names(name, settings, (), [*dir(cls), "estimators"])
+        functions, estimators = Functions(draw, judge, predict), estimators_of(fit)
+        for shared in {key for each in estimators for key in each.declared()} & settings.keys():
+            warnings.warn(
+                f"fit has a setting {shared} of its own, which does not follow the study's: an "
+                "estimator never sees the truth. To tell it, make the value part of the data.",
+                stacklevel=3,
+            )
+        defaults = {key: setting.default for key, setting in settings.items()}
+        metrics, predicted = rehearse(functions, estimators, defaults, metrics, smallest_n)
+        words = in_words(name)
+        study: Study = new_class(
+            name,
+            cls,
+            **settings,
+            title=words[:1].upper() + words[1:],
+            functions=functions,
+            estimators=estimators,
+            metrics=metrics,
+            theory_curves={key: Theory("Theory", (key,)) for key in predicted},
+            smallest_n=smallest_n,
+        )()
+        return study
+
+    def generate(self, n: int, rng: Generator) -> Any:
+        return self.functions.draw(self._derive("values", self.values), n, rng)
+
+    def score(
+        self, estimate: Estimate[Any], data: Any, rng: Generator, metrics: Sequence[str]
+    ) -> Mapping[str, float]:
+        return self._score_at(None, estimate, data, rng, metrics)
+
+    def theory(self, n: ArrayLike) -> pd.DataFrame:
+        curves = self.functions.curves(self.values(), sample_sizes(n))
+        return pd.DataFrame({"n": np.ravel(n)}).join(curves)
+
+    def _score_at(
+        self, n: int | None, estimate: Estimate[Any], data: Any, rng: Generator, _: Sequence[str]
+    ) -> Mapping[str, float]:
+        settings = self._derive("values", self.values)
+        scores = self.functions.scores(settings, estimate=estimate.model, data=data, rng=rng, n=n)
+        check_same_metrics(list(self.metrics), scores)
+        for name, value in scores.items():
+            if self.metrics[name].is_event and value not in (0, 1) and not np.isnan(value):
+                raise SettingError(f"score must give True or False for {name!r}; got {value!r}.")
+        return scores

@@ -1,0 +1,140 @@
+"""How the explorer shows linear and ReLU models."""
+
+import math
+from types import MappingProxyType
+
+import numpy as np
+
+from samplescope.arrays import Array
+from samplescope.charts.curves import Curve
+from samplescope.charts.marks import SKY, Line, Mark
+from samplescope.engine.study import CONVERGED, Study
+from samplescope.engine.summary import Z95, fit_power_law
+from samplescope.families.generative.distances import is_scalar
+from samplescope.families.generative.simulation import TVS, Simulation
+from samplescope.families.generative.status import EXPLANATIONS
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.families.generative.trial_charts import TrialPictures, trial_pictures
+from samplescope.results.view import SoFar, TrialReport, View
+from samplescope.results.view_settings import epsilon_parameter
+
+SLOPE_POINTS = 4  # the last decade of n
+SLOPES = {"tv": "−½", "tv_in_sample": "−½", "parameter_error": "−½", "kl": "−1"}
+
+
+class SimulationView(View):
+    """TV against n beside the rate and the prediction, with the data and densities of a trial."""
+
+    target_keys = MappingProxyType(dict.fromkeys(TVS, "epsilon"))
+    rerun = staticmethod(trial_pictures)
+
+    epsilon = epsilon_parameter(0.05)
+
+    def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
+        study = so_far.study
+        assert isinstance(study, Simulation)
+        facts = [self._slope(so_far)]
+        if self.metric not in TVS:
+            if not np.isfinite(so_far.curve["mean"]).all():
+                facts.append(
+                    "Where a fit has no finite maximum, the mean is infinite and not drawn."
+                )
+            return [], facts
+        facts.append(self._rate(study, so_far))
+        facts += [reason for name, reason in study.theory_gaps().items() if name in self.theory]
+        marks = self._theory(study, so_far)
+        if self.metric == "tv" and (layers := _layer_marks(so_far)):
+            marks += layers
+            facts.append(
+                "TV here is the joint TV of all layers' outputs. It bounds the last output's TV "
+                "from above, and is at most the sum of the layers' own TVs."
+            )
+        return marks, facts
+
+    def report(self, trial: TrialPictures, study: Study) -> TrialReport:
+        row = trial.row
+        text = f"This fit's TV over fresh x is {row['tv']:.2g}."
+        if "tv_layer_sum" in row:
+            text += " The pictures show its last layer."
+        if row["status"] != CONVERGED:
+            text += f" It counts as failed: {EXPLANATIONS.get(row['status'], row['status'])}."
+        return TrialReport(text, trial.charts, {"covariance": 170})
+
+    def _slope(self, so_far: SoFar) -> str:
+        """Say how steeply the mean falls at the largest n, beside what theory expects."""
+        curve, last = so_far.curve, slice(-SLOPE_POINTS, None)
+        if self.axis != "n" or len(curve.x) < SLOPE_POINTS or self.metric not in SLOPES:
+            return ""
+        xs = curve.x[last]
+        if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
+            return ""
+        margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
+        fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + so_far.whose
+        expected = SLOPES[self.metric]
+        return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."
+
+    def _rate(self, study: Simulation, so_far: SoFar) -> str:
+        rate, name = study.rate_size / self.epsilon**2, _rate_name(study)
+        text = f"{name} = {rate:,.0f} is the rate: it says how n grows, not its size."
+        if n := so_far.n_needed:
+            text += f" Measured{so_far.whose}: n ≈ {n / rate:.2g} × {name}."
+        return text
+
+    def _theory(self, study: Simulation, so_far: SoFar) -> list[Mark]:
+        constant = math.nan  # the C with which the theorem gives the headline's n
+        if "theorem" in self.theory and so_far.n_needed:
+            log_factor = math.log(study.theorem_log_argument(self.success_rate) / self.epsilon)
+            constant = so_far.n_needed * self.epsilon**2 / (study.rate_size * log_factor)
+
+        def curves_at(study: Simulation, ns: list[int]) -> dict[str, Array]:
+            c = "prediction" in self.theory and so_far.later(study, "c", study.prediction_constant)
+            return study.curves(np.array(ns), c or math.nan, constant, self.success_rate)
+
+        implied = f"that the answer{so_far.whose} implies"
+        labels = {
+            "rate": f"Rate: n = {_rate_name(study)}",
+            "theorem": f"Theorem, with the C = {constant:.2g} {implied}",
+        }
+        return self.theory_marks(so_far, curves_at, labels)
+
+
+class GenerativeView(SimulationView):
+    """The view of an invented truth, whose size can be moved."""
+
+    study_class = GenerativeStudy
+    introduction = (
+        "A model learns y from x, given n samples. Its error is TV: 0 is perfect, 1 is all wrong. "
+        "Start by dragging k."
+    )
+    axes = MappingProxyType(
+        {
+            "n": (10, 10_000),
+            "k": (1, 2, 3, 5, 8, 12, 20, 32, 50, 80),
+            "d": (1, 2, 3, 5, 8, 12, 20),
+            "kappa": (1, 3, 10, 30, 100, 300, 1000),
+            "signal": range(-5, 6),
+            "layers": range(1, 7),
+        }
+    )
+    remedies = MappingProxyType(dict.fromkeys(["kappa", "covariance"], ("Set d = 3", {"d": 3})))
+
+
+def _rate_name(study: Simulation) -> str:
+    if is_scalar(study.truth):
+        return "k/ε²"
+    return "(kd + d²)/ε²" if len(study.truth) == 1 else "Σ(kd + d²)/ε²"
+
+
+def _layer_marks(so_far: SoFar) -> list[Mark]:
+    total = Curve.of("", so_far.rows, "tv_layer_sum")
+    if not total.x:
+        return []
+    label = f"Sum over layers{so_far.whose}"
+    marks: list[Mark] = [Line(total.x, total["mean"], SKY, label, dash="dashed")]
+    while (layer := Curve.of("", so_far.rows, f"tv_layer_{len(marks)}")).x:
+        first = len(marks) == 1
+        label = ("First layer" if first else "Each later layer") + so_far.whose
+        marks.append(
+            Line(layer.x, layer["mean"], SKY, label, dash="solid" if first else "dotted", width=1.5)
+        )
+    return marks

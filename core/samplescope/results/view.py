@@ -1,0 +1,274 @@
+"""How the explorer shows a study. A family subclasses `View` to add its theory and pictures."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import pandas as pd
+import param
+
+from samplescope.charts.axes import metric_label
+from samplescope.charts.curves import Curve
+from samplescope.charts.marks import Chart, Mark
+from samplescope.charts.theory import curves_for, theory_lines
+from samplescope.engine.grid import check_is_study
+from samplescope.engine.names import column_of
+from samplescope.engine.seeding import MAX_SEED
+from samplescope.engine.study import CONVERGED, Estimator, Study
+from samplescope.engine.target import Target
+from samplescope.engine.trials import Experiment, Row
+from samplescope.results import view_settings as declare
+from samplescope.results.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
+from samplescope.results.report import cell
+from samplescope.settings import registry
+from samplescope.settings.base import Settings
+from samplescope.settings.validation import short_repr
+
+FITTED = (
+    "Here the fit stands in for the truth, and new rows are like the table's. The answer assumes "
+    "that model: it is only as good as the fit."
+)
+"""The introduction to a study that is made from a table."""
+
+Remedy = tuple[str, Mapping[str, Any]]
+"""The label of a button that makes an idle setting matter, and the settings that it changes."""
+
+
+@dataclass(frozen=True)
+class SoFar:
+    """What the explorer has simulated at one moment, for the estimator that is drawn in detail."""
+
+    study: Study
+    points: Mapping[float, tuple[Study, int]]
+    """The study and the n at each place on the horizontal axis, in order."""
+
+    rows: Mapping[float, Sequence[Row]]
+    curve: Curve
+    whose: str
+    """Words to follow a result, which name the estimator if there are several."""
+
+    n_needed: int | None
+    later: Callable[[Study, str, Callable[[], Any]], Any]
+    """Has a worker make a slow call about a study, under a name. It gives None until then."""
+
+
+@dataclass(frozen=True)
+class TrialReport:
+    """One trial in words, charts and a table."""
+
+    text: str
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+    heights: Mapping[str, int] = field(default_factory=dict)
+    """In pixels, for any chart that the usual height does not suit."""
+
+    table_title: str = ""
+    table_lead: str = ""
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    adjustable: bool = False
+    """Whether the view's `trial_controls` have an effect on it."""
+
+
+class View(Settings):
+    """What to plot, against what, and what to aim for. `View.of(study)` makes one."""
+
+    study_class: ClassVar[type[Study]] = Study  # type: ignore[type-abstract]
+    """The studies that it is for. Of several views that fit, a study gets the most specific."""
+
+    introduction: ClassVar[str] = ""
+    main_controls: ClassVar[Sequence[str]] = ()
+    """What is shown first, if not the study's own `main_controls`."""
+
+    fixed: ClassVar[Sequence[str]] = ()
+    """Settings of the study that have no control."""
+
+    remedies: ClassVar[Mapping[str, Remedy]] = {}
+    trial_controls: ClassVar[Sequence[str]] = ()
+    """Settings of the view that stand beside the trial."""
+
+    trial_beside: ClassVar[bool] = True
+    axes: ClassVar[Mapping[str, Sequence[float]]] = {"n": (10, 1000)}
+    """The values along each horizontal axis; for n, the usual ends."""
+
+    target_keys: ClassVar[Mapping[str, str]] = {}
+    """The setting that bounds each metric. One is declared for any metric that has none."""
+
+    precision: ClassVar[float] = DEFAULT_PRECISION
+    max_plan_trials: ClassVar[int] = DEFAULT_MAX_TRIALS
+    shorthands = ("at_most", "at_least")
+
+    n = declare.n_parameter(100)
+    success_rate = declare.success_parameter(0.9)
+    trials = declare.trials_parameter(200)
+    seed = declare.seed_parameter()
+    trial = param.Integer(0, bounds=(0, MAX_SEED), label="Trial", doc="Which trial is drawn alone.")
+    trial_of = param.String(
+        "auto",
+        label="Trial of",
+        doc="Of several estimators, the one whose trial, spread and failed fits are drawn.",
+    )
+
+    if TYPE_CHECKING:  # `of` declares them
+        axis: Any
+        metric: Any
+        direction: Any
+        theory: Any
+
+    @classmethod
+    def of(cls, study: Study, **values: Any) -> Self:
+        """Return a view of a study, with settings for its metrics and its axes."""
+        check_is_study(study)
+        fitting = [view for view in registry.registered(cls) if isinstance(study, view.study_class)]
+        kind = max(fitting, key=lambda view: len(view.study_class.__mro__), default=cls)
+        view: Self = _completed(kind, type(study))(**values)
+        return view
+
+    @property
+    def at_most(self) -> float | None:
+        """The bound on the chosen metric, if that is an upper one."""
+        return self._aim().get("at_most")
+
+    @at_most.setter
+    def at_most(self, bound: float) -> None:
+        self._set_aim(Target.of(self.study_class, self.metric, at_most=bound))
+
+    @property
+    def at_least(self) -> float | None:
+        """The bound on the chosen metric, if that is a lower one."""
+        return self._aim().get("at_least")
+
+    @at_least.setter
+    def at_least(self, bound: float) -> None:
+        self._set_aim(Target.of(self.study_class, self.metric, at_least=bound))
+
+    @property
+    def column(self) -> str:
+        """What rows call the horizontal axis."""
+        return column_of(self.axis, self.study_class.metrics)
+
+    @classmethod
+    def target_settings(cls, metric: str | None = None) -> list[str]:
+        """Return the settings that state the target for a metric, or for any metric."""
+        metrics, names = cls.study_class.metrics, []
+        for name in cls.target_keys.keys() & [metric] if metric else cls.target_keys:
+            names += ["direction"] * (metrics[name].higher_is_better is None)
+            names.append(cls.target_keys[name])
+        return list(dict.fromkeys(names))
+
+    def target(self) -> Target:
+        """Return what the headline's n must reach."""
+        return Target.of(
+            self.study_class, self.metric, success_rate=self.success_rate, **self._aim()
+        )
+
+    def inactive(self) -> dict[str, str]:
+        if curves_for(self.study_class, self.metric):
+            return {}
+        return {"theory": "No theory curve is about this metric."}
+
+    def focus(self, estimators: Sequence[Estimator]) -> int:
+        """Return which estimator is drawn in detail: the chosen one, if it is among these."""
+        keys = [each.key for each in estimators]
+        if self.trial_of in keys:
+            return keys.index(self.trial_of)
+        return max(range(len(keys)), key=lambda i: self.interest(estimators[i]))
+
+    def interest(self, estimator: Estimator) -> int:
+        """Rank an estimator by how much its trial has to show."""
+        return 0
+
+    def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
+        """Return marks to add to the chart, and sentences for below it."""
+        return self.theory_marks(so_far, lambda study, n: study.theory(n)), []
+
+    def theory_marks(
+        self,
+        so_far: SoFar,
+        curves_at: Callable[[Any, list[int]], Any],
+        labels: Mapping[str, str] | None = None,
+    ) -> list[Mark]:
+        """Draw the chosen theory curves. `curves_at(study, ns)` gives their values by name."""
+        names = [name for name in curves_for(so_far.study, self.metric) if name in self.theory]
+        if not names or not so_far.points:
+            return []
+        studies, ns = zip(*so_far.points.values(), strict=True)
+        if self.axis == "n":
+            tables = [curves_at(studies[0], list(ns))]
+        else:
+            tables = [curves_at(study, [self.n]) for study in studies]
+        curves = {name: [y for table in tables for y in table.get(name, ())] for name in names}
+        return theory_lines(so_far.study, list(so_far.points), curves, labels)
+
+    @staticmethod
+    def rerun(experiment: Experiment, n: int, trial: int) -> Any:
+        """Run one trial again, in a worker, and return what `report` needs of it."""
+        outcome = experiment.trial(n, trial)[0]
+        model = outcome.estimate.model
+        return outcome.row, cell(model) if isinstance(model, float) else short_repr(model)
+
+    def report(self, trial: Any, study: Study) -> TrialReport:
+        """Describe what `rerun` returned. The study has that trial's estimator alone."""
+        row, estimate = trial
+        text = f"The estimate is {estimate}."
+        if row["status"] != CONVERGED:
+            text = f"This fit counts as failed, with the status “{row['status']}”."
+        scores = [
+            (metric.label, ("no", "yes")[bool(row[name])] if metric.is_event else row[name])
+            for name, metric in study.metrics.items()
+            if name in row
+        ]
+        return TrialReport(text, table=pd.DataFrame(scores, columns=["Metric", "Score"]))
+
+    @classmethod
+    def _on_definition(cls) -> None:
+        if "study_class" in vars(cls) and "metric" not in vars(cls):
+            registry.register(cls, "view", cls.study_class.family)
+
+    def _aim(self) -> dict[str, float]:
+        if self.metric not in self.target_keys:
+            return {}
+        upward = self.study_class.metrics[self.metric].higher_is_better
+        side = self.direction if upward is None else "at_least" if upward else "at_most"
+        return {side: getattr(self, self.target_keys[self.metric])}
+
+    def _set_aim(self, target: Target) -> None:
+        for name in self.target_settings(self.metric):
+            setattr(self, name, target.keyword if name == "direction" else target.threshold)
+
+
+@functools.lru_cache(maxsize=64)
+def _completed(view: type[View], study: type[Study]) -> Any:
+    """Subclass a view, to add the settings that depend on the class of the study."""
+    settings = study.declared()
+    own = [name for name in settings if name not in view.study_class.declared()]
+    spans = {name: declare.axis_values(settings[name]) for name in own}
+    axes = {**view.axes, **{name: xs for name, xs in spans.items() if len(xs) > 1}}
+    bounded = [name for name, metric in study.metrics.items() if not metric.is_event]
+    keys = {name: view.target_keys.get(name) or declare.target_key(name) for name in bounded}
+    body: dict[str, Any] = {
+        "metric": param.Selector(
+            default=study.default_metrics[0],
+            objects={metric_label(metric): name for name, metric in study.metrics.items()},
+            label="Metric",
+            doc="The score on the vertical axis. The headline is about it too.",
+        ),
+        "axis": param.Selector(
+            default="n",
+            objects={str(settings.get(name, view.param.n).label): name for name in axes},
+            label="Horizontal axis",
+            doc="Any other than n is drawn at the chosen n.",
+        ),
+    }
+    for name in (name for name in bounded if name not in view.target_keys):
+        body[keys[name]] = declare.target_parameter(study, name)
+    if any(study.metrics[name].higher_is_better is None for name in bounded):
+        body["direction"] = param.Selector(
+            default="at_most",
+            objects={"At most the target": "at_most", "At least the target": "at_least"},
+            label="A good score is",
+            doc="The study does not say whether higher or lower is better.",
+        )
+    if study.theory_curves:
+        body["theory"] = declare.theory_parameter(study)
+    body |= {"study_class": study, "axes": axes, "target_keys": keys, "__module__": view.__module__}
+    return type(view)(view.__name__, (view,), body)  # type: ignore[misc]

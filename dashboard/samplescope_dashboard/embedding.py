@@ -1,0 +1,133 @@
+"""The explorer in a notebook cell, or in a Panel app of the user's own."""
+
+import functools
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+import panel as pn
+import param
+
+from samplescope.charts.notebook import show_in_notebooks
+from samplescope.engine.study import Study
+from samplescope.errors import SettingError
+from samplescope.results.plan import Plan
+from samplescope.results.view import View
+from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.explorer.main_chart import Snapshot
+from samplescope_dashboard.link import Link
+from samplescope_dashboard.ui.forms import watch
+from samplescope_dashboard.ui.parts import Box, Part
+from samplescope_dashboard.ui.screen import Screen
+
+log = logging.getLogger("samplescope")
+
+Names = str | Iterable[str] | None
+
+
+class _Rows(param.Parameter[pd.DataFrame]):
+    """A table that is built only when it is read, since most explorers' never is."""
+
+    __slots__ = ()
+
+    def __get__(self, app: Any, kind: Any = None) -> Any:
+        return self.default if app is None else app._rows()
+
+
+class ExplorerApp(pn.viewable.Viewer):
+    """A live explorer, to show whole or to build an app from. `samplescope.explore` makes one.
+
+    It starts to compute when it, or its `plot`, is first shown in a browser.
+
+    Attributes
+    ----------
+    study, view
+        The settings. They and the controls follow each other.
+    plot
+        The live chart alone, as a Panel object.
+    answer
+        The `Plan` for the current settings, or None while there is not even a guess.
+    rows
+        The trials run so far for the current settings' curves, without those of pinned ones.
+
+    `answer` and `rows` are read-only parameters: watch or bind to `app.param.answer`.
+    """
+
+    answer = param.ClassSelector(class_=Plan, constant=True, doc="The sample size that it takes.")
+    rows = _Rows(constant=True, doc="The trials behind the study's curves.")
+
+    def __init__(self, explorer: Explorer) -> None:
+        self._rows = functools.cache(pd.DataFrame)
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._explorer = explorer
+        self.study, self.view = explorer.study, explorer.view
+        explorer.on_snapshot = self._publish
+        watch(self.study, self._publish)
+        watch(self.view, self._publish)
+        explorer.start()
+
+    @functools.cached_property
+    def plot(self) -> pn.viewable.Viewable:
+        """The live chart with its legend, and the reason if the settings are refused."""
+        plot = self._show(self._explorer.notice, self._explorer.chart)
+        plot.margin = (5, 10)  # as Panel's own panes have
+        return plot
+
+    @functools.cached_property
+    def _whole(self) -> pn.viewable.Viewable:
+        return self._show(self._explorer.layout)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._whole
+
+    def __repr__(self) -> str:
+        return f"<ExplorerApp of {self.study!r}>"
+
+    def _show(self, *parts: Part) -> pn.viewable.Viewable:
+        screen = self._explorer.screen
+        return screen.show(Box(screen.notice, screen.delay, *parts))
+
+    def _publish(self) -> None:
+        snapshot = self._current_snapshot()
+        self._rows = functools.cache(
+            lambda: self._explorer.study_rows if snapshot else pd.DataFrame()
+        )
+        try:
+            with param.parameterized.batch_call_watchers(self), param.edit_constant(self):
+                self.answer = snapshot and _answer(snapshot)
+                if self.param.watchers.get("rows"):
+                    self.rows = self._rows()
+        except Exception:  # a fault in the user's callback must not end the simulation
+            log.exception("A callback on an explorer's answer or rows failed")
+
+    def _current_snapshot(self) -> Snapshot | None:
+        """Return what is on the screen, unless the settings have moved on since."""
+        if (snapshot := self._explorer.snapshot) is None:
+            return None
+        drawn = snapshot.comparison.study.values(), snapshot.comparison.view.values()
+        return snapshot if drawn == (self.study.values(), self.view.values()) else None
+
+
+def _answer(snapshot: Snapshot) -> Plan | None:
+    keys = [each.key for each in snapshot.comparison.study.estimators]
+    plans = {key: plan for key, plan in zip(keys, snapshot.plans, strict=True) if plan}
+    return Plan.of_several(plans) if len(plans) == len(keys) > 1 else snapshot.plans[0]
+
+
+def explorer_app(
+    study: Study, controls: Names, hide: Names, settings: Mapping[str, Any]
+) -> ExplorerApp:
+    """Return the explorer of a study, with these settings of its view."""
+    view = View.of(study, **settings)
+    chosen = {"controls": controls, "hide": hide}
+    link = Link({key: _listed(names) for key, names in chosen.items() if names is not None})
+    hidden = link.hidden(study, view)
+    if link.problems:
+        raise SettingError(" ".join(link.problems))
+    show_in_notebooks()
+    return ExplorerApp(Explorer(Screen(), study, view, (), hidden))
+
+
+def _listed(names: str | Iterable[str]) -> str:
+    return names if isinstance(names, str) else ",".join(map(str, names))

@@ -1,0 +1,133 @@
+"""Studies made of plain functions: their answers, their settings and their error messages."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+
+import samplescope as ss
+from samplescope.plugins import load_plugin
+from support import ROOT, InProcess, sweep
+
+from_functions = ss.Study.from_functions
+
+
+def regression(n, rng, k=3, sigma=1.0):
+    x = rng.normal(size=(n, k))
+    return x, x.sum(axis=1) + rng.normal(0, sigma, n)
+
+
+def squared_error(model):
+    return {"error": np.sum((model.coef_ - 1) ** 2)}
+
+
+def normal(n, rng):
+    return rng.normal(size=n)
+
+
+def size(estimate):
+    return {"error": abs(estimate)}
+
+
+def test_the_t_test_needs_128_samples_for_a_medium_effect():
+    (study,) = load_plugin(ROOT / "examples" / "t_test.py")
+    assert study().theory([126, 128])["rejects"].tolist() == pytest.approx(
+        [0.7952, 0.8015], abs=1e-4
+    )
+    plan = ss.plan(
+        study(), metric="rejects", success_rate=0.8, precision=0.06, executor=InProcess()
+    )
+    standard_error = (plan.interval[1] - plan.interval[0]) / (2 * 1.96)
+    assert plan.n == pytest.approx(128, abs=3 * standard_error)
+
+
+def test_least_squares_has_its_known_error():
+    study = from_functions(regression, LinearRegression(fit_intercept=False), squared_error)
+    found = sweep(study.replace(sigma=2), [20, 60], trials=300, k=[2, 5]).summary()
+    exact = 4 * found["k"] / (found["n"] - found["k"] - 1)
+    assert (abs(found["mean"] - exact) < 4 * found["se"]).all()
+
+
+def test_a_bound_on_either_side_gives_the_closed_form():
+    study = from_functions(normal, np.mean, lambda mean: {"error": abs(mean), "gain": -abs(mean)})
+    below = ss.plan(study, metric="error", at_most=0.2, executor=InProcess())
+    above = ss.plan(study, metric="gain", at_least=-0.2, executor=InProcess())
+    assert (below.n, below.interval) == (above.n, above.interval)
+    standard_error = (below.interval[1] - below.interval[0]) / (2 * 1.96)
+    assert below.n == pytest.approx((stats.norm.ppf(0.95) / 0.2) ** 2, abs=3 * standard_error)
+
+
+def test_one_estimator_can_appear_twice_with_other_settings():
+    fits = {"light": Ridge(alpha=0.01), "heavy": Ridge(alpha=100)}
+    rows = sweep(from_functions(regression, fits, squared_error), 30, trials=3).rows
+    light = from_functions(regression, Ridge(alpha=0.01), squared_error)
+    varied = sweep(light, 30, trials=3, alpha=[0.01, 100]).rows
+    assert sorted(rows["error"]) == sorted(varied["error"])
+    twice = ss.GenerativeStudy(d=2, estimators=["mle", {"name": "mle", "max_kappa": 1}])
+    by_name = sweep(twice, 30, trials=2).rows.groupby("estimator")["tv"].mean()
+    assert list(by_name.index) == ["mle", "mle_2"]
+    assert by_name.nunique() == 2
+
+
+def test_an_estimator_that_spoils_the_data_spoils_them_for_no_other():
+    def greedy(data):
+        data[:] = 0
+        return 0.0
+
+    both = sweep(from_functions(normal, {"greedy": greedy, "mean": np.mean}, size), 9, trials=2)
+    alone = sweep(from_functions(normal, np.mean, size), 9, trials=2)
+    assert list(both.rows.query("estimator == 'mean'")["error"]) == list(alone.rows["error"])
+
+
+def test_a_fit_that_returns_none_is_a_failed_trial_and_misses_any_target():
+    study = from_functions(normal, lambda data: None if data[0] < 0 else 0.0, size)
+    rows = sweep(study, 10, trials=400).rows
+    assert len(rows) == 400
+    assert (rows["status"] == "failed").mean() == pytest.approx(0.5, abs=4 * 0.025)
+    assert not ss.plan(study, at_most=1, max_n=50, executor=InProcess()).reached
+
+
+def test_a_sample_that_scikit_learn_refuses_is_a_failed_trial():
+    def classes(n, rng):
+        return rng.normal(size=(n, 1)), rng.random(n) < 0.5
+
+    study = from_functions(classes, LogisticRegression(), lambda m: {"slope": m.coef_})
+    assert sweep(study, 1, trials=2).summary()["failed"].item() == 1
+
+
+@pytest.mark.parametrize(
+    ("functions", "message"),
+    [
+        ((lambda n, rng: None, np.mean, size), "generate must return a data set"),
+        ((lambda n: [n], np.mean, size), r"generate must be a function of \(n, rng\)"),
+        ((normal, 3, size), "fit must be a function"),
+        ((normal, lambda data: None, size), "fit never gave an estimate"),
+        ((normal, lambda data: data[5, 5], size), "IndexError.*raised in fit"),
+        ((normal, Ridge(), size), r"generate must return \(x, y\)"),
+        ((normal, np.mean, lambda mean: mean), "score must return a dict"),
+        ((normal, np.sort, size), r"score must give one number.*shape \(100,\)"),
+        ((normal, np.mean, lambda mean, truth: {}), "nothing would be passed for its 'truth'"),
+        ((lambda n, rng, seed=1: 0, np.mean, size), "setting 'seed'.*my_seed"),
+        ((normal, np.mean, lambda mean: {"n": mean}), "has a metric 'n'"),
+    ],
+)
+def test_a_mistake_is_met_at_once_and_names_its_function(functions, message):
+    with pytest.raises(ss.SampleScopeError, match=message):
+        from_functions(*functions)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ({"metric": "kl"}, "needs a bound. Use at_most="),
+        ({"metric": "kl", "at_least": 1}, "Lower is better for KL"),
+        ({"metric": "kll", "at_most": 1}, "metric must be one of tv,"),
+        ({"at_most": 2}, "TV lies between 0 and 1"),
+        ({"at_most": 0.1, "epsilon": 0.1}, "Give one target"),
+        ({"at_most": 0.1, "at_least": 0.1}, "not both"),
+        ({"f1": 0.5}, "has no f1"),
+    ],
+)
+def test_a_target_that_makes_no_sense_is_refused(target, message):
+    with pytest.raises(ss.SampleScopeError, match=message):
+        ss.plan(ss.GenerativeStudy(), **target)
