@@ -10,20 +10,18 @@ import click
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.cli.grid import SETTINGS
-from samplescope.settings.base import all_options
+from samplescope.results.view import View
+from samplescope.settings.base import option_settings
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import allowed
-from samplescope_dashboard.explorer.generative import GenerativeView
-from samplescope_dashboard.explorer.networks import NetworkView
 from samplescope_dashboard.pages.figures import FiguresView
 from samplescope_dashboard.pages.grids import GridView
 from samplescope_dashboard.pages.why import WhyView
 
 DOCS = Path(__file__).parent
 VIEWS = {
-    "explore": GenerativeView,
-    "networks": NetworkView,
+    "explore": View.of(ss.GenerativeStudy()),
+    "networks": View.of(ss.NetworkStudy()),
     "why": WhyView,
     "figures": FiguresView,
     "grids": GridView,
@@ -52,9 +50,10 @@ def functions():
 
 
 def settings():
-    for study in (ss.GenerativeStudy, ss.NetworkStudy):
+    parts = {}
+    for study in ss.Study.available().values():
+        parts |= option_settings(study())
         yield settings_table(study.__name__, study.declared())
-    parts = {f"{each.key}.{n}": p for each in all_options() for n, p in each.declared().items()}
     yield settings_table("Of laws and estimators", parts)
 
 
@@ -66,12 +65,11 @@ def views():
 def commands():
     for name, command in main.commands.items():
         context = click.Context(command, info_name=name, show_default=True)
-        own = [p for p in command.params if name not in ("sweep", "plan") or p.name not in SETTINGS]
         records = filter(
             None,
             (
                 parameter.get_help_record(context)
-                for parameter in own
+                for parameter in command.params
                 if isinstance(parameter, click.Option)
             ),
         )
