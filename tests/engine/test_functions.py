@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.cluster import KMeans
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 import samplescope as ss
@@ -131,3 +132,35 @@ def test_a_mistake_is_met_at_once_and_names_its_function(functions, message):
 def test_a_target_that_makes_no_sense_is_refused(target, message):
     with pytest.raises(ss.SampleScopeError, match=message):
         ss.plan(ss.GenerativeStudy(), **target)
+
+
+def test_a_share_is_not_taken_for_a_bound_on_an_event():
+    study = from_functions(normal, np.mean, lambda mean: {"close": abs(mean) < 0.2})
+    with pytest.raises(ss.SampleScopeError, match=r"takes no bound.*success_rate=0.8"):
+        ss.plan(study, metric="close", at_least=0.8)
+
+
+def test_a_shared_setting_cannot_have_two_defaults():
+    def score(model, sigma=5.0):
+        return {"error": sigma}
+
+    with pytest.raises(ss.SampleScopeError, match=r"share the setting sigma.*1.0 and 5.0"):
+        from_functions(regression, LinearRegression(), score)
+
+
+def test_an_unsupervised_model_is_fitted_to_x_alone():
+    study = from_functions(
+        lambda n, rng: rng.normal(size=(n, 1)),
+        KMeans(1),
+        lambda model, data: {"gap": abs(model.cluster_centers_.item() - data.mean())},
+    )
+    assert sweep(study, [10], trials=3).rows["gap"].tolist() == pytest.approx([0] * 3, abs=1e-12)
+
+
+def test_a_plan_says_when_fits_often_fail():
+    study = from_functions(normal, lambda data: None if data[0] > 0 else data.mean(), size)
+    plan = ss.plan(study, at_most=0.2, success_rate=0.4, executor=InProcess())
+    near = plan.rows[plan.rows["n"].between(plan.n / 1.25, plan.n * 1.25)]
+    assert plan.failed == pytest.approx(0.5, abs=4 * 0.5 / np.sqrt(len(near)))
+    assert f"Near that n, {plan.failed:.0%} of fits fail." in str(plan)
+    assert "of fits fail" in str(ss.plan(study, at_most=0.2, max_n=500, executor=InProcess()))

@@ -90,10 +90,16 @@ def _usual_bound(study: Study | type[Study], metric: str) -> float:
 
 def _checked(kind: Metric, bound: float, upward: bool) -> float:
     name = _keyword(upward)
+    if kind.is_event and not (upward and bound == 1):
+        raise SettingError(
+            f"{kind.label} is yes or no in each trial, so it takes no bound. For the share of "
+            f"trials in which it must be yes, use {option('success_rate', 0.8)}, say."
+        )
     if kind.higher_is_better not in (None, upward):
         better = "Higher" if kind.higher_is_better else "Lower"
-        remedy = "no bound" if kind.is_event else option(_keyword(not upward))
-        raise SettingError(f"{better} is better for {kind.label}. Use {remedy}.")
+        raise SettingError(
+            f"{better} is better for {kind.label}. Use {option(_keyword(not upward))}."
+        )
     bound, (low, high) = number(name, bound), kind.limits
     if not low <= bound <= high or bound == kind.worst:
         raise SettingError(

@@ -16,6 +16,8 @@ from samplescope.results.report import Report
 if TYPE_CHECKING:
     import holoviews as hv
 
+MANY_FAILED = 0.05
+
 
 @dataclass(frozen=True, repr=False)
 class Plan:
@@ -54,6 +56,9 @@ class Plan:
 
     assumption: str = field(default="", compare=False)
     """What the answer takes for granted, such as a pilot table's detection limits."""
+
+    failed: float = field(default=0.0, compare=False)
+    """The share of fits that failed at sizes near the answer, or else at the largest n tried."""
 
     @classmethod
     def of(cls, search: Search, target: Target) -> "Plan | None":
@@ -97,7 +102,7 @@ class Plan:
 
     @property
     def caveats(self) -> list[str]:
-        """Whole sentences to show with `sentence`: that success falls again, or trials ran out."""
+        """Whole sentences to show with `sentence`: success falls, fits fail, or trials ran out."""
         caveats = []
         if fall := self.fall:
             there = f"{fall.success:.0%} at n = {rounded(fall.n):,}"
@@ -106,6 +111,9 @@ class Plan:
                 if self.reached
                 else f"Success is highest near n = {rounded(fall.best_n):,}, and falls to {there}."
             )
+        if self.failed >= MANY_FAILED:
+            where = "Near that n" if self.reached else "At the largest n"
+            caveats.append(f"{where}, {self.failed:.0%} of fits fail.")
         if self.provisional:
             caveats.append(f"The search has not ended, after {self.trials:,} trials.")
         elif not self.settled:
@@ -113,13 +121,14 @@ class Plan:
         return caveats
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the answer as JSON-ready data. The last four fields are there if they apply."""
+        """Return the answer as JSON-ready data. The last five fields are there if they apply."""
         low, high = self.interval or (None, None)
         answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
         search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
         further = {
             "provisional": self.provisional,
             "assumption": self.assumption,
+            "failed": self.failed,
             "fall": self.fall and asdict(self.fall),
             "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
         }
@@ -128,7 +137,8 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        row = {k: v for k, v in self.to_dict().items() if k not in ("fall", "by_estimator")}
+        left_out = ("failed", "fall", "by_estimator")
+        row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
         if self.by_estimator:
@@ -144,6 +154,7 @@ class Plan:
             *(data["n"], interval, target, data["max_n"], data["trials"], data["settled"]),
             provisional=data.get("provisional", False),
             assumption=data.get("assumption", ""),
+            failed=data.get("failed", 0.0),
             fall=Fall(**data["fall"]) if "fall" in data else None,
             by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
         )

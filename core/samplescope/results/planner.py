@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from samplescope.engine.search import Search
 from samplescope.engine.setup import Setup
-from samplescope.engine.study import Study
+from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Row
 from samplescope.results.plan import Plan
@@ -15,6 +15,7 @@ from samplescope.settings.validation import number, whole_number
 DEFAULT_MAX_N = 1_000_000
 DEFAULT_MAX_TRIALS = 30_000
 DEFAULT_PRECISION = 0.04
+NEAR = 1.25
 
 
 class Planner:
@@ -30,6 +31,7 @@ class Planner:
     ) -> None:
         largest = study.largest_n
         self.target, self._assumption = target, study.assumption
+        self._failed: dict[int, int] = {}
         self.search = Search(
             target.success_rate,
             number("precision", precision, 0.005, 1),
@@ -42,6 +44,7 @@ class Planner:
 
     def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
         """Take, for each n that the search wanted, all of its rows."""
+        self._failed |= {n: sum(r["status"] != CONVERGED for r in some) for n, some in rows.items()}
         self.search.record(
             {n: len(some) for n, some in rows.items()},
             {n: self.target.successes(some) for n, some in rows.items()},
@@ -60,13 +63,19 @@ class Planner:
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
         found = Plan.of(self.search, self.target)
-        return found and replace(found, assumption=self._assumption)
+        return found and replace(found, assumption=self._assumption, failed=self._failures(found.n))
 
     def answer(self) -> Plan:
         """Return the answer of a search that has ended."""
         found = self.plan()
         assert found is not None
         return found
+
+    def _failures(self, answer: int | None) -> float:
+        """Return the share of failed fits around an answer, or else at the largest n tried."""
+        trials = self.search.trials
+        near = [n for n in trials if answer and answer / NEAR <= n <= answer * NEAR] or [max(trials)]
+        return sum(self._failed[n] for n in near) / sum(trials[n] for n in near)
 
 
 def planners_of(

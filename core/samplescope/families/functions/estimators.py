@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from samplescope.engine.study import Estimate, Estimator
@@ -32,7 +34,7 @@ class FunctionEstimator(KeywordSettings, Estimator):
 
 
 class ScikitEstimator(KeywordSettings, Estimator):
-    """Fits a fresh copy of a scikit-learn model to `data = (x, y)`."""
+    """Fits a fresh copy of a scikit-learn model to `data = (x, y)`, or to x alone."""
 
     libraries = ("scikit-learn",)
     model: ClassVar[Any]
@@ -40,7 +42,9 @@ class ScikitEstimator(KeywordSettings, Estimator):
     def fit(self, data: Any, rng: Generator) -> Estimate[Any]:
         from sklearn.base import clone
 
-        if not (isinstance(data, tuple | list) and len(data) == 2):
+        if isinstance(data, np.ndarray | pd.DataFrame) and not self._needs_y():
+            data = (data,)
+        elif not (isinstance(data, tuple | list) and len(data) == 2):
             raise SettingError(
                 f"generate must return (x, y) for the scikit-learn estimator {self.key}; got "
                 f"{short_repr(data)}."
@@ -57,6 +61,11 @@ class ScikitEstimator(KeywordSettings, Estimator):
             # It is how scikit-learn refuses a sample that is too small, or all of one class.
             return Estimate(None, " ".join(str(error).split())[:200])
         return Estimate(model)
+
+    def _needs_y(self) -> bool:
+        from sklearn.utils import get_tags
+
+        return bool(get_tags(self.model).target_tags.required)
 
 
 def estimators_of(fit: Any) -> list[Estimator]:

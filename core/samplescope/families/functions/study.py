@@ -1,5 +1,6 @@
 """The study that `Study.from_functions` makes."""
 
+import inspect
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -19,7 +20,7 @@ from samplescope.families.functions.estimators import estimators_of
 from samplescope.families.functions.functions import Functions
 from samplescope.families.functions.rehearsal import check_same_metrics, rehearse
 from samplescope.settings.base import check_key, in_words
-from samplescope.settings.validation import sample_sizes, whole_number
+from samplescope.settings.validation import Parameter, sample_sizes, whole_number
 
 
 class FunctionStudy(KeywordSettings, Study):
@@ -48,6 +49,7 @@ class FunctionStudy(KeywordSettings, Study):
         smallest_n = whole_number("smallest_n", smallest_n, 1, 1_000_000)
         draw, settings = read_function("generate", generate, ["n", "rng"])
         judge, more = read_function("score", score, ["estimate"], ["data", "rng", "n", *settings])
+        _check_defaults(score, settings)
         settings |= more
         predict = None if theory is None else read_function("theory", theory, ["n"], settings)[0]
         check_names(name, settings, (), [*dir(cls), "estimators"])
@@ -96,3 +98,14 @@ class FunctionStudy(KeywordSettings, Study):
             if self.metrics[name].is_event and value not in (0, 1) and not np.isnan(value):
                 raise SettingError(f"score must give True or False for {name!r}; got {value!r}.")
         return scores
+
+
+def _check_defaults(score: Any, settings: Mapping[str, Parameter]) -> None:
+    """Refuse a default of `score` that would be ignored, since `generate` has that setting."""
+    for name, each in inspect.signature(score).parameters.items():
+        if name in settings and each.default not in (each.empty, settings[name].default):
+            raise SettingError(
+                f"generate and score share the setting {name}, but give it the defaults "
+                f"{settings[name].default!r} and {each.default!r}. Leave out the one in score, or "
+                "give that keyword another name."
+            )
