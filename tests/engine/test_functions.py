@@ -1,5 +1,7 @@
 """Studies made of plain functions: their answers, their settings and their error messages."""
 
+import sys
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -164,3 +166,33 @@ def test_a_plan_says_when_fits_often_fail():
     assert plan.failed == pytest.approx(0.5, abs=4 * 0.5 / np.sqrt(len(near)))
     assert f"Near that n, {plan.failed:.0%} of fits fail." in str(plan)
     assert "of fits fail" in str(ss.plan(study, at_most=0.2, max_n=500, executor=InProcess()))
+
+
+def test_an_event_stays_one_when_it_is_given_a_label():
+    study = from_functions(
+        normal,
+        np.mean,
+        lambda mean: {"close": abs(mean) < 0.2},
+        metrics={"close": ss.Metric("Hit")},
+    )
+    assert study.metrics["close"] == ss.Metric("Hit", is_event=True)
+
+
+@pytest.mark.parametrize(
+    "where", ["import tools.inner\ndef fit(x):", "def fit(x):\n import tools.inner"]
+)
+def test_a_change_in_a_helper_module_stops_a_resume(where, tmp_path, monkeypatch):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools" / "__init__.py").touch()
+    (tmp_path / "tools" / "inner.py").write_text("SHIFT = 0\nmean = lambda x: x.mean() + SHIFT")
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("tools", "tools.inner"):
+        sys.modules.pop(name, None)
+    exec(f"{where}\n return tools.inner.mean(x)", script := {"__name__": "__main__"})
+    study, path = from_functions(normal, script["fit"], size), tmp_path / "run.jsonl"
+    sweep(study, [10], trials=2, path=path)
+    sys.modules["tools.inner"].unused = 1
+    assert len(sweep(study, [10], trials=3, path=path).rows) == 3
+    sys.modules["tools.inner"].SHIFT = 100
+    with pytest.raises(ss.SampleScopeError, match="code"):
+        sweep(study, [10], trials=4, path=path)

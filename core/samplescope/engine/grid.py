@@ -49,6 +49,8 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
     check_is_study(study)
     if "estimators" in vary:
         raise SettingError("Set estimators on the study: every trial is then fitted by each.")
+    for name in vary.keys() & {"workers", "n_jobs"} - study.declared().keys():
+        raise SettingError(f"There is no setting {name!r}. For two processes, use executor=2.")
     axes = {name: listed(name, values) for name, values in vary.items()}
     size = math.prod(map(len, axes.values()))
     if size > MAX_POINTS:

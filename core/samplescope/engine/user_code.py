@@ -1,14 +1,17 @@
 """The code that a user brings to a study: a digest of it, and a way to send it to workers."""
 
 import contextlib
+import dis
 import functools
 import hashlib
+import importlib.util
 import site
 import sys
 import sysconfig
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import is_dataclass
+from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -87,7 +90,7 @@ class UserCode:
             yield from _members(thing)
             yield from (base for base in thing.__bases__ if self._is_users(base))
         elif isinstance(thing, FunctionType):
-            yield from _function_contents(thing)
+            yield from self._function_contents(thing)
         elif isinstance(thing, functools.partial):
             yield from (thing.func, thing.args, thing.keywords)
         elif isinstance(thing, MethodType):
@@ -113,14 +116,52 @@ class UserCode:
         else:
             yield getattr(thing, "__wrapped__", getattr(thing, "__name__", type(thing).__name__))
 
+    def _function_contents(self, function: FunctionType) -> Iterator[Any]:
+        names: list[str] = []
+        codes = [function.__code__]
+        for code in codes:
+            yield code.co_code
+            names += code.co_names
+            for constant in code.co_consts:
+                if isinstance(constant, CodeType):
+                    codes.append(constant)
+                elif isinstance(constant, frozenset):
+                    yield sorted(map(repr, constant))
+                elif constant is not None and constant != function.__doc__:
+                    yield repr(constant)
+        yield from (names, function.__defaults__, function.__kwdefaults__)
+        read = _named(function.__globals__, names)
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        for name, cell in cells:
+            with contextlib.suppress(ValueError):  # a variable that is not assigned yet
+                read[name] = cell.cell_contents
+        yield _public(read)
+        # Of a module, as in `helpers.fit(data)`, only what the function names can matter.
+        reached = [*read.values(), *(module for code in codes for module in _imported(code))]
+        modules = set[ModuleType]()
+        for each in reached:
+            if isinstance(each, ModuleType) and each not in modules:
+                modules.add(each)
+                if _is_users_module(each.__name__):
+                    self._modules |= {each} - {sys.modules["__main__"]}
+                    reached += (used := _named(vars(each), names)).values()
+                    yield _public(used)
+
 
 def is_users(thing: Any) -> bool:
     """Whether a class or a function comes from a user's own file, and not from a library."""
-    name = getattr(thing, "__module__", "builtins") or "__main__"
+    return _is_users_module(getattr(thing, "__module__", "builtins") or "__main__")
+
+
+def _is_users_module(name: str) -> bool:
     if name.partition(".")[0] in ("samplescope", *sys.stdlib_module_names):
         return False
-    file = str(getattr(sys.modules.get(name), "__file__", ""))
-    return name == "__main__" or not file.startswith(_INSTALLED)
+    return name == "__main__" or not _is_installed(getattr(sys.modules.get(name), "__spec__", None))
+
+
+def _is_installed(spec: ModuleSpec | None) -> bool:
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(str(place).startswith(_INSTALLED) for place in places)
 
 
 def differs(saved: str, present: str) -> bool:
@@ -139,27 +180,19 @@ def _members(cls: type) -> Iterator[Any]:
             yield from (name, member)
 
 
-def _function_contents(function: FunctionType) -> Iterator[Any]:
-    names: list[str] = []
-    codes = [function.__code__]
-    for code in codes:
-        yield code.co_code
-        names += code.co_names
-        for constant in code.co_consts:
-            if isinstance(constant, CodeType):
-                codes.append(constant)
-            elif constant is not None and constant != function.__doc__:
-                yield (
-                    sorted(map(repr, constant))
-                    if isinstance(constant, frozenset)
-                    else repr(constant)
-                )
-    yield from (names, function.__defaults__, function.__kwdefaults__)
-    read = {name: function.__globals__[name] for name in names if name in function.__globals__}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # a variable that is not assigned yet
-            read[name] = cell.cell_contents
-    yield _public(read)
+def _imported(code: CodeType) -> Iterator[ModuleType]:
+    """Yield the user's modules that a function imports when it runs."""
+    for name in (
+        each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"
+    ):
+        with contextlib.suppress(ImportError, ValueError):  # the function will say so itself
+            spec = importlib.util.find_spec(name.partition(".")[0])
+            if _is_users_module(name) and not _is_installed(spec):
+                yield importlib.import_module(name)
+
+
+def _named(namespace: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: namespace[name] for name in names if name in namespace}
 
 
 def _public(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -74,7 +74,9 @@ class Planner:
     def _failures(self, answer: int | None) -> float:
         """Return the share of failed fits around an answer, or else at the largest n tried."""
         trials = self.search.trials
-        near = [n for n in trials if answer and answer / NEAR <= n <= answer * NEAR] or [max(trials)]
+        near = [n for n in trials if answer and answer / NEAR <= n <= answer * NEAR] or [
+            max(trials)
+        ]
         return sum(self._failed[n] for n in near) / sum(trials[n] for n in near)
 
 

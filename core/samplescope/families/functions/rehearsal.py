@@ -102,10 +102,11 @@ def _explained(n: int) -> Iterator[None]:
 
 def _metric(name: str, values: Sequence[Any], declared: Metric | None) -> Metric:
     if declared is None:
-        is_event = all(isinstance(value, bool) for value in values)
-        declared = Metric(name, higher_is_better=None, is_event=is_event)
+        declared = Metric(name, higher_is_better=None)
     if not isinstance(declared, Metric):
         raise SettingError(f'metrics must be a dict such as {{{name!r}: ss.Metric("Its label")}}.')
+    if all(isinstance(value, bool) for value in values) and not np.isfinite(declared.worst):
+        declared = replace(declared, is_event=True)
     finite = [value for value in values if np.isfinite(value)]
     if declared.is_event or declared.typical is not None or not finite:
         return declared
