@@ -1,5 +1,6 @@
 """Studies made of plain functions: their answers, their settings and their error messages."""
 
+import itertools
 import sys
 
 import numpy as np
@@ -176,6 +177,11 @@ def test_an_event_stays_one_when_it_is_given_a_label():
         metrics={"close": ss.Metric("Hit")},
     )
     assert study.metrics["close"] == ss.Metric("Hit", is_event=True)
+
+
+def test_an_event_may_be_nan_where_it_does_not_apply():
+    turns = itertools.cycle([True, np.nan, False])
+    assert from_functions(normal, np.mean, lambda _: {"hit": next(turns)}).metrics["hit"].is_event
 
 
 @pytest.mark.parametrize(

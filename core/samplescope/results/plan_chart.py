@@ -6,7 +6,18 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from samplescope.charts.curves import error_bars
-from samplescope.charts.marks import GREY, MARKERS, SERIES, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.charts.marks import (
+    GREY,
+    MARKERS,
+    SERIES,
+    VERMILION,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    axis_over,
+)
 from samplescope.errors import SettingError
 from samplescope.results.plan import Plan, rounded
 from samplescope.results.sweep_result import records
@@ -22,6 +33,7 @@ def plan_chart(plan: Plan) -> Chart:
     marks: list[Mark] = [
         Line([x.low, x.high], [rate] * 2, GREY, f"Target: {rate:.3g}", dash="dashed")
     ]
+    answers: list[Mark] = []
     for (name, each), color, marker in zip(plans.items(), cycle(SERIES), cycle(MARKERS)):
         table, whose = tables[name], f" ({name})" if name else ""
         hover = [f"n = {r.n:,}: {r.success:.1%} of {r.trials:,} trials" for r in table.itertuples()]
@@ -32,15 +44,16 @@ def plan_chart(plan: Plan) -> Chart:
         ]
         if each.n and each.interval:
             label = f"The answer{whose}: n ≈ {rounded(each.n):,}"
-            marks += [
-                Line(each.interval, [rate] * 2, color, width=4),
-                Dots([each.n], [rate], color, label, 1, "diamond", 16, [each.sentence]),
+            paint = color if name else VERMILION
+            answers += [
+                Line(each.interval, [rate] * 2, paint, width=4),
+                Dots([each.n], [rate], paint, label, 1, "diamond", 16, [each.sentence]),
             ]
     y = Axis(f"Share of trials with {plan.target.description}", -0.04, 1.04, name="success")
     table = pd.concat(
         each.assign(estimator=name) if name else each for name, each in tables.items()
     )
-    return Chart(x, y, marks, "" if plan.by_estimator else plan.sentence, table)
+    return Chart(x, y, marks + answers, "" if plan.by_estimator else plan.sentence, table)
 
 
 def _shares(plan: Plan) -> pd.DataFrame:

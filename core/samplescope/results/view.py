@@ -204,7 +204,10 @@ class View(Settings):
         """Run one trial again, in a worker, and return what `report` needs of it."""
         outcome = experiment.trial(n, trial)[0]
         model = outcome.estimate.model
-        return outcome.row, cell(model) if isinstance(model, float) else short_repr(model)
+        numbers = model if isinstance(model, tuple) else (model,)
+        if all(isinstance(each, float) for each in numbers):
+            return outcome.row, ", ".join(map(cell, numbers))
+        return outcome.row, short_repr(model)
 
     def report(self, trial: Any, study: Study) -> TrialReport:
         """Describe what `rerun` returned. The study has that trial's estimator alone."""

@@ -105,7 +105,8 @@ def _metric(name: str, values: Sequence[Any], declared: Metric | None) -> Metric
         declared = Metric(name, higher_is_better=None)
     if not isinstance(declared, Metric):
         raise SettingError(f'metrics must be a dict such as {{{name!r}: ss.Metric("Its label")}}.')
-    if all(isinstance(value, bool) for value in values) and not np.isfinite(declared.worst):
+    kinds = {type(value) for value in values if not np.isnan(value)}
+    if kinds == {bool} and not np.isfinite(declared.worst):
         declared = replace(declared, is_event=True)
     finite = [value for value in values if np.isfinite(value)]
     if declared.is_event or declared.typical is not None or not finite:
