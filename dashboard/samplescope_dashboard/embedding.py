@@ -10,6 +10,7 @@ import panel as pn
 import param
 
 from samplescope.charts.notebook import show_in_notebooks
+from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
 from samplescope.results.plan import Plan
@@ -119,6 +120,11 @@ def explorer_app(
     study: Study, controls: Names, hide: Names, settings: Mapping[str, Any]
 ) -> ExplorerApp:
     """Return the explorer of a study, with these settings of its view."""
+    check_is_study(study)
+    for name in settings.keys() & study.declared().keys():
+        raise SettingError(
+            f"{name} is the study's setting. Pass study.replace({name}=...) instead."
+        )
     view = View.of(study, **settings)
     chosen = {"controls": controls, "hide": hide}
     link = Link({key: _listed(names) for key, names in chosen.items() if names is not None})

@@ -97,3 +97,11 @@ def test_the_fall_is_in_the_text_the_table_and_the_saved_file(monkeypatch, tmp_p
     assert words in str(plan)
     assert words in str(loaded)
     assert list(loaded.summary().loc[0, ["falls_by", "falls_to"]]) == [plan.fall.n, 0]
+
+
+def test_a_lucky_start_on_a_flat_curve_does_not_settle_a_rough_search():
+    flat = {1: 0, 2: 0.55, 4: 0.75, 10: 0.86, 21: 0.9, 100: 0.94}
+    answers = [
+        searched(flat, np.random.default_rng(seed), precision=0.3).crossing.n for seed in range(100)
+    ]
+    assert min(answers) > 21 / 3

@@ -45,13 +45,19 @@ def curves_table(curves: Iterable[Curve], x_name: str) -> pd.DataFrame:
     )
 
 
-def mean_marks(curve: Curve, x_name: str, color: str, marker: Marker = "circle") -> list[Mark]:
-    """Draw the mean with its 95% interval. An infinite mean leaves a gap."""
+def mean_marks(
+    curve: Curve,
+    x_name: str,
+    color: str,
+    marker: Marker = "circle",
+    limits: tuple[float, float] = (-np.inf, np.inf),
+) -> list[Mark]:
+    """Draw the mean with its 95% interval, within any limits. An infinite mean leaves a gap."""
     mean = np.where(np.isfinite(curve["mean"]), curve["mean"], np.nan)
     margin = Z95 * curve["se"]
     hover = [_hover(curve, x_name, *point) for point in zip(curve.x, curve.summaries, strict=True)]
     return [
-        band(curve.x, mean - margin, mean + margin, color, 0.35),
+        band(curve.x, (mean - margin).clip(*limits), (mean + margin).clip(*limits), color, 0.35),
         Line(curve.x, mean, color, curve.label, width=2.5),
         Dots(curve.x, mean, color, curve.label, marker=marker, hover=hover),
     ]

@@ -22,6 +22,7 @@ FAINT_DROP, LIKELY_DROP, PLAIN_DROP = 1.0, 2.5, 3.5  # in standard errors
 PLAIN = 0.001  # the level of a test whose verdict is reported
 FAR_TRIALS = 4  # enough to notice a collapse, at sizes that are dear
 LOOK_AHEAD_SHARE = 0.5  # of the samples that the answer itself took
+EXPECTED_MISSES = 10  # a search runs at least the trials in which so many are due to miss
 SPAN = 0.7  # how far from the crossing trials are placed at most, in log n
 
 T = TypeVar("T")
@@ -236,9 +237,11 @@ class Search:
         # An extrapolation alone is too weak a ground for "not reached".
         if found.low > top and top in self.trials and self._tally.short(top, PLAIN):
             return True
+        # After only a few trials a narrow interval is as likely luck as knowledge.
+        if self._below_ceiling < min(EXPECTED_MISSES / (1 - self.success_rate), self.max_trials):
+            return False
         if math.ceil(found.high) == math.ceil(found.low):
             return True
-        # After only a few trials a narrow interval is as likely luck as knowledge.
         return found.spread <= self.precision and self._below_ceiling >= self.precision**-2
 
     def _span(self, found: Crossing) -> tuple[float, float]:

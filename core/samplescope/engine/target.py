@@ -85,6 +85,8 @@ def _usual_bound(study: Study | type[Study], metric: str) -> float:
     raise SettingError(
         f"A target for {metric} needs a bound. Use "
         f"{' or '.join(option(_keyword(side), kind.typical or 0.1) for side in sides)}, say."
+        + " If it is yes or no, have the score return a bool."
+        * (len(sides) > 1)
     )
 
 

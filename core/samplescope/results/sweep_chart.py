@@ -41,7 +41,7 @@ def sweep_chart(
     one_spread = len(curves) == 1 and not kind.is_event
     marks: list[Mark] = [spread_mark(curves[0], SERIES[0])] if one_spread else []
     for curve, color, marker in zip(curves, cycle(SERIES), cycle(MARKERS)):
-        marks += mean_marks(curve, x, color, marker)
+        marks += mean_marks(curve, x, color, marker, kind.limits)
     settings = [name for name in others if name != "estimator"]
     # A theory curve for each of several settings would bury the simulation, unless it is asked for.
     if names := _chosen(result.study, metric, False if theory is None and settings else theory):

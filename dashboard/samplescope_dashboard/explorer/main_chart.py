@@ -83,12 +83,12 @@ def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -
     x = setting_axis(comparison.study, comparison.view.axis, comparison.xs())
     y = metric_axis(comparison.view, snapshot.curves, main)
     marks: list[Mark] = []
-    styles = comparison.styles()
+    styles, metric = comparison.styles(), comparison.study.metrics[comparison.view.metric]
     for curve, style in zip(snapshot.curves, styles, strict=True):
         marks += mean_marks(
-            curve, comparison.view.axis, _color(style), MARKERS[style % len(MARKERS)]
+            curve, comparison.view.axis, _color(style), MARKERS[style % len(MARKERS)], metric.limits
         )
-    if not comparison.study.metrics[comparison.view.metric].is_event:
+    if not metric.is_event:
         spread = spread_mark(main, _color(styles[comparison.focus]))
         marks.append(replace(spread, label=spread.label + whose))
     marks += _target_marks(snapshot, x, y, [_color(style) for style in styles])
