@@ -59,7 +59,7 @@ class GridView(Settings):
         bounds=(0.02, 0.2),
         step=0.01,
         label="Precision",
-        doc="Each n is found to about ± this share.",
+        doc="How closely each n is found: 0.1 means to within about 10%. Closer takes longer.",
     )
     seed = seed_parameter()
 
