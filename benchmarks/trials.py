@@ -51,9 +51,9 @@ def with_workers(count: int) -> tuple[float, float, object]:
     """Return the seconds of a sweep and of plain Python loops on warm workers, and the rows."""
     executor = local_executor(count)
     sweep = partial(ss.sweep, ss.GenerativeStudy(), [1000, 10_000], executor=executor)
-    sweep(trials=1500)  # long enough for every worker to start and load its kernels
+    sweep(trials=6000)  # long enough for every worker to start and load its kernels
     start = time.perf_counter()
-    rows = sweep(trials=4000).rows
+    rows = sweep(trials=10_000).rows
     middle = time.perf_counter()
     for job in [executor.submit(spin) for _ in range(4)]:
         job.result()
