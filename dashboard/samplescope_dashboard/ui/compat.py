@@ -22,8 +22,10 @@ class _Light:
 
     _debounce = 1  # milliseconds before a change is acted on; Panel's 50 are felt in a drag
 
+    _design: Any = property(lambda self: None, lambda self, design: None)
+
     def _update_design(self, *_: object) -> None:
-        self._design: Any = None
+        pass
 
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         others = {name: value for name, value in params.items() if name != "stylesheets"}
