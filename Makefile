@@ -26,7 +26,7 @@ notebook: $(VENV)/.dev
 	$(BIN)/jupyter lab notebooks
 
 benchmarks: $(VENV)/.dev
-	$(PIP) --no-deps pyagrum lifelines autograd autograd-gamma formulaic interface-meta wrapt
+	$(PIP) --no-deps pyagrum lifelines autograd autograd-gamma
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: $(VENV)/.dev

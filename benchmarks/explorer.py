@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.report import ratio_table, seconds
 from benchmarks.visitor import Visitor, both_servers
-from samplescope_dashboard.explorer.comparison import SIZES
+from samplescope_dashboard.explorer.comparison import curve_sizes
 
 OPENINGS = 21
 PRESSES = 11
@@ -45,7 +45,7 @@ PLAIN = {"trip": '() => says("k = 5")'}
 def draw_the_curve() -> None:
     """Draw as many random numbers as the default curve's trials do."""
     rng = np.random.default_rng(0)
-    for n in SIZES[3:13]:
+    for n in curve_sizes(3)[3:13]:
         for _ in range(200):
             rng.standard_normal(6 * n)
             rng.standard_normal(5000)

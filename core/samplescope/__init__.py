@@ -9,14 +9,17 @@ from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.errors import SampleScopeError
 from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.estimators import GenerativeEstimator
-from samplescope.families.generative.pilot.result import Fit
-from samplescope.families.generative.pilot.tobit import fit
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope.families.networks.bif import read_bif
 from samplescope.families.networks.estimators import NetworkEstimator, Structure
 from samplescope.families.networks.network import BayesianNetwork
 from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
 from samplescope.families.networks.study import NetworkStudy
+from samplescope.families.regression.justification import Justification, justify
+from samplescope.families.regression.pilot.fitting import fit
+from samplescope.families.regression.pilot.result import Fit
+from samplescope.families.regression.power import Power, SmallestEffect, power, smallest_effect
+from samplescope.families.regression.study import RegressionStudy
 from samplescope.results.opening import load
 from samplescope.results.plan import Plan
 from samplescope.results.plan_grid import PlanGrid
@@ -37,22 +40,29 @@ __all__ = [
     "Fit",
     "GenerativeEstimator",
     "GenerativeStudy",
+    "Justification",
     "Metric",
     "NetworkEstimator",
     "NetworkStudy",
     "Plan",
     "PlanGrid",
+    "Power",
+    "RegressionStudy",
     "SampleScopeError",
     "Skeleton",
+    "SmallestEffect",
     "Structure",
     "Study",
     "SweepResult",
     "explore",
     "fit",
+    "justify",
     "learn_skeleton",
     "load",
     "plan",
+    "power",
     "read_bif",
+    "smallest_effect",
     "sweep",
 ]
 

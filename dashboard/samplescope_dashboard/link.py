@@ -32,6 +32,10 @@ class Link:
         """Return a key's text, which `bind` will then not see."""
         return self._unread.pop(key, None)
 
+    def has(self, *keys: str) -> bool:
+        """Whether any of these keys is still to be read."""
+        return not self._unread.keys().isdisjoint(keys)
+
     def choose(self, key: str, allowed: Sequence[str]) -> str:
         """Take a key's value, or the first allowed one if it has no other of them."""
         value = self.take(key) or allowed[0]

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import samplescope as ss
-from samplescope.families.generative.pilot.fit_chart import fit_charts
+from samplescope.families.regression.pilot.fit_chart import fit_charts
 
 
 @pytest.fixture

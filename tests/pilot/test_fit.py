@@ -182,7 +182,7 @@ def test_a_planned_n_meets_its_target_in_fresh_trials_fitted_as_a_user_would():
 
 
 def test_the_picture_of_fit_exposes_a_wrong_model():
-    from samplescope.families.generative.pilot.fit_chart import fit_charts
+    from samplescope.families.regression.pilot.fit_chart import fit_charts
 
     table = simulated(2000)
     misses = []

@@ -19,6 +19,7 @@ _LABELS = {
     "at_most": "Target: at most",
     "at_least": "Target: at least",
     "success_rate": "Success rate",
+    "power": "Power",
 }
 
 
@@ -31,7 +32,7 @@ def setting_label(study: Study, name: str) -> str:
 
 def metric_label(metric: Metric) -> str:
     """Return the words for the mean of a metric. That of an event is a chance."""
-    return f"Chance of {metric.event}" if metric.is_event else metric.label
+    return metric.mean_label or (f"Chance of {metric.event}" if metric.is_event else metric.label)
 
 
 def on_log_scale(metric: Metric, means: ArrayLike) -> bool:

@@ -10,6 +10,7 @@ import click
 from samplescope.cli.fit import fit
 from samplescope.cli.options import as_flag
 from samplescope.cli.plan import plan
+from samplescope.cli.power import power
 from samplescope.cli.reproduce import reproduce
 from samplescope.cli.serve import serve
 from samplescope.cli.skeleton import skeleton
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, sweep, plan, fit, skeleton, reproduce],
+    commands=[serve, sweep, plan, power, fit, skeleton, reproduce],
     context_settings={"show_default": True},
 )
 @click.version_option(package_name="samplescope")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from samplescope.cli.output import OUTPUTS
 from samplescope.decoding import decode
 from samplescope.engine.study import Study
 from samplescope.errors import FileError, SettingError
@@ -26,7 +27,9 @@ def use_config(context: click.Context, path: Path) -> None:
     }
     defaults: dict[str, Any] = {}
     for key, value in _flattened(_read(path)):
-        if "." in key:
+        # As --intercept is, a table's flag may be a study's number too.
+        is_flag = getattr(options.get(key), "secondary_opts", None)
+        if "." in key or (is_flag and not isinstance(value, bool | str)):
             defaults.setdefault("parts", []).append(f"{key}={as_text(value)}")
         elif (option := options.get(key.replace("-", "_"))) is None:
             raise SettingError(f"{path}: {unknown_setting(key, options)}")
@@ -72,7 +75,7 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def _beside(path: Path, key: str, value: Any) -> str:
     """Write a value as text. A file's name is taken from the folder of the TOML file."""
     text = as_text(value)
-    names_a_file = key.replace("-", "_") in ("out", "csv", "rows", "plot", "heat_map", "plugin")
+    names_a_file = key.replace("-", "_") in (*OUTPUTS, "plugin")
     settings = (study.declared().get(key) for study in Study.available().values())
     names_a_file |= "." in text and any(getattr(each, "read_file", None) for each in settings)
     return str(path.parent / text) if names_a_file else text

@@ -6,17 +6,23 @@ from typing import Any
 import click
 
 from samplescope.cli import options
-from samplescope.families.generative.pilot import tobit
-from samplescope.families.generative.pilot.censoring import limit_from_text
-from samplescope.families.generative.pilot.result import Fit
+from samplescope.families.regression.models import MODELS, Tobit
+from samplescope.families.regression.pilot import fitting
+from samplescope.families.regression.pilot.censoring import limit_from_text
+from samplescope.families.regression.pilot.result import Fit
 
 fit_options = options.together(
     click.option("--response", help="One column, or several with commas between."),
+    click.option(
+        "--formula",
+        help="The response and the covariates in R's notation, with any squares, logs, "
+        "interactions and factors: 'y ~ x + I(x^2) + log(z) + x:group'.",
+    ),
     click.option("--covariates", help="Columns with commas between. [default: all others]"),
     click.option(
         "--lower",
         default="0",
-        help="The value that means 'this or less', a column of such limits, or none. "
+        help="For Tobit, the value that means 'this or less', a column of such limits, or none. "
         "With several responses, one for all or one for each.",
     ),
     click.option("--upper", default="none", help="The same for 'this or more', with one response."),
@@ -33,15 +39,17 @@ fit_options = options.together(
 
 def fit_file(file: str, given: Mapping[str, Any], robust: bool = False) -> Fit:
     """Fit a file as the options describe."""
-    if not given["response"]:
-        raise click.UsageError("Name the response with --response.")
+    if not (given["response"] or given["formula"]):
+        raise click.UsageError("Name the response with --response, or give a --formula.")
     lower = [limit_from_text(text) for text in given["lower"].split(",")]
-    return tobit.fit(
+    return fitting.fit(
         file,
         options.names_in(given["response"]) or [],
         options.names_in(given["covariates"]),
         lower if len(lower) > 1 else lower[0],
         limit_from_text(given["upper"]),
+        model=given["model"] or Tobit.key,
+        formula=given["formula"],
         censored=options.names_in(given["censored"]),
         intercept=given["intercept"],
         robust=robust,
@@ -52,11 +60,16 @@ def fit_file(file: str, given: Mapping[str, Any], robust: bool = False) -> Fit:
 
 @click.command()
 @click.argument("file")
+@click.option(
+    "--model",
+    default=Tobit.key,
+    help="; ".join(f"{key} for {model.suits}" for key, model in MODELS.items()) + ".",
+)
 @fit_options
 @click.option("--robust", is_flag=True, help="Give sandwich standard errors.")
 @options.as_json
 def fit(file: str, robust: bool, as_json: bool, **given: Any) -> None:
-    """Fit a response that piles up at a limit (Tobit)."""
+    """Fit a regression to a table: Tobit, linear, logistic, probit or Poisson."""
     result = fit_file(file, given, robust)
     if as_json:
         options.echo_json(result.to_dict())

@@ -34,8 +34,8 @@ grid_options = options.together(
     click.option(
         "--study",
         metavar="NAME",
-        help="Which study to run: generative, network or a plug-in's. [default: the plug-in's, or "
-        "else the one whose settings are given]",
+        help="Which study to run: generative, network, regression or a plug-in's. [default: the "
+        "plug-in's, or else the one whose settings are given]",
     ),
     click.option(
         "--set",
@@ -70,12 +70,11 @@ def running(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         raise click.UsageError("Give --workers or --scheduler, not both.")
     where = given[places[0]] if places else None
     try:
-        yield {"seed": given["seed"], "executor": where, "path": given["out"]}
+        yield {"seed": given["seed"], "executor": where, "path": given.get("out")}
     except KeyboardInterrupt as stop:
         for so_far in getattr(stop, "__notes__", []):
             click.echo(f"\n{so_far}", err=True)
-        kept = f"The same command goes on from {given['out']}."
-        click.echo(
-            f"\nStopped. {kept if given['out'] else 'With --out a run can resume.'}", err=True
-        )
+        hint = " With --out a run can resume." * ("out" in given)
+        kept = f" The same command goes on from {given['out']}." if given.get("out") else hint
+        click.echo(f"\nStopped.{kept}", err=True)
         raise click.exceptions.Exit(130) from None

@@ -16,7 +16,7 @@ from samplescope.engine.whole_file import whole_file
 from samplescope.errors import FileError
 from samplescope.results.sweep_result import records
 
-_OUTPUTS = ("out", "csv", "rows", "plot", "heat_map")
+OUTPUTS = ("out", "csv", "rows", "plot", "heat_map", "report")
 REPLACES = "Replaces any file of that name."
 
 
@@ -45,6 +45,7 @@ class _Saved(click.Path):
 
 
 IMAGE = _Output(".png", ".svg")
+PAGE = _Output(".html", ".htm")
 
 file_options = options.together(
     click.option(
@@ -89,7 +90,7 @@ def _same(one: Path, other: Path) -> bool:
 
 def prepare(given: Mapping[str, Any]) -> None:
     """Before a run, see that each output has a file of its own, in a folder that takes it."""
-    named = {f"--{name.replace('_', '-')}": given.get(name) for name in _OUTPUTS}
+    named = {f"--{name.replace('_', '-')}": given.get(name) for name in OUTPUTS}
     paths = {flag: path for flag, path in named.items() if path}
     for flag, path in paths.items():
         claim(path, flag)

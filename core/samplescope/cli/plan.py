@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 import pandas as pd
-from click.core import ParameterSource
 
-from samplescope.cli import grid, options, output, studies
-from samplescope.cli.fit import fit_file, fit_options
+from samplescope.cli import grid, options, output, pilot, studies
+from samplescope.engine import inquiry
+from samplescope.engine.executors import Where
 from samplescope.engine.grid import is_several
 from samplescope.engine.study import Study
-from samplescope.families.networks.skeleton import SkeletonSettings, learn_skeleton
+from samplescope.families.regression.checks import ask_checks
+from samplescope.families.regression.justification import ask_justification, of_a_regression
+from samplescope.families.regression.simulation import TestedRegression
 from samplescope.results import planning
 from samplescope.results.grid_charts import grid_chart, heat_maps
 from samplescope.results.plan import Plan
@@ -20,13 +22,12 @@ from samplescope.results.plan_chart import plan_chart
 from samplescope.results.plan_grid import PlanGrid
 from samplescope.results.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 
-_AIMS = ("epsilon", "f1", "at_most", "at_least", "success_rate")
-_OF_A_FIT = ("response", "covariates", "lower", "upper", "censored", "intercept", "categorical")
-_OF_A_SKELETON = ("method", "columns", "bins", "missing")
+_AIMS = ("epsilon", "f1", "at_most", "at_least", "success_rate", "power")
 
 
 @click.command(cls=studies.StudyCommand)
 @grid.file_argument
+@click.option("--power", metavar="VALUES", help="The chance of detecting the effect, such as 0.8.")
 @click.option("--metric", help="The score that the target is about, such as tv, kl or recall.")
 @click.option("--at-most", metavar="VALUES", help="The largest score that counts as a success.")
 @click.option("--at-least", metavar="VALUES", help="The smallest score that counts as a success.")
@@ -64,12 +65,14 @@ _OF_A_SKELETON = ("method", "columns", "bins", "missing")
     type=output.IMAGE,
     help=f"Draw n over the first two varied settings. {output.REPLACES}",
 )
+@click.option(
+    "--report",
+    type=output.PAGE,
+    help=f"Write a regression's plan up for a grant or an ethics form. {output.REPLACES}",
+)
 @options.as_json
-@fit_options
-@click.option("--method", help="Plan for a categorical table's skeleton, learned by this method.")
-@click.option("--columns", help="With --method: the columns to use. [default: all]")
-@click.option("--bins", help=f"With --method. {SkeletonSettings.param.bins.doc}")
-@click.option("--missing", help=f"With --method. {SkeletonSettings.param.missing.doc}")
+@pilot.regression_options
+@pilot.skeleton_options
 @grid.grid_options
 def plan(file: Path | None, **given: Any) -> None:
     """Find how many samples it takes.
@@ -77,8 +80,8 @@ def plan(file: Path | None, **given: Any) -> None:
     A setting with several values, as in --k 5,10, is varied. FILE is a pilot table to plan from, or
     a TOML file of these same options.
     """
-    pilot, facts = _pilot(file, given)
-    study, vary = studies.study_and_grid(given, pilot)
+    fitted, facts = pilot.pilot_study(file, given)
+    study, vary = studies.study_and_grid(given, fitted)
     aims = {n: grid.numbers(given[n]) for n in _AIMS if given[n] is not None}
     keywords: dict[str, Any] = {
         name: values[0] if len(values) == 1 else values for name, values in aims.items()
@@ -91,6 +94,10 @@ def plan(file: Path | None, **given: Any) -> None:
         if given[name] and varied < needs:
             flag = name.replace("_", "-")
             raise click.UsageError(f"--{flag} needs {needs} varied setting(s), as in --k 5,10.")
+    if given["report"]:
+        of_a_regression(study)
+        if varied:
+            raise click.UsageError("--report is about one plan. Give each option one value.")
     if given["against"]:
         usable = PlanGrid(planning.plan_setup(study, keywords, 0, vary), []).numeric()
         if given["against"] not in usable:
@@ -98,50 +105,42 @@ def plan(file: Path | None, **given: Any) -> None:
     keywords |= {name: given[name] for name in ("precision", "max_n", "max_trials")}
     with grid.running(given) as shared:
         answer = planning.plan(study, **keywords, **shared, **vary)
-    if isinstance(answer, PlanGrid):
-        _report_grid(answer, facts, given)
-    else:
-        _report(answer, facts, given)
+        if isinstance(answer, PlanGrid):
+            _report_grid(answer, facts, given)
+        else:
+            _report(answer, study, facts, given, shared["executor"])
 
 
-def _pilot(file: Path | None, given: Mapping[str, Any]) -> tuple[Study | None, dict[str, Any]]:
-    source = click.get_current_context().get_parameter_source
-    used = [n for n in (*_OF_A_FIT, *_OF_A_SKELETON) if source(n) != ParameterSource.DEFAULT]
-    if file is None:
-        if used:
-            raise click.UsageError(f"--{used[0]} describes a table. Name its file as well.")
-        return None, {}
-    if stray := [name for name in used if (name in _OF_A_SKELETON) != bool(given["method"])]:
-        relation = "does not go with" if given["method"] else "needs"
-        raise click.UsageError(f"--{stray[0]} {relation} --method.")
-    found: Any
-    if given["method"]:
-        reading = options.reading(given) | {"seed": given["seed"]}
-        settings = options.parsed(SkeletonSettings, given)
-        found = learn_skeleton(
-            file, columns=options.names_in(given["columns"]), **reading, **settings
-        )
-    else:
-        found = fit_file(str(file), given)
-    return found.study(), {"n_have": found.n_used, "notes": [found.assumption, *found.notes]}
-
-
-def _report(answer: Plan, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    _echo(answer.to_dict(), str(answer), facts, given)
+def _report(
+    answer: Plan, study: Study, facts: dict[str, Any], given: Mapping[str, Any], executor: Where
+) -> None:
+    seed, content, text = given["seed"], answer.to_dict(), str(answer)
+    checks = inquiry.answer(ask_checks(study, answer.target, answer.n, seed), executor, None)
+    if checks.sentences:
+        assert isinstance(study, TestedRegression)
+        content["checks"] = checks.to_dict()
+        said = [answer.finding, study.hopeless, *checks.sentences, study.assumption]
+        text = "\n".join(filter(None, said))
+    pilot.echo(content, text, facts, given["as_json"])
+    if given["report"]:
+        search = given["precision"], given["max_n"]
+        write_up = ask_justification(of_a_regression(study), answer.target, seed, *search)
+        page = inquiry.answer(write_up, executor, None).to_html()
+        output.write(given["report"], page.encode(), "--report")
     output.write_tables(given, pd.DataFrame([answer.to_row()]), answer.rows)
     _say_whose_rows(answer, given)
     if given["plot"]:
         output.write_chart(given["plot"], plan_chart(answer), "--plot")
 
 
-def _report_grid(answer: PlanGrid, facts: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+def _report_grid(answer: PlanGrid, facts: dict[str, Any], given: Mapping[str, Any]) -> None:
     summary, against = answer.summary(), given["against"] or answer.numeric()[0]
     exponents = answer.compared.exponents(against)
     laws = "" if exponents.empty else f"\n\nFitted power laws\n{output.readable(exponents)}"
     content = _tables(answer, against)
     if answer.compared is not answer:
         content["compared"] = _tables(answer.compared, against)
-    _echo(content, f"{answer}{laws}", facts, given)
+    pilot.echo(content, f"{answer}{laws}", facts, given["as_json"])
     output.write_tables(given, summary, answer.rows)
     _say_whose_rows(answer.plans[0], given)
     if given["plot"]:
@@ -165,14 +164,3 @@ def _say_whose_rows(answer: Plan | None, given: Mapping[str, Any]) -> None:
             f"For them all, add --estimators {','.join(keys)}.",
             err=True,
         )
-
-
-def _echo(
-    content: dict[str, Any], text: str, facts: Mapping[str, Any], given: Mapping[str, Any]
-) -> None:
-    if given["as_json"]:
-        options.echo_json({**content, **facts})
-    else:
-        lead = f"You have {facts['n_have']:,} rows. " if facts else ""
-        notes = [note for note in facts.get("notes", []) if note not in text]
-        click.echo("\n".join([lead + text, *notes]))

@@ -1,6 +1,7 @@
 """Commands that have an option for each setting of each study, a plug-in's included."""
 
 import itertools
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ class _Offer:
 class StudyCommand(click.Command):
     """Loads the plug-ins before it reads the other options, since they add to those."""
 
+    def __init__(self, *args: Any, only: type[Study] | None = None, **keywords: Any) -> None:
+        """`only` is the family that the command is for, if it is not for all."""
+        super().__init__(*args, **keywords)
+        self._only = only
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         files = [Path(arg) for arg in args if arg.lower().endswith(config.SUFFIX)]
         paths = _typed("--plugin", args) or [p for f in files for p in config.plugins_in(f)]
@@ -41,7 +47,18 @@ class StudyCommand(click.Command):
             loaded += load_plugin(path)
         families = tuple(filter(is_built_in, Study.available().values()))
         ctx.meta[__name__] = self._offer([s for s in loaded if not issubclass(s, families)])
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, self._with_numbers_set(args))
+
+    def _with_numbers_set(self, args: list[str]) -> list[str]:
+        """Read `--intercept -1` as a study's setting, though alone it is a table's flag."""
+        flags = {each.opts[0] for each in self.params if getattr(each, "secondary_opts", None)}
+        words = list(args)
+        for i, arg in reversed(list(enumerate(args))):
+            flag, joined, value = arg.partition("=")
+            value = value if joined else "".join(args[i + 1 : i + 2])
+            if flag in flags and re.fullmatch(r"[-+]?\.?\d[-+\d.,e]*", value):
+                words[i : i + 2 - len(joined)] = ["--set", f"{flag[2:]}={value}"]
+        return words
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         offer: _Offer = ctx.meta.get(__name__) or self._offer([])
@@ -51,6 +68,7 @@ class StudyCommand(click.Command):
         declared: dict[str, Parameter] = {}
         for study in Study.available().values():
             declared = declared | study.declared() | declared
+        own = own or ([self._only] if self._only else [])
         shown = {name: setting for study in own for name, setting in study.declared().items()}
         taken = {name for each in self.params for name in (each.name, *each.opts)} | {"--help"}
         settings = {
@@ -76,12 +94,22 @@ def study_and_grid(
     texts = {name: given[name] for name in offer.settings if given[name] is not None}
     if pilot and given["study"]:
         raise click.UsageError("A table makes a study of its own. Leave out --study.")
-    study = pilot or _chosen(given["study"], offer.own, set(texts))()
+    parts = dict(sorted((p.partition("=")[::2] for p in given["parts"]), key=lambda p: p[0]))
+    named = {*texts, *(key for key in parts if "." not in key)}
+    named |= {"alpha"} if given.get("power") else set()  # power calls for a study with a test
+    study = pilot or _chosen(given["study"], offer.own, named)()
     for name in texts.keys() - study.declared().keys():
         flag = options.as_flag(name, None)
         raise SettingError(f"{flag} does not apply to a {study.family} study. Leave it out.")
-    texts |= dict(sorted((p.partition("=")[::2] for p in given["parts"]), key=lambda p: p[0]))
-    for name in study.declared().keys() - {*offer.settings, *texts, "epsilon", "f1"}:
+    texts |= parts
+    for name in study.declared().keys() - {
+        *offer.settings,
+        *texts,
+        "epsilon",
+        "f1",
+        "power",
+        "intercept",
+    }:
         if pilot is None:
             flag = options.as_flag(name, None)
             warnings.warn(

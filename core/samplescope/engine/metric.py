@@ -27,6 +27,8 @@ class Metric:
         Where the page's slider for its target starts.
     steady
         Whether more samples never hurt it. If so, a plan does not look beyond its answer.
+    mean_label
+        What its mean over trials is called, if that has a name of its own, such as "Power".
 
     Examples
     --------
@@ -42,6 +44,7 @@ class Metric:
     best: float | None = None
     typical: float | None = None
     steady: bool = False
+    mean_label: str = ""
 
     def __post_init__(self) -> None:
         worst = float(self.worst)

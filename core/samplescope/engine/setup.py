@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from samplescope.engine.grid import Point
@@ -60,7 +60,7 @@ class Setup:
                 }
                 for p in self.points
             ],
-            "targets": [asdict(target) for target in self.targets],
+            "targets": [target.to_dict() for target in self.targets],
         } | ({"code": self.code, "described": describe(self.study)} if self.code else {})
 
     @classmethod
@@ -101,7 +101,7 @@ class Setup:
         yield "the grid", self.varied
         for name in self.varied:
             yield name, list(dict.fromkeys(point.at[name] for point in self.points))
-        settings = [point.study.to_dict() for point in self.points]
+        settings = [point.study.fixing_rows(self.metrics) for point in self.points]
         for name in settings[0]:
             values = {json.dumps(each[name]): each[name] for each in settings}
             label = f"the setting {name}" if name in self.varied else name

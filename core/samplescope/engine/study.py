@@ -230,6 +230,22 @@ class Study(Settings):
         """What a plan should say that it takes for granted, beyond the settings. Often nothing."""
         return ""
 
+    def assumption_for(self, metric: str, success_rate: float) -> str:
+        """Return `assumption`, with whatever else qualifies a plan for this target."""
+        return self.assumption
+
+    def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
+        """Return words for a target, to follow "100 samples reach", or else leave the usual."""
+        return ""
+
+    def typical_bounds(self) -> Mapping[str, float]:
+        """Return where the target's slider starts, for metrics in the units of a user's table."""
+        return {}
+
+    def fixing_rows(self, metrics: Sequence[str]) -> dict[str, Any]:
+        """Return the part of `to_dict` that must match for rows of these metrics to be pooled."""
+        return self.to_dict()
+
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         """Return a quicker way to the very scores that the three verbs give, if there is one.
 

@@ -1,7 +1,8 @@
 """What a plan aims for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from samplescope.engine.metric import Metric
 from samplescope.engine.study import Study
@@ -20,6 +21,8 @@ class Target:
     success_rate: float
     higher_is_better: bool
     description: str
+    wording: str = ""
+    """The study's own words for the whole target, if it has any."""
 
     @classmethod
     def of(
@@ -38,28 +41,40 @@ class Target:
         if not isinstance(metric, str) or metric not in study.metrics:
             raise SettingError(
                 f"metric must be one of {', '.join(study.metrics)}; got {short_repr(metric)}."
+                + ask_for_a_term(study) * (metric in ("detected", "half_width"))
             )
         kind = study.metrics[metric]
         upward = bool(kind.higher_is_better) if bound is None else at_most is None
         threshold = _usual_bound(study, metric) if bound is None else _checked(kind, bound, upward)
-        words = f"{kind.label} {'≥' if upward else '≤'} {threshold:g}"
+        words = kind.event if kind.is_event else f"{kind.label} {'≤≥'[upward]} {threshold:g}"
         success_rate = number("success_rate", success_rate, 0.01, 0.999)
-        return cls(metric, threshold, success_rate, upward, kind.event if kind.is_event else words)
+        own = study.word_goal(metric, threshold, success_rate) if isinstance(study, Study) else ""
+        return cls(metric, threshold, success_rate, upward, words, own)
 
     @property
     def goal(self) -> str:
         """The target in words."""
-        return f"{self.description} in {self.success_rate * 100:g}% of trials"
+        return self.wording or f"{self.description} in {self.success_rate * 100:g}% of trials"
 
     @property
     def keyword(self) -> str:
         """The keyword of `plan` that gives its threshold."""
         return _keyword(self.higher_is_better)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return JSON-ready keywords from which the constructor rebuilds it."""
+        return {name: value for name, value in asdict(self).items() if name != "wording" or value}
+
     def successes(self, rows: Iterable[Row]) -> int:
         """Count the rows that reach the threshold. One with no score does not."""
         sign = -1 if self.higher_is_better else 1
         return sum(sign * row[self.metric] <= sign * self.threshold for row in rows)
+
+
+def ask_for_a_term(study: Study | type[Study]) -> str:
+    """Say how a study that was made from a table comes to have a test."""
+    advice = f" For power or an interval's width, make the study with {option('term')}."
+    return advice * study.needs_data
 
 
 def _keyword(upward: bool) -> str:
@@ -82,9 +97,11 @@ def _usual_bound(study: Study | type[Study], metric: str) -> float:
     if name == metric and bound is not None:
         return bound
     sides = [False, True] if kind.higher_is_better is None else [kind.higher_is_better]
+    own = study.typical_bounds().get(metric) if isinstance(study, Study) else None
+    example = float(f"{own:.1g}") if own else kind.typical or 0.1
     raise SettingError(
         f"A target for {metric} needs a bound. Use "
-        f"{' or '.join(option(_keyword(side), kind.typical or 0.1) for side in sides)}, say."
+        f"{' or '.join(option(_keyword(side), example) for side in sides)}, say."
         + " If it is yes or no, have the score return a bool."
         * (len(sides) > 1)
     )

@@ -58,6 +58,11 @@ class Experiment:
         """The experiment as bytes that any executor can ship, a user's own code included."""
         return UserCode([self.study]).pickled((self.study, self.seed, self.metrics))
 
+    @property
+    def payload_size(self) -> int:
+        """The bytes that `payload` holds, once it has been made."""
+        return len(vars(self).get("payload", b""))
+
     def identity(self) -> Hashable:
         """Return a key that is equal for experiments with equal rows."""
         return self.study.identity(), UserCode([self.study]).digest, self.seed, self.metrics

@@ -2,6 +2,6 @@
 
 # isort: off
 import samplescope.families.generative.view
-import samplescope.families.generative.pilot.view
 import samplescope.families.networks.view
+import samplescope.families.regression.view
 import samplescope.families.functions.study  # noqa: F401

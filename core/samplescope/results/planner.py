@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from samplescope.engine.inquiry import Ask, Inquiry
 from samplescope.engine.search import Search
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.target import Target
-from samplescope.engine.trials import Row
+from samplescope.engine.trials import Experiment, Row
 from samplescope.results.plan import Plan
 from samplescope.settings.validation import number, whole_number
 
@@ -30,7 +31,8 @@ class Planner:
         max_trials: int = DEFAULT_MAX_TRIALS,
     ) -> None:
         largest = study.largest_n
-        self.target, self._assumption = target, study.assumption
+        self.target = target
+        self._assumption = study.assumption_for(target.metric, target.success_rate)
         self._failed: dict[int, int] = {}
         self.search = Search(
             target.success_rate,
@@ -49,6 +51,13 @@ class Planner:
             {n: len(some) for n, some in rows.items()},
             {n: self.target.successes(some) for n, some in rows.items()},
         )
+
+    def inquire(self, experiment: Experiment) -> Inquiry[Plan]:
+        """Ask for an experiment's trials until the search ends."""
+        while wanted := self.search.wanted():
+            rows = yield [Ask(experiment, n, count) for n, count in wanted.items()]
+            self.record(dict(zip(wanted, rows, strict=True)))
+        return self.answer()
 
     def replay(self, rows: Iterable[Row]) -> None:
         """Advance the search for as long as these rows hold the trials that it wants."""

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from samplescope.engine.executors import Where
@@ -19,7 +20,7 @@ from samplescope.engine.run_file import new_run
 from samplescope.engine.runner import Runner, start_run
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import Study
-from samplescope.engine.target import Target
+from samplescope.engine.target import Target, ask_for_a_term
 from samplescope.errors import SettingError
 from samplescope.results.plan_grid import EVERY_ESTIMATOR, Plan, PlanGrid
 from samplescope.results.planner import (
@@ -40,14 +41,17 @@ _SHORTHANDS = {"epsilon": ("tv", "at_most", 1e-6, 0.999), "f1": ("f1", "at_least
 
 _COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
 
+DEFAULT_SUCCESS_RATE = 0.9
+
 Values = float | Iterable[float]
 
 
 def plan(
     study: Study,
     epsilon: Values | None = None,
-    success_rate: Values = 0.9,
+    success_rate: Values = DEFAULT_SUCCESS_RATE,
     *,
+    power: Values | None = None,
     metric: str | None = None,
     at_most: Values | None = None,
     at_least: Values | None = None,
@@ -66,7 +70,7 @@ def plan(
     """Find the smallest sample size at which a study usually meets a target.
 
     A target is a metric with a bound, or a yes/no metric alone. With none given it is the study's
-    own: TV ≤ 0.05 for a generative model, and exact recovery for a network.
+    own: TV ≤ 0.05 for a generative model, exact recovery for a network, and detection for a test.
 
     Parameters
     ----------
@@ -76,6 +80,8 @@ def plan(
         Short for `metric="tv", at_most=epsilon`: the largest total-variation error to accept.
     success_rate
         The share of simulated trials that must meet the target. For a test, that is its power.
+    power
+        Short for `success_rate=power` on the study's yes/no metric, such as `detected`.
     metric
         The score that the target is about, from `study.metrics`.
     at_most
@@ -126,7 +132,7 @@ def plan(
     """
     bounds = {"epsilon": epsilon, "f1": f1, "at_most": at_most, "at_least": at_least}
     aims = bounds | {"success_rate": success_rate, "estimator": estimator}
-    aims |= {"metric": metric, "exact": exact}
+    aims |= {"power": power, "metric": metric, "exact": exact}
     setup = plan_setup(study, aims, seed, vary)
     planners = planners_of(setup, precision, max_n, max_trials)
     run = new_run(
@@ -177,14 +183,15 @@ def plan_setup(study: Study, aims: Mapping[str, Any], seed: int, vary: Mapping[s
     check_is_study(study)
     aims = {name: value for name, value in aims.items() if value is not None}
     # A study of one's own may well have an epsilon, as in differential privacy.
-    vary = {**vary, **{n: aims.pop(n) for n in _SHORTHANDS if n in aims and n in study.declared()}}
+    own = [name for name in (*_SHORTHANDS, "power") if name in aims and name in study.declared()]
+    vary = {**vary, **{name: aims.pop(name) for name in own}}
     axes = {n: listed(n, v) for n, v in aims.items() if is_several(v) and n != "metric"}
     cells = {}
     for point, *values in itertools.product(grid_points(study, vary), *axes.values()):
         aim = aims | dict(zip(axes, values, strict=True))
-        target = _target(study, aim)
         variant = _only(point.study, aim.get("estimator"))
         variant.check()
+        target = target_of(variant, aim)
         at = point.at | {
             _COLUMNS.get(n, n): str(aim[n]) if n == "estimator" else float(aim[n]) for n in axes
         }
@@ -193,7 +200,8 @@ def plan_setup(study: Study, aims: Mapping[str, Any], seed: int, vary: Mapping[s
     return Setup.of(study, seed, study.with_metrics([targets[0].metric]), points, targets)
 
 
-def _target(study: Study, aim: Mapping[str, Any]) -> Target:
+def target_of(study: Study, aim: Mapping[str, Any]) -> Target:
+    """Return the target that some of `plan`'s keywords state, each with one value."""
     metric, bounds = aim.get("metric"), {n: aim[n] for n in ("at_most", "at_least") if n in aim}
     short = [name for name in _SHORTHANDS if name in aim] + ["exact"] * bool(aim.get("exact"))
     for name in short:
@@ -209,7 +217,19 @@ def _target(study: Study, aim: Mapping[str, Any]) -> Target:
                 f"one of {', '.join(study.metrics)}."
             )
         metric, bounds = meant, {side: number(name, aim[name], low, high)} if side else {}
-    return Target.of(study, metric, **bounds, success_rate=aim["success_rate"])
+    if "power" not in aim:
+        return Target.of(study, metric, **bounds, success_rate=aim["success_rate"])
+    if bounds or not np.array_equal(aim["success_rate"], DEFAULT_SUCCESS_RATE):
+        raise SettingError(
+            f"{option('power')} is a whole target. Leave out the bound and the success rate."
+        )
+    events = [name for name, each in study.metrics.items() if each.is_event]
+    if (metric := metric or next(iter(events), "")) not in events:
+        raise SettingError(
+            f"Power is the chance of a yes/no metric, and {metric or 'this study'} "
+            f"{'is' if metric else 'has'} none.{ask_for_a_term(study) * (not events)}"
+        )
+    return Target.of(study, metric, success_rate=number("power", aim["power"], 0.01, 0.999))
 
 
 def _search(planners: Sequence[Planner], runner: Runner, progress: bool | None) -> None:

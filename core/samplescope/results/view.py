@@ -1,7 +1,7 @@
 """How the explorer shows a study. A family subclasses `View` to add its theory and pictures."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -13,6 +13,7 @@ from samplescope.charts.curves import Curve
 from samplescope.charts.marks import Chart, Mark
 from samplescope.charts.theory import curves_for, theory_lines
 from samplescope.engine.grid import check_is_study
+from samplescope.engine.inquiry import Inquiry
 from samplescope.engine.names import column_of
 from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import CONVERGED, Estimator, Study
@@ -34,6 +35,9 @@ FITTED = (
 Remedy = tuple[str, Mapping[str, Any]]
 """The label of a button that makes an idle setting matter, and the settings that it changes."""
 
+WriteUp = Callable[[], str]
+"""Gives an HTML page. It is for a worker to call, since drawing takes a while."""
+
 
 @dataclass(frozen=True)
 class SoFar:
@@ -51,6 +55,12 @@ class SoFar:
     n_needed: int | None
     later: Callable[[Study, str, Callable[[], Any]], Any]
     """Has a worker make a slow call about a study, under a name. It gives None until then."""
+
+    inquire: Callable[[Hashable, Callable[[], Inquiry[Any]]], Any]
+    """Has the workers run a further inquiry, under a key. It gives None until that has ended."""
+
+    ended: bool
+    """Whether the search for `n_needed` has ended. That is then None only if it is not reached."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +100,13 @@ class View(Settings):
     axes: ClassVar[Mapping[str, Sequence[float]]] = {"n": (10, 1000)}
     """The values along each horizontal axis; for n, the usual ends."""
 
+    sizes_per_decade: ClassVar[int] = 3
+    overshoot: ClassVar[int] = 1
+    """The curve goes on to this many times the answer."""
+
+    has_write_up: ClassVar[bool] = False
+    """Whether the page offers `write_up` as a report."""
+
     target_keys: ClassVar[Mapping[str, str]] = {}
     """The setting that bounds each metric. One is declared for any metric that has none."""
 
@@ -120,7 +137,8 @@ class View(Settings):
         check_is_study(study)
         fitting = [view for view in registry.registered(cls) if isinstance(study, view.study_class)]
         kind = max(fitting, key=lambda view: len(view.study_class.__mro__), default=cls)
-        view: Self = _completed(kind, type(study))(**values)
+        typical = tuple((name, float(f"{v:.1g}")) for name, v in study.typical_bounds().items())
+        view: Self = _completed(kind, type(study), typical)(**values)
         return view
 
     @property
@@ -155,11 +173,10 @@ class View(Settings):
             names.append(cls.target_keys[name])
         return list(dict.fromkeys(names))
 
-    def target(self) -> Target:
-        """Return what the headline's n must reach."""
-        return Target.of(
-            self.study_class, self.metric, success_rate=self.success_rate, **self._aim()
-        )
+    def target(self, study: Study | None = None) -> Target:
+        """Return what the headline's n must reach, in a study's own words if it is given."""
+        about = study or self.study_class
+        return Target.of(about, self.metric, success_rate=self.success_rate, **self._aim())
 
     def inactive(self) -> dict[str, str]:
         if curves_for(self.study_class, self.metric):
@@ -222,6 +239,10 @@ class View(Settings):
         ]
         return TrialReport(text, table=pd.DataFrame(scores, columns=["Metric", "Score"]))
 
+    def write_up(self, study: Study) -> Inquiry[WriteUp]:
+        """Gather what a report on the plan needs."""
+        raise NotImplementedError
+
     @classmethod
     def _on_definition(cls) -> None:
         if "study_class" in vars(cls) and "metric" not in vars(cls):
@@ -240,7 +261,7 @@ class View(Settings):
 
 
 @functools.lru_cache(maxsize=64)
-def _completed(view: type[View], study: type[Study]) -> Any:
+def _completed(view: type[View], study: type[Study], typical: tuple[tuple[str, float], ...]) -> Any:
     """Subclass a view, to add the settings that depend on the class of the study."""
     settings = study.declared()
     own = [name for name in settings if name not in view.study_class.declared()]
@@ -263,7 +284,7 @@ def _completed(view: type[View], study: type[Study]) -> Any:
         ),
     }
     for name in (name for name in bounded if name not in view.target_keys):
-        body[keys[name]] = declare.target_parameter(study, name)
+        body[keys[name]] = declare.target_parameter(study, name, dict(typical).get(name))
     if any(study.metrics[name].higher_is_better is None for name in bounded):
         body["direction"] = param.Selector(
             default="at_most",

@@ -72,12 +72,12 @@ def target_key(metric: str) -> str:
     return re.sub(r"\W+", "_", f"{metric}_target").lstrip("_")
 
 
-def target_parameter(study: type[Study], name: str) -> "param.Number[float]":
+def target_parameter(study: type[Study], name: str, own: float | None) -> "param.Number[float]":
     """Declare the bound on a metric, with a slider around the value that is usual for it."""
     metric = study.metrics[name]
     usual = dict([study.default_target or (name, None)]).get(name)
     guess = 0.9 if metric.higher_is_better else 0.1
-    start = next(value for value in (usual, metric.typical, guess) if value is not None)
+    start = next(value for value in (own, usual, metric.typical, guess) if value is not None)
     return param.Number(
         start,
         softbounds=_slider_ends(metric, start),

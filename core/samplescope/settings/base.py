@@ -4,7 +4,7 @@ import difflib
 import inspect
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -37,6 +37,15 @@ class Extras:
 
     def __bool__(self) -> bool:
         return bool(self.arguments or self.keywords or self.attributes)
+
+
+@dataclass(frozen=True)
+class Stops:
+    """Where a slider can stand, and the place and the name of its setting's automatic value."""
+
+    values: Sequence[float]
+    automatic: float
+    automatic_label: str
 
 
 class _SettingsType(ParameterizedABCMetaclass):
@@ -139,6 +148,10 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
     def inactive(self) -> dict[str, str]:
         """Return the settings that have no effect at present, each with the reason."""
         return {}
+
+    def slider_stops(self, name: str) -> Stops | None:
+        """Return a number's stops, if they depend on this object and not on the declaration."""
+        return None
 
     def options(self) -> Iterator["Option"]:
         """Yield the chosen options, which have settings of their own."""

@@ -1,5 +1,7 @@
 """A table that has been read, whose columns are interpreted when they are asked for."""
 
+import contextlib
+import copy
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -90,6 +92,21 @@ class Table:
             " ".join([fault, f"Its columns are {listed(self.columns)}.", *self._notes])
         )
 
+    def has(self, name: str) -> bool:
+        """Whether `resolve` finds a column."""
+        with contextlib.suppress(TableError):
+            return bool(self.resolve(name))
+        return False
+
+    def with_numbers(self, name: str, values: Array) -> "Table":
+        """Return the table with a column that is computed, in which only NaN means missing."""
+        table = copy.copy(self)
+        table._columns = self._columns | {name: Column.of_numbers(values)}
+        table._variables = {n: each for n, each in self._variables.items() if n != name}
+        table._na_values = self._na_values | {name: []}
+        table._not_missing = self._not_missing | {name: []}
+        return table
+
     def is_numeric(self, name: str) -> bool:
         return self[name].is_numeric
 
@@ -119,8 +136,8 @@ class Table:
         for name, count in Counter(names).items():
             if count > 1:
                 numbered = (f"{name} ({k})" for k in range(1, count + len(taken) + 1))
-                copies = [copy for copy in numbered if copy not in taken][:count]
-                for copy in copies:
-                    result[result.index(name)] = copy
+                copies = [each for each in numbered if each not in taken][:count]
+                for each in copies:
+                    result[result.index(name)] = each
                 self._notes.append(f"{count} columns share a name and are now {listed(copies)}.")
         return result

@@ -9,7 +9,8 @@ from weakref import WeakValueDictionary
 from samplescope.engine.trial_log import TrialLog, TrialsSoFar
 from samplescope.engine.trials import Batch, Experiment, Row
 
-MAX_ROWS = 200_000  # about 90 MB
+MAX_ROWS = 200_000
+ROW_BYTES = 450
 MEMO_ROWS = 200  # a memo or an empty log is charged as this many rows
 MAX_MEMOS = 32
 
@@ -28,7 +29,8 @@ class CachedLog(TrialLog):
     @property
     def size(self) -> int:
         """The memory held, in rows."""
-        return self._rows + MEMO_ROWS * (1 + len(self.memos))
+        held = self.experiment.payload_size // ROW_BYTES  # a pilot's rows, say
+        return self._rows + held + MEMO_ROWS * (1 + len(self.memos))
 
     def record(self, n: int, batch: Batch) -> None:
         super().record(n, batch)

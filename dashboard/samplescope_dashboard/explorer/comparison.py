@@ -1,5 +1,6 @@
 """A snapshot of the settings on a page, and the curves that they call for."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,8 +16,11 @@ from samplescope_dashboard.explorer.live_curve import LiveCurve
 from samplescope_dashboard.explorer.live_plan import LivePlan
 from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, other_curves
 
-SIZES = [round(10 ** (step / 3)) for step in range(16)]
-"""Curves use these n alone, so that a longer curve reuses a shorter one's trials."""
+
+@functools.cache
+def curve_sizes(per_decade: int) -> list[int]:
+    """Return the only n that curves use, so that a longer curve reuses a shorter one's trials."""
+    return sorted({round(10 ** (step / per_decade)) for step in range(5 * per_decade + 1)})
 
 
 class Comparison:
@@ -29,7 +33,7 @@ class Comparison:
         self.study, self.view = subject.study.replace(), view.replace()
         self.subject = replace(subject, study=self.study)
         self.study.checked_n(view.n)
-        self.target = view.target()
+        self.target = view.target(self.study)
         self.varied: Varied = {} if view.axis == "n" else {view.axis: view.axes[view.axis]}
         self.current = self.subject.one_estimator_each()
         pinned = (each for pin in pins for each in pin.one_estimator_each())
@@ -65,9 +69,12 @@ class Comparison:
         for plan in (search.plan for search in self.searches):
             if plan and plan.n:
                 needed += [plan.n, plan.fall.n if plan.fall else plan.n]
-        low = max(n for n in SIZES if n <= min(needed))
-        high = min(n for n in SIZES if n >= max(needed))
-        return [n for n in SIZES if low <= n <= high]
+        sizes = curve_sizes(self.view.sizes_per_decade)
+        # A curve that ended at its answer would not show what more samples bring.
+        beyond = [min(self.view.overshoot * n, sizes[-1]) for n in needed[3:]]
+        low = max(n for n in sizes if n <= min(needed))
+        high = min(n for n in sizes if n >= max(needed + beyond))
+        return [n for n in sizes if low <= n <= high]
 
     def live_curves(self) -> list[LiveCurve]:
         """Return the curves, labelled by what differs. Points over the size limits are left out."""

@@ -1,7 +1,7 @@
 """The live explorer: controls, a streaming curve, a headline and one concrete trial."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from samplescope.charts.curves import Curve
 from samplescope.charts.marks import Axis, Chart, Mark
+from samplescope.engine.inquiry import Inquiry
 from samplescope.engine.study import Study
 from samplescope.results.view import SoFar, View
 from samplescope.results.view_settings import MAX_TRIALS
@@ -21,6 +22,7 @@ from samplescope_dashboard.explorer.controls import controls_of
 from samplescope_dashboard.explorer.live import Draw, Live
 from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart, metric_axis
 from samplescope_dashboard.explorer.python import explorer_python
+from samplescope_dashboard.explorer.report_button import ReportButton
 from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.subjects import Subject, labels, other_curves
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
@@ -78,6 +80,9 @@ class Explorer(Live):
         self.trial = TrialPanel(screen, self.view)
         self.controls = controls_of(study, self.view, self.hidden, self._gesture)
         main, notes = Box(self.notice, self._headline, self.chart), Box(self.progress, self._facts)
+        self._report = ReportButton(screen, study, self.view) if self.view.has_write_up else None
+        if self._report:
+            notes.append(self._report)
         self.layout = Workbench(self.controls, main, notes, self.trial.view, self.view.trial_beside)
         watch(study, self._settings_changed)
         watch(self.view, self._settings_changed)
@@ -119,6 +124,15 @@ class Explorer(Live):
         if self.snapshot is not None and len(chart.table):
             chart = replace(chart, table=headline.with_answers(chart.table, self.snapshot))
         return super().for_export(chart)
+
+    def close(self) -> None:
+        """Stop for good, and leave the page's exports."""
+        self.suspend()
+        if self._report:
+            self._report.cancel()
+        own = list(self.layout.walk())
+        self.screen.charts[:] = [chart for chart in self.screen.charts if chart not in own]
+        self.screen.sources.remove(self)
 
     def more_trials(self) -> None:
         """Double the trials. Those already run are kept."""
@@ -167,7 +181,7 @@ class Explorer(Live):
                 place for live_curve in snapshot.live_curves for place in live_curve.places.values()
             ]
             jobs.want([*places, *comparison.at_marker], comparison.view.trials)
-            marks, facts = comparison.view.annotate(_so_far(snapshot, jobs))
+            marks, facts = comparison.view.annotate(_so_far(snapshot, jobs, self.stopped))
             yield partial(self._draw, snapshot, marks, facts, jobs)
 
     def _draw(self, snapshot: Snapshot, marks: list[Mark], facts: list[str], jobs: RunJobs) -> None:
@@ -225,7 +239,7 @@ class Explorer(Live):
         return replace(self._ghost.curves[0], label=label)
 
 
-def _so_far(snapshot: Snapshot, jobs: RunJobs) -> SoFar:
+def _so_far(snapshot: Snapshot, jobs: RunJobs, stopped: bool) -> SoFar:
     comparison, focus = snapshot.comparison, snapshot.comparison.focus
     places = dict(sorted(snapshot.live_curves[0].places.items()))
     logs = {id(place.log.experiment.study): place.log for place in places.values()}
@@ -234,11 +248,16 @@ def _so_far(snapshot: Snapshot, jobs: RunJobs) -> SoFar:
         log = logs.get(id(study), comparison.logs[0])
         return jobs.result((name, log), Memo(TrialsAt(log, THEORY_ROWS), name, call))
 
+    def inquire(key: Hashable, ask: Callable[[], Inquiry[Any]]) -> Any:
+        if not stopped:
+            jobs.inquire(comparison.logs[focus], key, ask)
+        return comparison.logs[focus].memos.get(key)
+
+    ended = comparison.searches[focus].finished
     points = {x: (place.log.experiment.study, place.n) for x, place in places.items()}
     rows, curve = snapshot.live_curves[focus].rows, snapshot.curves[focus]
-    return SoFar(
-        comparison.study, points, rows, curve, comparison.whose(focus), snapshot.final_n, later
-    )
+    whose, n = comparison.whose(focus), snapshot.final_n
+    return SoFar(comparison.study, points, rows, curve, whose, n, later, inquire, ended)
 
 
 def _same_curve(one: Comparison, other: Comparison) -> bool:

@@ -98,10 +98,10 @@ def at_marker(snapshot: Snapshot) -> list[str]:
         share = target.successes(rows) / len(rows)
         (mean,) = Curve.of("", {view.n: rows}, view.metric)["mean"]
         average = "" if metric.is_event or math.isnan(mean) else f"mean {metric.label} {mean:.3g}; "
-        text = (
-            f"Simulated at n = {view.n:,}{comparison.whose(i)}: {average}"
-            f"{share:.0%} of {len(rows):,} trials reach {target.description}."
-        )
+        found = f"{average}{share:.0%} of {len(rows):,} trials reach {target.description}"
+        if metric.is_event and metric.mean_label:
+            found = f"{metric.mean_label.lower()} {share:.0%}, in {len(rows):,} trials"
+        text = f"Simulated at n = {view.n:,}{comparison.whose(i)}: {found}."
         if plan and not plan.provisional and share >= target.success_rate:
             too_few = plan.interval is None or view.n < plan.interval[0]
             text += AT_ODDS.format(plan.trials) if too_few else ""

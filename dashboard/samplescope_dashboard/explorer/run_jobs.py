@@ -1,10 +1,12 @@
 """What one run has asked of the workers, and when it is worth redrawing."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Hashable, Iterable
+from collections.abc import AsyncIterator, Callable, Collection, Hashable, Iterable
 from typing import Any
 
-from samplescope_dashboard.compute.cache import TrialsAt
+from samplescope.engine.inquiry import Inquiry
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
+from samplescope_dashboard.compute.inquiries import pursue
 from samplescope_dashboard.compute.jobs import Job, Trials, Urgency
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.ui.progress import Progress
@@ -27,6 +29,7 @@ class RunJobs:
         self._futures: dict[Hashable, Awaited] = {}
         self._urgent: dict[Urgency, list[Awaited]] = {each: [] for each in Urgency}
         self._trials: dict[TrialsAt, int] = {}
+        self._inquiries: set[Hashable] = set()
         self._activity = "Finishing"
         self._complete = False
         self._count: tuple[int, int, str] | None = None
@@ -65,6 +68,18 @@ class RunJobs:
         self._futures[task] = task
         self._complete = False
         self._activity = activity
+
+    def inquire(self, log: CachedLog, key: Hashable, ask: Callable[[], Inquiry[Any]]) -> None:
+        """Run an inquiry, once, and leave its answer among the log's memos."""
+
+        async def remember() -> None:
+            found = await pursue(self._client, ask())
+            with self._client.pool.lock:
+                log.remember(key, found)
+
+        if key not in log.memos and (log, key) not in self._inquiries:
+            self._inquiries.add((log, key))
+            self.follow("Checking the answer", asyncio.create_task(remember()))
 
     def count(self, done: int, total: int, unit: str) -> None:
         """Report progress in some other unit than trials."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.pages import explore, figures, grids, networks, saved, why
+from samplescope_dashboard.pages import explore, figures, grids, networks, power, saved, why
 from samplescope_dashboard.pages.your_data import page as your_data
 from samplescope_dashboard.ui.screen import Screen
 
@@ -22,6 +22,7 @@ PAGES = {
     "why": PageEntry("Why it works", why.build),
     "figures": PageEntry("Figures", figures.build),
     "networks": PageEntry("Networks", networks.build),
+    "power": PageEntry("Power", power.build),
     "data": PageEntry("Your data", your_data.build),
     "grids": PageEntry("Grids", grids.build),
     "saved": PageEntry("Saved runs", saved.build),

@@ -18,7 +18,7 @@ from samplescope.settings.base import Settings
 from samplescope.settings.choices import Choice
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.explorer.comparison import SIZES
+from samplescope_dashboard.explorer.comparison import curve_sizes
 from samplescope_dashboard.explorer.live import Draw
 from samplescope_dashboard.explorer.live_figure import FigureSource
 from samplescope_dashboard.explorer.run_jobs import RunJobs
@@ -57,7 +57,7 @@ STEPS = {
         "changes the distribution. That is why the guarantee is stated in TV.",
     ),
 }
-XS = SIZES[3:13]
+XS = curve_sizes(3)[3:13]
 
 
 class WhyView(Settings):

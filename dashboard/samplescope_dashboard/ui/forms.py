@@ -45,7 +45,9 @@ class Control(Box):
     ) -> None:
         self._settings, self._name, self._hidden, self._gesture = settings, name, hidden, gesture
         self._parameter = settings.declared()[name]
-        self._field = field_for(self._parameter, getattr(settings, name))
+        self._field = field_for(
+            self._parameter, getattr(settings, name), settings.slider_stops(name)
+        )
         self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
         self._hint = Bar(*filter(None, [self._remedy]))
         self._syncing = False

@@ -13,7 +13,9 @@ def tag(name: str, text: str, css: str = "") -> str:
 
 def paragraphs(texts: Iterable[str], css: str = "facts") -> str:
     """Return a paragraph for each plain text."""
-    return f'<div class="{css}">{"".join(tag("p", text) for text in texts)}</div>'
+    stands_out = "notice" not in css
+    each = (tag("p", text, "notice" * (stands_out and text[:8] == "Warning:")) for text in texts)
+    return f'<div class="{css}">{"".join(each)}</div>'
 
 
 class Notice(Markup):

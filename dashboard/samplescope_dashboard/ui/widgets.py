@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import param
 
+from samplescope.settings.base import Stops
 from samplescope.settings.choices import Choice, Choices
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import CustomParameter, Parameter
@@ -74,9 +75,11 @@ class Checklist(Box):
         ]
 
 
-def field_for(parameter: Parameter, value: Any) -> Field:
+def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> Field:
     """Return a widget whose own values the parameter accepts."""
     label = parameter.label
+    if stops:
+        return _own_stops(parameter, value, stops)
     if isinstance(parameter, Choice):
         return _chooser(parameter, value)
     if isinstance(parameter, CustomParameter):
@@ -153,6 +156,17 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     return replace(_slider(compat.SteppedSlider, parameter, value, stepped), read=_labelled)
 
 
+def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field:
+    def stepped(new: float | None) -> dict[str, Any]:
+        places = {_label(v): v for v in [*stops.values, *([] if new is None else [new])]}
+        places[stops.automatic_label] = stops.automatic
+        shown = stops.automatic_label if new is None else _label(new)
+        return {"stops": sorted(places, key=places.__getitem__), "value": shown}
+
+    slider = _slider(compat.SteppedSlider, parameter, value, stepped)
+    return replace(slider, read=lambda at: None if at == stops.automatic_label else _labelled(at))
+
+
 def _slider(
     kind: Any, parameter: Parameter, value: Any, showing: Callable[[Any], dict[str, Any]]
 ) -> Field:
@@ -177,4 +191,4 @@ def _log_stops(low: float, high: float) -> list[float]:
 
 def _even_stops(low: float, high: float, step: float | None) -> list[float]:
     step = step or 10 ** math.floor(math.log10((high - low) / 20 or 1))
-    return [round(low + i * step, 10) for i in range(int((high - low) / step + 1e-9) + 1)]
+    return [round(low + i * step, 10) + 0.0 for i in range(int((high - low) / step + 1e-9) + 1)]

@@ -109,3 +109,22 @@ class Sparse(Covariates):
 
     def sample(self, n: int, k: int, rng: Generator) -> Array:
         return np.where(rng.random((n, k)) < self.density, standard_normal(rng, n, k), 0.0)
+
+
+class YesNo(Covariates):
+    """Each coordinate is 1 or 0, as for a treated group and a control group."""
+
+    title = "Yes or no"
+    _gives_way = True
+
+    share = param.Number(
+        0.5,
+        bounds=(0.001, 0.999),
+        softbounds=(0.05, 0.95),
+        step=0.05,
+        label="Share of yes",
+        doc="The chance that a coordinate is 1.",
+    )
+
+    def sample(self, n: int, k: int, rng: Generator) -> Array:
+        return (rng.random((n, k)) < self.share).astype(float)

@@ -12,10 +12,10 @@ from samplescope.arrays import Mask
 from samplescope.charts.marks import Chart
 from samplescope.engine.study import Study
 from samplescope.errors import SampleScopeError
-from samplescope.families.generative.pilot.fit_chart import fit_charts
-from samplescope.families.generative.pilot.tobit import fit
 from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
 from samplescope.families.networks.skeleton_chart import skeleton_chart
+from samplescope.families.regression.pilot.fit_chart import fit_charts
+from samplescope.families.regression.pilot.fitting import fit
 from samplescope.results.report import Report
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import Table
@@ -35,6 +35,10 @@ class Analysis:
     about_plan: str = ""
     """What a plan assumes, or why there is none."""
 
+    tested: Study | None = None
+    """The study of one term. It can be given any of `terms`."""
+
+    terms: Sequence[str] = ()
     skeleton: Skeleton | None = field(default=None, repr=False)
 
     def json(self) -> bytes:
@@ -43,8 +47,8 @@ class Analysis:
 
 
 @speaking(as_control)
-def analyse_censored(table: Table, arguments: Mapping[str, Any]) -> Analysis:
-    """Fit a censored regression."""
+def analyse_regression(table: Table, arguments: Mapping[str, Any]) -> Analysis:
+    """Fit a regression."""
     result = fit(table, **arguments)
     finite = result.outcome.estimates is not None
     analysis = Analysis(
@@ -55,9 +59,12 @@ def analyse_censored(table: Table, arguments: Mapping[str, Any]) -> Analysis:
         result.n_used,
     )
     try:
-        return replace(analysis, study=result.study(), about_plan=result.assumption)
+        analysis = replace(analysis, study=result.study(), about_plan=result.data.assumption)
     except SampleScopeError as error:
         return replace(analysis, about_plan=str(error).partition(". ")[0].rstrip(".") + ".")
+    if len(result.data.responses) > 1 or not result.terms:
+        return analysis
+    return replace(analysis, tested=result.study(result.terms[0]), terms=result.terms)
 
 
 @speaking(as_control)

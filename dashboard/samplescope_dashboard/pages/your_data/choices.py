@@ -1,26 +1,48 @@
 """What a visitor chooses about a table."""
 
-from collections.abc import Callable
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import param
 
-from samplescope.families.generative.pilot.censoring import limit_from_text
 from samplescope.families.networks.skeleton import SkeletonSettings
+from samplescope.families.regression.models import MENU, MODELS, Model, Tobit
+from samplescope.families.regression.pilot.censoring import limit_from_text
 from samplescope.settings.base import Settings
 from samplescope.settings.text import as_text
+from samplescope.settings.validation import short_repr
 from samplescope.tables.errors import listed
+from samplescope_dashboard.pages.your_data.goals import GOALS, LINKS, Goals
 from samplescope_dashboard.pages.your_data.reading import LABELS
 from samplescope_dashboard.pages.your_data.source import Source
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.compat import TextInput
 from samplescope_dashboard.ui.forms import form, watch
-from samplescope_dashboard.ui.parts import Box, Markup, Slot
+from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
 from samplescope_dashboard.ui.widgets import Checklist, select, widget
 
-KINDS = {"A response with a limit": "censored", "Links among categories": "categories"}
+KINDS = ("censored", "categories")
+"""What links call a regression of any model, and a skeleton."""
+
 LISTS = ("response", "covariates", "categorical", "columns")
+LIMITS = ("lower", "upper", "censored")
+KEYS = ("kind", "model", "formula", "term", *LIMITS, *LISTS)
 NO_FLAG = {"(none)": ""}
+HINTS = {
+    "response": "The column to explain.",
+    "covariates": "Columns that it may depend on. Text becomes dummies.",
+    "model": "Choose it by the kind of response.",
+    "term": "The coefficient, or the whole factor, that the study is about.",
+    "formula": "Optional, for squares, logs and interactions: y ~ x + I(x^2) + log(z) + x:group",
+    "lower": "The value that means “this or less”, or a column of limits. Empty: none.",
+    "upper": "The same for “this or more”. A cell such as >10 or <0.05 has its own limit.",
+    "censored": "A column with 1 or < where the value is only a limit.",
+    "categorical": "Covariates such as a site's code, to become dummies too.",
+    "columns": "With none ticked, all are used.",
+}
 
 
 class FitSwitches(Settings):
@@ -33,127 +55,189 @@ class FitSwitches(Settings):
 
 
 class Choices:
-    """The controls. Those that name columns are plain widgets, as each table has its own."""
+    """The controls. Those that name columns are plain widgets, as each table has its own.
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        self._on_change, self._quiet = on_change, False
+    `on_change` is called when the fit must be made again, and `on_aim` when only the plan must.
+    """
+
+    def __init__(
+        self, goal: str, on_change: Callable[[], None], on_aim: Callable[[], None]
+    ) -> None:
+        self._on_change, self._on_aim, self._quiet = on_change, on_aim, False
         self.switches, self.skeleton = FitSwitches(), SkeletonSettings()
+        self.goals = Goals(goal, self._aim_changed)
+        self._suited: Mapping[str, str] = {}
+        self._was_a_fit, self._term = self.is_a_fit, ""
         self._lists = {key: Checklist(LABELS[key]) for key in LISTS}
         self._widgets: dict[str, Any] = {
-            "kind": select("Analysis", KINDS, "censored"),
+            "model": select(LABELS["model"], MENU, Tobit.key),
+            "term": select(LABELS["term"], {"": ""}, ""),
+            "formula": widget(TextInput, LABELS["formula"]),
             "lower": widget(TextInput, LABELS["lower"], value="0"),
             "upper": widget(TextInput, LABELS["upper"]),
             "censored": select(LABELS["censored"], NO_FLAG, ""),
         } | {key: each.widget for key, each in self._lists.items()}
-        self._guess = Markup()
-        self._censored = Box(
-            self._guess,
-            self._hinted("response", "The column that piles up at a limit, or several."),
-            self._hinted(
-                "covariates", "Other columns that it may depend on. Text becomes dummies."
-            ),
-            self._hinted("categorical", "Covariates such as a site's code, to become dummies too."),
-            self._hinted(
-                "lower",
-                "The value that means “this or less”, or the name of a column of limits. Empty: "
-                "none. A cell such as <0.05 has its own.",
-            ),
-            self._hinted("upper", "The same for “this or more”."),
-            self._hinted("censored", "A column with 1 or < where the value is only a limit."),
-            form([self.switches], ["intercept", "robust"]),
-        )
-        self._categories = Box(
-            self._hinted("columns", "With none ticked, all are used."),
-            form([self.skeleton], ["method", "bins", "missing"]),
-            visible=False,
-        )
-        self.view = Box(Slot(self._widgets["kind"]), self._censored, self._categories)
-        for each in self._widgets.values():
-            each.param.watch(lambda _: self._changed(), "value")
+        self.guess = Markup()
+        self._hints = {key: Markup() for key in HINTS}
+        self._fields = {
+            key: Box(self._lists.get(key) or Slot(self._widgets[key]), hint, css="field")
+            for key, hint in self._hints.items()
+        }
+        self._switches = form([self.switches], ["intercept", "robust"])
+        self._methods = form([self.skeleton], ["method", "bins", "missing"]).children
+        self.controls: list[Part] = [*self._fields.values(), self._switches, *self._methods]
+        special = {"term": self._term_changed, "response": self._response_changed}
+        for key, each in self._widgets.items():
+            each.param.watch(partial(self._heard, special.get(key, self._changed)), "value")
         for settings in (self.switches, self.skeleton):
             watch(settings, self._changed)
+        self._show()
 
     @property
-    def censored(self) -> bool:
-        """Whether the analysis is a censored regression."""
-        return bool(self._widgets["kind"].value == "censored")
+    def is_a_fit(self) -> bool:
+        """Whether the analysis is a regression."""
+        return self.goals.chosen != LINKS
 
     @property
-    def keys(self) -> list[str]:
-        """The names that `to_text` writes."""
-        return list(self._widgets)
+    def term(self) -> str:
+        """The term that is shown as chosen."""
+        return str(self._widgets["term"].value)
 
     def offer(self, source: Source, linked: dict[str, str], earlier: dict[str, Any]) -> list[str]:
         """Start from a table's guess, earlier `values` or a link. Return what did not fit."""
-        columns = source.table.columns
+        columns, self._suited = source.table.columns, source.suited
+        is_decided, self.goals.is_linked = self.goals.is_pressed or self.goals.is_linked, False
         values: dict[str, Any] = {key: [] for key in LISTS} | {
-            "kind": "censored" if source.responses else "categories",
+            "kind": KINDS[not (self.is_a_fit if is_decided else source.responses)],
             "response": list(source.responses),
             "covariates": list(source.covariates),
+            "model": source.model,
+            "formula": "" if linked.keys() & {"response", "covariates"} else source.formula,
             "lower": "0",
-            "upper": "",
-            "censored": "",
         }
+        values |= dict.fromkeys(["term", "upper", "censored"], "")
         kept, problems = _still_there(earlier, columns)
         values |= kept
         for key, text in linked.items():
             value: Any = list(filter(None, text.split(","))) if key in LISTS else text
-            known = {"kind": list(KINDS.values()), "lower": [text], "upper": [text]}.get(
-                key, columns
-            )
+            free = dict.fromkeys(["lower", "upper", "formula", "term"], (text,))
+            known = {"kind": KINDS, "model": list(MODELS), **free}.get(key, columns)
             if all(item in known for item in (value if key in LISTS else [value])):
                 values[key] = value
             else:
                 problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
-        self._quiet = True
-        self._widgets["censored"].options = NO_FLAG | {name: name for name in columns}
-        for key, value in values.items():
-            if key in LISTS:
-                self._lists[key].offer(columns, value)
-            else:
-                self._widgets[key].value = value
-        self._quiet = False
+        self.goals.choose(self.goals.of_a_fit if values.pop("kind") == KINDS[0] else LINKS)
+        self._term = values.pop("term")
+        with self._quietly():
+            self._widgets["censored"].options = NO_FLAG | {name: name for name in columns}
+            for key, value in values.items():
+                if key in LISTS:
+                    self._lists[key].offer(columns, value)
+                else:
+                    self._widgets[key].value = value
         self._changed()
-        self._guess.markup = "" if kept else html.tag("p", source.about_guess, "hint")
+        self.guess.markup = "" if kept else html.tag("p", source.about_guess, "hint")
         return problems
+
+    def offer_terms(self, terms: Sequence[str]) -> list[str]:
+        """List a new fit's terms. If the chosen one is not among them, say so."""
+        lost = self._term not in ("", *terms) and bool(terms)
+        shown = self._term if self._term in terms else next(iter(terms), "")
+        with self._quietly():
+            self._widgets["term"].param.update(options=list(terms) or [""], value=shown)
+        problem = f"This fit has no term {short_repr(self._term)}, so the plan is for {shown}."
+        return [problem] * (lost and GOALS[self.goals.chosen].has_a_term)
 
     def arguments(self) -> dict[str, Any]:
         """Return the keywords of `fit` or of `learn_skeleton`."""
         values = self.values()
-        if not self.censored:
+        if not self.is_a_fit:
             return {"columns": values["columns"] or None} | self.skeleton.changed()
-        limits = {key: limit_from_text(values[key]) for key in ("lower", "upper")}
-        taken = [*values["response"], *limits.values(), values["censored"]]
-        covariates = [name for name in values["covariates"] if name not in taken]
-        return (
-            {"response": values["response"], "covariates": covariates}
-            | limits
-            | {key: values[key] for key in ("censored", "categorical") if values[key]}
-            | self.switches.changed()
-        )
+        keywords = {key: values[key] for key in self._in_use() if key != "term"}
+        keywords |= {key: limit_from_text(keywords[key]) for key in LIMITS[:2] if key in keywords}
+        if "covariates" in keywords:
+            taken = [*values["response"], *(keywords.get(key) for key in LIMITS)]
+            keywords["covariates"] = [name for name in values["covariates"] if name not in taken]
+        optional = {"formula", "censored", "categorical"}
+        given = {key: value for key, value in keywords.items() if value or key not in optional}
+        return given | self.switches.changed()
 
     def to_text(self) -> dict[str, str]:
         """Return the choices that name columns, for the link of an example."""
-        of_a_fit = ["response", "covariates", "categorical", "lower", "upper", "censored"]
-        keys = ["kind", *(of_a_fit if self.censored else ["columns"])]
-        empty = {"response": ",", "covariates": ",", "lower": "none"}
-        text = {key: as_text(self.values()[key]) or empty.get(key) for key in keys}
+        values, empty = self.values(), {"response": ",", "covariates": ",", "lower": "none"}
+        text = {key: as_text(values[key]) or empty.get(key) for key in ["kind", *self._in_use()]}
         return {key: value for key, value in text.items() if value}
 
     def values(self) -> dict[str, Any]:
         """Return the choices that belong to one table."""
-        ticked = {key: list(each.chosen) for key, each in self._lists.items()}
-        return {key: each.value for key, each in self._widgets.items()} | ticked
+        values = {key: each.value for key, each in self._widgets.items()}
+        values |= {key: list(each.chosen) for key, each in self._lists.items()}
+        own = {"kind": KINDS[not self.is_a_fit], "term": self._term}
+        return values | own | {"formula": values["formula"].strip()}
 
-    def _hinted(self, key: str, hint: str) -> Box:
-        control = self._lists.get(key) or Slot(self._widgets[key])
-        return Box(control, Markup(html.tag("p", hint, "hint")), css="field")
+    def _in_use(self) -> list[str]:
+        """Return the choices that the goal, the model and any formula leave a say."""
+        if not self.is_a_fit:
+            return ["columns"]
+        values, idle = self.values(), {"columns"}
+        idle |= set() if values["model"] == Tobit.key else set(LIMITS)
+        idle |= set() if GOALS[self.goals.chosen].has_a_term else {"term"}
+        idle |= {"covariates"} if values["formula"] else set()
+        idle |= {"response"} if values["formula"].find("~") > 0 else set()
+        return [key for key in HINTS if key not in idle]
+
+    def _show(self) -> None:
+        in_use = self._in_use()
+        for key, field in self._fields.items():
+            # These two keep their places, so that the formula does not jump away as it is typed.
+            overruled = self.is_a_fit and key in ("response", "covariates") and key not in in_use
+            field.visible, field.children[0].visible = key in in_use or overruled, not overruled
+            hint = f"{LABELS[key]}: as in the formula. Clear that to tick columns."
+            self._hints[key].markup = html.tag("p", hint if overruled else HINTS[key], "hint")
+        self._switches.visible = self.is_a_fit
+        for control in self._methods:
+            control.visible = not self.is_a_fit
+
+    @contextlib.contextmanager
+    def _quietly(self) -> Iterator[None]:
+        self._quiet = True
+        try:
+            yield
+        finally:
+            self._quiet = False
+
+    def _heard(self, react: Callable[[], None], _: Any) -> None:
+        if not self._quiet:
+            react()
 
     def _changed(self) -> None:
-        if not self._quiet:
-            self._censored.visible, self._categories.visible = self.censored, not self.censored
-            self._guess.markup = ""
-            self._on_change()
+        self._was_a_fit, self.guess.markup = self.is_a_fit, ""
+        self._show()
+        self._on_change()
+
+    def _aim_changed(self) -> None:
+        if self.is_a_fit != self._was_a_fit:
+            self._changed()
+        else:
+            self._show()
+            self._on_aim()
+
+    def _term_changed(self) -> None:
+        self._term = self.term
+        self._on_aim()
+
+    def _response_changed(self) -> None:
+        """Move the model to one that suits a new response, if the present one does not."""
+        model, chosen = self._widgets["model"], self._lists["response"].chosen
+        suited = MODELS[self._suited.get(chosen[0], Tobit.key) if len(chosen) == 1 else Tobit.key]
+        if chosen and _kind_of_response(suited) != _kind_of_response(MODELS[model.value]):
+            with self._quietly():
+                model.value = suited.key
+        self._changed()
+
+
+def _kind_of_response(model: type[Model]) -> str:
+    return Tobit.suits if issubclass(model, Tobit) else model.suits
 
 
 def _still_there(earlier: dict[str, Any], columns: list[str]) -> tuple[dict[str, Any], list[str]]:
@@ -165,6 +249,12 @@ def _still_there(earlier: dict[str, Any], columns: list[str]) -> tuple[dict[str,
         return {}, []
     keys = ["response", "covariates"] if earlier["kind"] == "censored" else ["columns"]
     chosen = list(dict.fromkeys(name for key in keys for name in earlier[key]))
+    if earlier["kind"] == "censored" and earlier["formula"]:
+        # The fit itself will name any other column that the formula misses.
+        left = earlier["formula"].rpartition("~")[0]
+        named = [name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", left)]
+        earlier = earlier | {"response": named[:1] or earlier["response"]}
+        chosen = earlier["response"]
     gone = [name for name in chosen if name not in columns]
     has_response = earlier["kind"] == "censored" and set(earlier["response"]) & set(columns)
     if not has_response and 2 * len(gone) >= len(chosen):

@@ -17,6 +17,9 @@ from samplescope_dashboard.ui.widgets import select
 LABELS = {
     "response": "Response",
     "covariates": "Covariates",
+    "model": "Model",
+    "formula": "Formula",
+    "term": "Term of interest",
     "categorical": "Numbers that are labels",
     "lower": "Lower limit",
     "upper": "Upper limit",
@@ -62,6 +65,8 @@ def as_control(name: str, value: object) -> str:
     label = parameter.label if parameter else LABELS[name]
     if isinstance(parameter, param.Selector):
         value = next((title for title, v in parameter.get_range().items() if v == value), None)
+    if name == "model" and value is not None:
+        value = str(value).capitalize()
     return f"“{label}”" if value is None else f"“{label}” = {typed(value)}"
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from samplescope.families.networks.categories import is_identifier
+from samplescope.families.regression.models import Linear, Logistic, Tobit
+from samplescope.families.regression.pilot.responses import suited_model
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import ReadOptions, Table, TableError, read_table
 from samplescope.tables.errors import listed
@@ -28,13 +30,20 @@ class Source:
     table: Table
     responses: Sequence[str]
     covariates: Sequence[str]
+    suited: Mapping[str, str]
+    """The model for each column that looks like yes or no, or like a count."""
+
     about_guess: str = ""
+    model: str = Tobit.key
+    formula: str = ""
 
 
 def open_example(name: str) -> Source:
     """Load an example."""
     example = EXAMPLES[name]
-    return Source(read_table(example.load()), example.responses, example.covariates)
+    table = read_table(example.load())
+    chosen = example.responses, example.covariates
+    return Source(table, *chosen, _suited_models(table), formula=example.formula)
 
 
 @speaking(as_control)
@@ -44,8 +53,9 @@ def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
     ids = [name for name in table.columns if _ID_NAME.search(name) or is_identifier(table[name])]
     columns = [table[name] for name in table.columns if name not in ids]
     piles = {c.name: pile for c in columns if c.is_numeric and (pile := _pile(c)) is not None}
+    suited = _suited_models(table)
     if not piles or (max(piles.values()) < 0.02 and 4 * len(piles) < len(columns)):
-        return Source(table, [], [])
+        return Source(table, [], [], suited)
     response = max(piles, key=lambda name: piles[name])
     usable = [
         column.name
@@ -60,7 +70,24 @@ def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
         about += (
             f" Only the first {MAX_GUESSED_COVARIATES} of {len(usable):,} covariates are ticked."
         )
-    return Source(table, [response], usable[:MAX_GUESSED_COVARIATES], about)
+    values, sides = table[response].readable()
+    has_no_limit = piles[response] < 0 and not sides.any() and np.nanmin(values) < 0
+    model = suited.get(response, Linear.key if has_no_limit else Tobit.key)
+    return Source(table, [response], usable[:MAX_GUESSED_COVARIATES], suited, about, model)
+
+
+def _suited_models(table: Table) -> dict[str, str]:
+    suited = {}
+    for column in map(table.__getitem__, table.columns):
+        if column.is_numeric:
+            values, sides = column.readable()
+            known = values[~np.isnan(values)]
+            model = None if sides.any() else suited_model(known[:: 1 + len(known) // 20_000])
+        else:
+            model = Logistic if len(column.categories().categories) == 2 else None
+        if model:
+            suited[column.name] = model.key
+    return suited
 
 
 def _check_size(rows: int, columns: int) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from samplescope.arrays import Array, Indices, Mask
 from samplescope.errors import SettingError
-from samplescope.families.generative.pilot.flags import read_flags
+from samplescope.families.regression.models import Model, Tobit
+from samplescope.families.regression.pilot.flags import read_flags
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Table, TableError
@@ -145,7 +146,8 @@ def _check(column: Variable, values: Array, limits: Array, side: int) -> None:
             f"{'below' if side < 0 else 'above'} the {SIDES[side]} limit {limits[row]:.10g}. Set "
             f"the {SIDES[side]} limit, or correct the value. Write a censored one as "
             f"{'<' if side < 0 else '>'}{limits[row]:.10g}. If it means missing, use "
-            f"{option('na_values', [f'{values[row]:.10g}'])}."
+            f"{option('na_values', [f'{values[row]:.10g}'])}. If the response has no limit, use "
+            f"{option('model', 'linear')}."
         )
 
 
@@ -174,14 +176,12 @@ def _notes(name: str, side: int, marked: int, limits: Array, usual: float) -> li
     return notes
 
 
-def warnings(name: str, values: Array, sides: Indices, limits: dict[int, float]) -> list[str]:
+def warnings(
+    name: str, values: Array, sides: Indices, limits: dict[int, float], model: type[Model]
+) -> list[str]:
     """Point out piles of ties that are not treated as censored, and limits that no row is at."""
     notes = []
-    if len(np.unique(values)) == 2 and len(values) > 4:
-        notes.append(
-            f"Warning: {short_repr(name)} takes only two values. A probit model would suit it."
-        )
-    elif len(exact := values[sides == 0]):
+    if len(exact := values[sides == 0]):
         for value, count in _piles(exact, values.min(), values.max(), len(values)):
             tie = f"Warning: {count:,} rows of {short_repr(name)} tie at"
             if value in (values.min(), values.max()):
@@ -191,6 +191,8 @@ def warnings(name: str, values: Array, sides: Indices, limits: dict[int, float])
                 remedy = (
                     f"write those cells as <{value:.10g}, or flag them and use {option('censored')}"
                 )
+            if model is not Tobit:
+                remedy = f"use {option('model', Tobit.key)} and {remedy}"
             notes.append(
                 f"{tie} {value:.10g}, and are not treated as censored. "
                 f"If that is a limit, {remedy}."

@@ -1,73 +1,39 @@
-"""Fit a censored regression to awkward data: get the right answer, or name the cause."""
+"""Fit a linear or a censored regression to awkward data: get it right, or name the cause."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from samplescope.arrays import Array, Mask
 from samplescope.families.generative.joint_problem import Parameters
-from samplescope.families.generative.pilot.inference import joint_maximum, scalar_maximum
-from samplescope.families.generative.pilot.sample import Sample
-from samplescope.families.generative.pilot.scaling import Scaling
 from samplescope.families.generative.scalar_fit import FAR, ScalarFit, fit_scalar
 from samplescope.families.generative.status import Status
+from samplescope.families.regression.models import Linear
+from samplescope.families.regression.pilot.estimates import (
+    NO_FINITE_MLE,
+    Estimates,
+    Outcome,
+    dropped_terms,
+    no_convergence,
+    runaway_terms,
+)
+from samplescope.families.regression.pilot.inference import joint_maximum, scalar_maximum
+from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.scaling import Scaling
 from samplescope.settings.validation import short_repr
 
-NO_FINITE_MLE = "no_finite_mle"
 
-
-@dataclass(frozen=True, eq=False)
-class Estimates:
-    """A maximum in the table's own units, over all terms."""
-
-    coefficients: Array
-    covariance: Array
-    variance: Array
-    """Of the coefficients, response by response, and then of each log σ."""
-
-    log_likelihood: float
-    n: int
-    parameters: int
-    reported: Mask
-    """The terms that have an estimate. The others are redundant, or run to infinity."""
-
-    runaway: Array
-    """What to add to the coefficients for the rows that are predicted with certainty."""
-
-    def variance_of(self, response: int) -> Array:
-        """Return the sampling covariance of one response's coefficients and its log σ."""
-        d, k = self.coefficients.shape
-        own = [*range(response * k, (response + 1) * k), d * k + response]
-        return self.variance.take(own, axis=0).take(own, axis=1)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a fit ended."""
-
-    status: str
-    notes: list[str]
-    estimates: Estimates | None = None
-
-
-def estimate(sample: Sample, robust: bool) -> Outcome:
+def estimate_normal(sample: Sample, robust: bool) -> Outcome:
     """Fit the sample."""
     whole = _Scaled(sample, slice(None))
-    terms = np.array(sample.design.terms)
-    status, notes = str(Status.CONVERGED), []
-    if not whole.scaling.kept.all():
-        status = str(Status.RANK_DEFICIENT)
-        notes.append(
-            f"Dropped {_listed(terms[~whole.scaling.kept])}: constant, or determined by the terms "
-            "before. The likelihood and the predictions are the same whichever is dropped."
-        )
+    status, notes = dropped_terms(sample, whole.scaling.kept)
     for j, fit in enumerate(whole.fits):
         if cause := whole.dead_end(j, fit):
             return Outcome(NO_FINITE_MLE, [*notes, cause])
 
     finite, reported = whole, whole.scaling.kept
-    runaway = np.zeros((len(whole.fits), len(terms)))
+    runaway = np.zeros((len(whole.fits), len(reported)))
     for name, fit in zip(sample.responses, whole.fits, strict=True):
         if fit.separated is None or fit.runaway is None:
             continue
@@ -75,14 +41,10 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
         reported = whole.scaling.kept.copy()
         reported[whole.scaling.kept] = ~finite.scaling.entangled
         status = NO_FINITE_MLE
-        notes.append(
-            f"No finite estimate for {_listed(terms[whole.scaling.kept & ~reported])}: they single "
-            f"out {fit.separated.sum():,} rows in which {short_repr(name)} is always at its limit, "
-            "so a coefficient runs to infinity. Drop the term, or merge that group with another."
-        )
+        lost, holds = whole.scaling.kept & ~reported, f"{short_repr(name)} is always at its limit"
+        notes += runaway_terms(sample, lost, fit.separated, holds)
         if len(whole.fits) > 1:
-            return Outcome(status, notes)
-        notes.append(f"The other estimates are those of the remaining {len(finite.y):,} rows.")
+            return Outcome(status, notes[:-1])
         runaway[0] = FAR * fit.sigma * whole.y_scale[0] * (whole.scaling.to_raw @ fit.runaway)
 
     ending, estimates = finite.estimates(robust, reported, runaway)
@@ -93,10 +55,20 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
         )
         return Outcome(NO_FINITE_MLE, [*notes, cause])
     if estimates is None:
-        return Outcome(
-            str(Status.NOT_CONVERGED), [*notes, "The fit did not converge. Try fewer terms."]
-        )
-    return Outcome(status, notes, estimates)
+        return no_convergence(notes)
+    return Outcome(
+        status, notes, _exact(estimates, robust) if sample.model is Linear else estimates
+    )
+
+
+def _exact(found: Estimates, robust: bool) -> Estimates:
+    """Turn the maximum likelihood of a linear model into least squares, with its t tests."""
+    freedom = found.n - (found.parameters - 1)
+    unbiased = found.n / freedom
+    variance = found.variance * (1 if robust else unbiased)
+    return replace(
+        found, covariance=found.covariance * unbiased, variance=variance, freedom=freedom
+    )
 
 
 class _Scaled:
@@ -134,8 +106,9 @@ class _Scaled:
         if fit.status != Status.PERFECT_FIT:
             return ""
         if (exact := self.exact[j]) <= self.z.shape[1]:
+            rows = "rows" if self._sample.model is Linear else "uncensored rows"
             return (
-                f"No finite fit: {name} has {exact} uncensored rows for {self.z.shape[1]} terms, "
+                f"No finite fit: {name} has {exact} {rows} for {self.z.shape[1]} terms, "
                 "so they are fitted exactly and σ shrinks to 0. Use fewer terms, or more rows."
             )
         line = self._raw(fit.weights[None], [j])[0]
@@ -182,7 +155,3 @@ class _Scaled:
         raw: Array = coefficients @ self._to_raw.T * self.y_scale[responses, None]
         raw[:, 0] += self.y_centre[responses]
         return raw
-
-
-def _listed(terms: np.ndarray) -> str:
-    return ", ".join(short_repr(str(term)) for term in terms)

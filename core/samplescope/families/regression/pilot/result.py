@@ -1,23 +1,26 @@
-"""A fitted censored regression."""
+"""A fitted regression."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import stdtr
 
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, checked_seed, rng_at
-from samplescope.errors import SampleScopeError, SettingError
-from samplescope.families.generative.pilot.censoring import SIDES
-from samplescope.families.generative.pilot.effects import QUANTITIES, marginal_effects
-from samplescope.families.generative.pilot.estimation import Estimates, Outcome
-from samplescope.families.generative.pilot.moments import Clipped
-from samplescope.families.generative.pilot.sample import Sample
-from samplescope.families.generative.pilot.study import Pilot, PilotStudy
-from samplescope.results.report import Report, cell
-from samplescope.settings.validation import number, short_repr
+from samplescope.errors import SampleScopeError
+from samplescope.families.regression.clipped import Clipped
+from samplescope.families.regression.models import Discrete
+from samplescope.families.regression.pilot.censoring import SIDES
+from samplescope.families.regression.pilot.effects import marginal_effects
+from samplescope.families.regression.pilot.estimates import Estimates, Outcome
+from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.studies import AnyFittedStudy, study_of, testable_terms
+from samplescope.families.regression.pilot.summary import summarise
+from samplescope.families.regression.wald import critical_value
+from samplescope.results.report import Report
+from samplescope.settings.validation import number
 from samplescope.tables import read_table
 from samplescope.tables.errors import OptionError
 
@@ -32,6 +35,18 @@ class Fit:
     data: Sample
     outcome: Outcome
     robust: bool
+    recipe: str = ""
+    """Python that makes it again."""
+
+    @property
+    def model(self) -> str:
+        """One of tobit, linear, logistic, probit and poisson."""
+        return self.data.model.key
+
+    @property
+    def terms(self) -> list[str]:
+        """What `study` can test: each coefficient that has an estimate, and each whole factor."""
+        return list(testable_terms(self.data, self._estimates))
 
     @property
     def status(self) -> str:
@@ -70,14 +85,12 @@ class Fit:
     @property
     def covariance(self) -> pd.DataFrame:
         """Σ, the covariance of the noise."""
-        return pd.DataFrame(self._estimates.covariance, self.data.responses, self.data.responses)
+        return pd.DataFrame(self._noise, self.data.responses, self.data.responses)
 
     @property
     def sigma(self) -> "pd.Series[float]":
         """Each response's σ."""
-        return pd.Series(
-            np.sqrt(self._estimates.covariance.diagonal()), self.data.responses, name="sigma"
-        )
+        return pd.Series(np.sqrt(self._noise.diagonal()), self.data.responses, name="sigma")
 
     @property
     def log_likelihood(self) -> float:
@@ -90,30 +103,38 @@ class Fit:
         return 2 * (self._estimates.parameters - self.log_likelihood)
 
     def table(self, level: float = 0.95) -> pd.DataFrame:
-        """Return each coefficient with its standard error, z, p-value and Wald interval."""
-        reach = ndtri((1 + number("level", level, 0.5, 0.9999)) / 2)
+        """Return each coefficient with its standard error, z, p-value and Wald interval.
+
+        In the linear model z is a t statistic, and the p-value and the interval are exact.
+        """
+        freedom = self._estimates.freedom
+        reach = critical_value(1 - number("level", level, 0.5, 0.9999), freedom)
         estimate, se = self.coefficients.T.stack(), self.standard_errors.T.stack()
         z = estimate / se
-        columns = {"estimate": estimate, "se": se, "z": z, "p": 2 * ndtr(-z.abs())}
+        columns = {"estimate": estimate, "se": se, "z": z, "p": 2 * stdtr(freedom, -z.abs())}
         columns |= {"low": estimate - reach * se, "high": estimate + reach * se}
         return pd.DataFrame(columns).rename_axis(["response", "term"]).reset_index()
 
     def marginal_effects(self, on: str = "observed_mean", discrete: bool = True) -> pd.DataFrame:
-        """Return average marginal effects on "observed_mean" or on "p_uncensored".
+        """Return average marginal effects on "observed_mean", or for Tobit on "p_uncensored".
 
-        With `discrete`, a dummy's effect is the change from its base level, not a derivative.
+        Each follows a covariate through all of its terms. With `discrete`, a dummy's effect is the
+        change from its base level, not a derivative.
         """
-        if on not in QUANTITIES:
-            raise SettingError(f"on must be one of {', '.join(QUANTITIES)}; got {short_repr(on)}.")
         return marginal_effects(self.data, self._estimates, on, discrete)
 
     def predict(self, table: Any = None) -> pd.DataFrame:
         """Return latent_mean, p_uncensored, observed_mean and mean_if_uncensored for each row.
 
         By default the rows are those of the fit. An incomplete row gives NaN. With several
-        responses, the columns have the response as a first level.
+        responses, the columns have the response as a first level. A yes/no response or a count has
+        only latent_mean, its linear predictor, and observed_mean, its chance or its mean.
         """
         means, index = self._latent_means(table)
+        if self._is_discrete:
+            eta = means[:, 0]
+            columns = {"latent_mean": eta, "observed_mean": self.data.form().mean(eta, 1)}
+            return pd.DataFrame(columns, index)
         parts = {}
         for name, mean, lower in zip(self.data.responses, means.T, self.data.lower, strict=True):
             law = Clipped(mean, self.sigma[name], float(lower), self.data.upper)
@@ -128,7 +149,13 @@ class Fit:
     def sample(self, table: Any = None, seed: int = 0) -> pd.DataFrame:
         """Draw new responses from the fitted model, one for each row."""
         means, index = self._latent_means(table)
-        white = rng_at(checked_seed(seed), Purpose.DATA).standard_normal(means.shape)
+        rng = rng_at(checked_seed(seed), Purpose.DATA)
+        if self._is_discrete:
+            drawn = self.data.form().draw(np.nan_to_num(means[:, 0]), 1, rng)[:, None]
+            return pd.DataFrame(
+                np.where(np.isnan(means), np.nan, drawn), index, self.data.responses
+            )
+        white = rng.standard_normal(means.shape)
         latent = means + white @ np.linalg.cholesky(self._estimates.covariance).T
         return pd.DataFrame(
             latent.clip(self.data.lower, self.data.upper), index, self.data.responses
@@ -137,80 +164,83 @@ class Fit:
     @property
     def assumption(self) -> str:
         """What a plan from `study` takes for granted."""
-        return self.data.assumption
+        return " ".join([self.data.assumption, *self.outcome.doubts])
 
-    def study(self) -> PilotStudy:
-        """Return a study that takes this fit for the truth, and resamples the table's own x."""
+    def study(
+        self,
+        term: str | None = None,
+        effect: float | None = None,
+        alpha: float = 0.05,
+        alternative: str = "two-sided",
+    ) -> AnyFittedStudy:
+        """Return a study that takes this fit for the truth, and resamples the table's own x.
+
+        Parameters
+        ----------
+        term
+            A coefficient or a whole factor, from `terms`, whose power or interval to plan for.
+            Without one, a plan is for the error of the whole fit: TV, or the prediction error.
+        effect
+            The term's true coefficient, or for a factor the gap between its highest and lowest
+            levels. By default it is as fitted, but the smallest that matters is a safer choice.
+        alpha
+            The level of the test. Intervals have the confidence 1 − alpha.
+        alternative
+            "two-sided", or "greater" or "less" to count effects of one sign alone.
+
+        Returns
+        -------
+        Study
+            For `plan`, `power`, `smallest_effect`, `justify`, `sweep` and `explore`.
+
+        Examples
+        --------
+        >>> rng = np.random.default_rng(0)
+        >>> table = pd.DataFrame({"dose": rng.normal(size=60), "pain": rng.normal(size=60)})
+        >>> study = ss.fit(table, "pain", model="linear").study("dose", effect=0.25)
+        >>> ss.plan(study, power=0.8).n
+        160
+        """
         if self._estimates.runaway.any():
             raise SampleScopeError(f"A plan needs a finite fit. {' '.join(self.outcome.notes)}")
-        if len(set(np.isfinite(self.data.lower))) > 1:
-            raise SampleScopeError("A plan needs a lower limit for every response, or for none.")
-        return PilotStudy(pilot=Pilot.of(self.data, self._estimates))
+        test = {"effect": effect, "alpha": alpha, "alternative": alternative}
+        words = {"assumption": self.assumption, "recipe": self.recipe}
+        return study_of(self.data, self._estimates, term, test, **words)
 
     def plot(self) -> "hv.Overlay | hv.Layout":
         """Return a HoloViews picture of observed against simulated responses."""
         from samplescope.charts.plots import side_by_side
-        from samplescope.families.generative.pilot.fit_chart import fit_charts
+        from samplescope.families.regression.pilot.fit_chart import fit_charts
 
         return side_by_side(fit_charts(self).values())
 
     def summary(self) -> Report:
         """Return everything worth reading, for a terminal or a notebook."""
-        data = self.data
-        facts = [f"{self.n_used:,} rows used. Status: {self.status}."]
-        for name, y, sides, lower in zip(
-            data.responses, data.y.T, data.sides.T, data.lower, strict=True
-        ):
-            at = [
-                f"{len(rows):,} at the {SIDES[side]} limit {limit:.10g}"
-                if (rows == limit).all()
-                else f"{len(rows):,} at {SIDES[side]} limits "
-                f"from {rows.min():.10g} to {rows.max():.10g}"
-                for side, limit, rows in [(-1, lower, y[sides < 0]), (1, data.upper, y[sides > 0])]
-                if np.isfinite(limit)
-            ]
-            sigma = f"; σ = {cell(self.sigma[name])}" if self.outcome.estimates else ""
-            facts.append(f"{name}: {', '.join(at) or 'no limits'}{sigma}.")
-        tables = []
-        if self.outcome.estimates:
-            facts.append(f"Log-likelihood {self.log_likelihood:,.3f}; AIC {self.aic:,.1f}.")
-            spare = ["response"] if len(data.responses) == 1 else []
-            kind = "robust" if self.robust else "classical"
-            table = self.table().drop(columns=spare)
-            table["z"] = table["z"].map("{:.2f}".format)
-            table["p"] = table["p"].map(lambda p: f"{p:.4f}" if p >= 1e-4 else "<0.0001")
-            tables = [(f"Coefficients, with {kind} standard errors and 95% intervals", table)]
-            if len(effects := self.marginal_effects()):
-                tables.append(
-                    ("Average marginal effects on the observed mean", effects.drop(columns=spare))
-                )
-            if not spare:
-                tables.append(("Σ", self.covariance.reset_index(names="")))
-        return Report(
-            f"Censored regression of {', '.join(data.responses)}", facts, tables, self.notes
-        )
+        return summarise(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON-ready data. What has no estimate is empty or None."""
         result: dict[str, Any] = {"status": self.status, "coefficients": {}, "standard_errors": {}}
         result |= dict.fromkeys(["covariance", "log_likelihood", "aic"])
         if estimates := self.outcome.estimates:
-            names = self.data.responses
             result |= {
                 "coefficients": self.coefficients.to_dict(),
                 "standard_errors": self.standard_errors.to_dict(),
-                "covariance": estimates.covariance.tolist(),
                 "log_likelihood": self.log_likelihood,
                 "aic": self.aic,
-                "sigma": self.sigma.to_dict(),
-                "log_sigma_se": {
-                    n: float(np.sqrt(estimates.variance_of(j)[-1, -1])) for j, n in enumerate(names)
-                },
                 "tests": self.table().to_dict("records"),
                 "marginal_effects": self.marginal_effects().to_dict("records"),
                 "marginal_derivatives": self.marginal_effects(discrete=False).to_dict("records"),
             }
+        if estimates and not self._is_discrete:
+            result["covariance"] = estimates.covariance.tolist()
+            result["sigma"] = self.sigma.to_dict()
+            result["log_sigma_se"] = {
+                name: float(np.sqrt(estimates.variance_of(j)[-1, -1]))
+                for j, name in enumerate(self.data.responses)
+            }
         return result | {
+            "model": self.model,
             "robust": self.robust,
             "n_used": self.n_used,
             "n_dropped": self.data.dropped,
@@ -229,6 +259,16 @@ class Fit:
         if self.outcome.estimates is None:
             raise SampleScopeError(f"This fit has no estimates. {' '.join(self.outcome.notes)}")
         return self.outcome.estimates
+
+    @property
+    def _is_discrete(self) -> bool:
+        return issubclass(self.data.model, Discrete)
+
+    @property
+    def _noise(self) -> Array:
+        if self._is_discrete:
+            raise SampleScopeError(f"The {self.data.model.title} model has no σ.")
+        return self._estimates.covariance
 
     def _by_term(self, values: Array) -> pd.DataFrame:
         return pd.DataFrame(values.T, self.data.design.terms, self.data.responses)[

@@ -1,18 +1,23 @@
-"""Fit a response that piles up at a limit."""
+"""Fit a regression to a table."""
 
+import inspect
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samplescope.engine.blas import one_blas_thread
 from samplescope.errors import SettingError
-from samplescope.families.generative.pilot.censoring import Limit
-from samplescope.families.generative.pilot.design import MAX_TERMS
-from samplescope.families.generative.pilot.estimation import estimate
-from samplescope.families.generative.pilot.result import Fit
-from samplescope.families.generative.pilot.sample import Sample
+from samplescope.families.regression.models import Discrete, Tobit, model_named
+from samplescope.families.regression.pilot.censoring import Limit
+from samplescope.families.regression.pilot.design import MAX_TERMS
+from samplescope.families.regression.pilot.discrete_estimation import estimate_discrete
+from samplescope.families.regression.pilot.normal_estimation import estimate_normal
+from samplescope.families.regression.pilot.result import Fit
+from samplescope.families.regression.pilot.sample import Request, Sample
 from samplescope.settings.validation import number
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Cells, ReadOptions, TableError, read_table
@@ -20,11 +25,13 @@ from samplescope.tables import Cells, ReadOptions, TableError, read_table
 
 def fit(
     table: Any,
-    response: str | Sequence[str],
+    response: str | Sequence[str] | None = None,
     covariates: str | Sequence[str] | None = None,
     lower: Limit | Sequence[Limit | None] | None = 0,
     upper: Limit | None = None,
     *,
+    model: str = "tobit",
+    formula: str | None = None,
     censored: str | Sequence[str | None] | None = None,
     intercept: bool = True,
     robust: bool = False,
@@ -36,22 +43,28 @@ def fit(
     not_missing: Cells | None = None,
     spellings: str = "auto",
 ) -> Fit:
-    """Fit a censored normal regression (Tobit) by maximum likelihood.
+    """Fit a regression by maximum likelihood: Tobit, linear, logistic, probit or Poisson.
 
     Parameters
     ----------
     table
         A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
     response
-        One column, or several whose noise may be correlated. A cell such as `<0.05` or `>10` is
-        censored at that limit, and `ND` at `lower`.
+        The column to explain. Tobit also takes several, whose noise may be correlated. There a
+        cell such as `<0.05` or `>10` is censored at that limit, and `ND` at `lower`.
     covariates
         By default, every other column. Text columns become dummies.
     lower
-        The value that stands for "this or less", or the name of a column with each row's own, or
-        None. With several responses, one for all or one for each.
+        For Tobit, the value that stands for "this or less", the name of a column with each row's
+        own, or None. With several responses, one for all or one for each.
     upper
         For one response, the same for "this or more".
+    model
+        "tobit" for a measurement that piles up at a limit, "linear" for one that does not,
+        "logistic" or "probit" for yes or no, and "poisson" for a count.
+    formula
+        The response and the covariates in R's notation, with any squares, logs, interactions and
+        factors: `"y ~ x + I(x^2) + log(z) + x:group + C(site)"`. It is never run as code.
     censored
         A column that flags the rows whose value is only a limit: 1 or `<` for "this or less", `>`
         for "this or more". With several responses, one column for each.
@@ -88,47 +101,66 @@ def fit(
     >>> table["effect"] = np.maximum(0, 1 + 2 * table["dose"] + rng.normal(size=2000))
     >>> ss.fit(table, "effect").table()["estimate"].round(1).tolist()
     [1.0, 2.0]
+    >>> fit = ss.fit(table, formula="effect > 0 ~ dose + I(dose^2)", model="probit")
+    >>> fit.table()["term"].tolist()
+    ['intercept', 'dose', 'I(dose^2)']
     """
-    responses = _names(response)
-    lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, responses)]
-    high = _limit("upper", upper, math.inf)
+    given = {name: value for name, value in locals().items() if name != "table"}
+    kind, responses = model_named(model), [] if response is None else _names(response)
+    count = len(responses) or 1  # a formula may name one
+    lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, count)]
+    high, flags = _limit("upper", upper, math.inf), _each("censored", censored, count)
+    if kind is not Tobit and ({*lowers} - {0, -math.inf} or high != math.inf or any(flags)):
+        raise SettingError(
+            f"The {kind.title} model has no limits. Leave them out, or use "
+            f"{option('model', Tobit.key)}."
+        )
+    if formula is not None and covariates is not None:
+        raise SettingError(f"Give {option('formula')} or {option('covariates')}, not both.")
     for low in lowers:
         if isinstance(low, float) and isinstance(high, float) and low >= high:
             raise SettingError(f"The upper limit must be above the lower, {low:g}; got {high:g}.")
 
     def check_size(rows: int, columns: int) -> None:
-        if covariates is None and columns > MAX_TERMS + 3 * len(responses) + 2:
+        if covariates is None and formula is None and columns > MAX_TERMS + 3 * count + 2:
             raise TableError(
                 f"The table has {columns:,} columns, and a fit takes at most {MAX_TERMS} terms. "
                 f"Choose some with {option('covariates')}."
             )
 
     reading = ReadOptions(decimal, sheet, charset, na_values, not_missing, spellings)
-    sample = Sample.of(
-        read_table(table, reading, check_size),
-        responses,
-        None if covariates is None else _names(covariates),
-        _names(categorical),
-        bool(intercept),
-        lowers,
-        high,
-        _each("censored", censored, responses),
+    inputs = None if covariates is None else _names(covariates)
+    request = Request(
+        kind, responses, inputs, formula, _names(categorical), bool(intercept), lowers, high, flags
     )
+    sample = Sample.of(read_table(table, reading, check_size), request)
+    estimate = estimate_discrete if issubclass(kind, Discrete) else estimate_normal
     with one_blas_thread():
-        return Fit(sample, estimate(sample, robust), robust)
+        return Fit(sample, estimate(sample, robust), robust, _recipe(table, given))
+
+
+def _recipe(table: Any, given: Mapping[str, Any]) -> str:
+    """Return Python that makes the same fit. A file's folder is left out, as it may be private."""
+    defaults = inspect.signature(fit).parameters
+    plain = {n: v.tolist() if hasattr(v, "tolist") else v for n, v in given.items()}
+    chosen = [f"{n}={v!r}" for n, v in plain.items() if v != defaults[n].default]
+    source = (
+        repr(Path(table).name) if isinstance(table, str | PathLike) else "...  # the pilot table"
+    )
+    return f"table = {source}\nfit = ss.fit(table, {', '.join(chosen)})"
 
 
 def _names(columns: Any) -> list[str]:
     return [str(columns)] if np.isscalar(columns) else [str(name) for name in columns]
 
 
-def _each(name: str, given: Any, responses: list[str]) -> list[Any]:
+def _each(name: str, given: Any, responses: int) -> list[Any]:
     """Return a value for each response."""
     if not isinstance(given, list | tuple | np.ndarray):
-        return [given] * len(responses)
-    if len(given) != len(responses):
+        return [given] * responses
+    if len(given) != responses:
         raise SettingError(
-            f"{option(name)} takes one value, or one for each of the {len(responses)} responses; "
+            f"{option(name)} takes one value, or one for each of the {responses} responses; "
             f"got {len(given)}."
         )
     return list(given)

@@ -1,5 +1,8 @@
 """A picture of fit: the responses observed, against responses simulated from the model."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -16,17 +19,30 @@ from samplescope.charts.marks import (
     axis_over,
     band,
 )
-from samplescope.families.generative.pilot.result import Fit
+from samplescope.families.regression.models import Binary, Discrete
+from samplescope.families.regression.pilot.result import Fit
 
 BINS = 20
 DRAWS = 100
 DRAWN_VALUES = 5_000_000
 
 
+class _Bars(NamedTuple):
+    """Where the groups of rows are drawn, what they are called, and the axes' labels."""
+
+    middles: Array
+    width: float
+    where: list[str]
+    across: str
+    up: str = "Share of rows"
+
+
 def fit_charts(fit: Fit) -> dict[str, Chart]:
     """Return, for each response, its histogram over those of data sets drawn from the fit."""
     data = fit.data
     draws = max(10, min(DRAWS, DRAWN_VALUES // data.y.size))
+    if issubclass(data.model, Discrete):
+        return {data.responses[0]: _discrete_chart(fit, draws)}
     # Where limits differ by row, only the narrowest pair lets all rows be compared.
     lowers = np.maximum(data.lower, np.where(data.sides < 0, data.y, -np.inf).max(axis=0))
     upper = data.y[data.sides > 0].min(initial=data.upper)
@@ -37,9 +53,31 @@ def fit_charts(fit: Fit) -> dict[str, Chart]:
 
     simulated = [shares(fit.sample(seed=seed).to_numpy()) for seed in range(draws)]
     return {
-        name: _chart(name, edges[j], shares(data.y)[j], np.array([each[j] for each in simulated]))
+        name: _histogram(name, edges[j], shares(data.y)[j], np.array([s[j] for s in simulated]))
         for j, name in enumerate(data.responses)
     }
+
+
+def _discrete_chart(fit: Fit, draws: int) -> Chart:
+    """Compare the share of each count, or of yeses among rows with a like fitted chance."""
+    name, y = fit.data.responses[0], fit.data.y[:, 0]
+    tables = [y, *(fit.sample(seed=seed).to_numpy()[:, 0] for seed in range(draws))]
+    if issubclass(fit.data.model, Binary):
+        chance = fit.predict()["observed_mean"].to_numpy()
+        tenths = (10 * chance).astype(int).clip(0, 9)
+        used, group, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
+        shares = np.array([np.bincount(group, each) / sizes for each in tables])
+        where = [f"fitted chance {tenth / 10:g} to {(tenth + 1) / 10:g}" for tenth in used]
+        bars = _Bars((used + 0.5) / 10, 0.1, where, "Fitted chance of a yes", "Share of yeses")
+    else:
+        first, last = np.quantile(y, [0.005, 0.995], method="nearest")
+        width = math.ceil((last - first + 1) / BINS)
+        starts = np.arange(first, last + 1, width)
+        bins = (((each.clip(first, last) - first) // width).astype(int) for each in tables)
+        shares = np.array([np.bincount(each, minlength=len(starts)) / len(y) for each in bins])
+        where = [f"{a:,.0f}" + f" to {a + width - 1:,.0f}" * (width > 1) for a in starts]
+        bars = _Bars(starts + (width - 1) / 2, width, where, "Count (the end bars take all beyond)")
+    return _chart(name, bars, shares[0], shares[1:])
 
 
 def _edges(y: Array, lower: float, upper: float) -> Array:
@@ -55,15 +93,21 @@ def _shares(y: Array, edges: Array, lower: float, upper: float) -> Array:
     return np.asarray(np.array(counts) / len(y))
 
 
-def _chart(name: str, edges: Array, observed: Array, simulated: Array) -> Chart:
+def _histogram(name: str, edges: Array, observed: Array, simulated: Array) -> Chart:
     width = edges[1] - edges[0]
     middles = np.concatenate([[edges[0] - width], edges[:-1] + width / 2, [edges[-1] + width]])
-    low, high = np.quantile(simulated, [0.025, 0.975], axis=0)
     where = [
         "at the lower limit",
         *(f"{a:.4g} to {a + width:.4g}" for a in edges[:-1]),
         "at the upper limit",
     ]
+    bars = _Bars(middles, width, where, "Value (rows at a limit are drawn just beyond it)")
+    return _chart(name, bars, observed, simulated)
+
+
+def _chart(name: str, bars: _Bars, observed: Array, simulated: Array) -> Chart:
+    middles, width, where = bars[:3]
+    low, high = np.quantile(simulated, [0.025, 0.975], axis=0)
     table = pd.DataFrame(
         {"values": where, "observed": observed, "simulated low": low, "simulated high": high}
     )
@@ -96,8 +140,8 @@ def _chart(name: str, edges: Array, observed: Array, simulated: Array) -> Chart:
             )
         )
     top = 1.1 * max(high.max(), observed.max())
-    up = Axis("Share of rows", -0.03 * high.max(), top, name="share")
+    up = Axis(bars.up, -0.03 * high.max(), top, name="share")
     across = axis_over(
-        "Value (rows at a limit are drawn just beyond it)", [middles[shown]], name="value"
+        bars.across, [middles[shown] + side * width / 2 for side in (-1, 1)], name="value"
     )
     return Chart(across, up, marks, f"{name}: observed against simulated", table[shown])

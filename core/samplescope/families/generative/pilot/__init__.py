@@ -1,1 +1,0 @@
-"""A user's own table: fit it, and make the fit the truth of a study."""

@@ -1,0 +1,81 @@
+"""What to look at before trusting a plan for power: the test's real size, and the pilot's luck."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from samplescope.engine.inquiry import Inquiry, together
+from samplescope.engine.study import Study
+from samplescope.engine.target import Target
+from samplescope.engine.trials import Experiment
+from samplescope.families.regression.fitted import FittedTermStudy
+from samplescope.families.regression.power import Power, ask_power
+from samplescope.families.regression.simulation import TestedRegression
+from samplescope.families.regression.words import about
+from samplescope.results.planner import Planner
+
+SIMULATED_UP_TO = 20_000
+PRECISION = 0.06
+
+
+class Need(NamedTuple):
+    """The n that a variant of a study needs, or None if that is unknown or no n will do."""
+
+    n: int | None
+    simulated: bool
+    """If not, n is too large to simulate, and comes from the large-sample formula."""
+
+    @property
+    def in_words(self) -> str:
+        """Words to follow "it takes"."""
+        if self.n is None:
+            return f"more than {SIMULATED_UP_TO:,} samples"
+        return (
+            f"about {about(self.n)} samples{', by the large-sample formula' * (not self.simulated)}"
+        )
+
+
+def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
+    """Find a rough n for a variant of the main study."""
+    guess = None
+    if isinstance(study, TestedRegression) and target.metric == "detected":
+        guess = study.formula().n_for(target.success_rate)
+    if guess and guess > SIMULATED_UP_TO:
+        return Need(guess, False)
+    planner = Planner(study, target, PRECISION, min(2 * SIMULATED_UP_TO, study.largest_n))
+    plan = yield from planner.inquire(Experiment(study, seed, [target.metric]))
+    return Need(plan.n, True)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How the test fares at the answer, and the n at the ends of the pilot's interval."""
+
+    at_answer: Power | None
+    ends: dict[float, Need]
+    """By effect. An end that lies beyond 0 is left out."""
+
+    sentences: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return JSON-ready data."""
+        return {
+            "at_answer": self.at_answer and self.at_answer.to_dict(),
+            "ends": [{"effect": effect} | need._asdict() for effect, need in self.ends.items()],
+            "sentences": self.sentences,
+        }
+
+
+def ask_checks(study: Study, target: Target, n: int | None, seed: int) -> Inquiry[Checks]:
+    """Check the plan that gave this n. A target other than power has nothing to check."""
+    if not isinstance(study, TestedRegression) or target.metric != "detected":
+        return Checks(None, {}, [])
+    effects = study.plausible_effects if isinstance(study, FittedTermStudy) else []
+    inquiries: list[Inquiry[Any]] = [
+        ask_need(study.replace(effect=e), target, seed) for e in effects
+    ]
+    found = yield from together(inquiries + ([ask_power(study, n, seed)] if n else []))
+    ends, at_answer = dict(zip(effects, found, strict=False)), found[-1] if n else None
+    sentences = at_answer.checks if at_answer else []
+    if isinstance(study, FittedTermStudy):
+        sentences.insert(0, study.across_the_interval({e: ends[e].in_words for e in ends}))
+    return Checks(at_answer, ends, sentences)

@@ -1,0 +1,1 @@
+"""From a pilot table to a fit, and from the fit to a study."""

@@ -1,0 +1,128 @@
+"""Arithmetic on a table's columns. It is interpreted here, and never run as Python."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from samplescope.arrays import Array
+from samplescope.errors import SettingError
+from samplescope.settings.validation import short_repr
+from samplescope.tables.errors import listed
+
+Values = Array | pd.Categorical
+Read = Callable[[str], Values]
+"""Gives a column's numbers, or its levels, by name."""
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "I": np.positive,
+    **{f.__name__: f for f in (np.log, np.log2, np.log10, np.log1p, np.exp, np.sqrt)},
+    "abs": np.abs,
+}
+_ARITHMETIC: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
+_COMPARISONS: dict[type, np.ufunc] = {
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the table."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """One of the functions or operators above, on some operands."""
+
+    function: Callable[..., Any]
+    operands: tuple["Expression", ...]
+
+
+Expression = Column | Call | float | str
+
+
+def from_syntax(node: ast.expr, meanings: Mapping[str, Column | str]) -> Expression:
+    """Translate what is allowed of Python's syntax, and raise a `SyntaxError` for the rest."""
+
+    def call(function: Callable[..., Any], *operands: ast.expr) -> Call:
+        return Call(function, tuple(from_syntax(each, meanings) for each in operands))
+
+    match node:
+        case ast.Name(id=name) if name in meanings:
+            return meanings[name]
+        case ast.Constant(value=int() | float() as value):
+            return float(value)
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in _ARITHMETIC:
+            return call(_ARITHMETIC[type(op)], operand)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
+            return call(_ARITHMETIC[type(op)], left, right)
+        case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISONS:
+            return call(_COMPARISONS[type(test)], left, right)
+        case ast.Call(func=ast.Name(id=name), args=[operand], keywords=[]) if name in FUNCTIONS:
+            return call(FUNCTIONS[name], operand)
+    raise SyntaxError
+
+
+def columns_in(expression: Expression) -> Iterator[str]:
+    """Yield the names of the columns that an expression reads."""
+    if isinstance(expression, Column):
+        yield expression.name
+    for operand in expression.operands if isinstance(expression, Call) else ():
+        yield from columns_in(operand)
+
+
+def has_a_step(expression: Expression) -> bool:
+    """Whether a comparison makes it jump, so that it has no derivative."""
+    return isinstance(expression, Call) and (
+        expression.function in _COMPARISONS.values() or any(map(has_a_step, expression.operands))
+    )
+
+
+def evaluate(expression: Expression, read: Read) -> Array:
+    """Return its numbers, with NaN where one is missing or undefined. A yes is 1, and a no 0."""
+    if not isinstance(expression, Call):
+        value = read(expression.name) if isinstance(expression, Column) else expression
+        if isinstance(value, pd.Categorical | str):
+            name = expression.name if isinstance(expression, Column) else expression
+            raise SettingError(
+                f"The formula computes with {short_repr(name)}, which is text. A column of text "
+                'can stand alone, or be compared with a level, as in I(area == "city").'
+            )
+        return np.asarray(value, dtype=float)
+    match expression:
+        case Call(np.equal | np.not_equal, (Column(name), str(level))):
+            return _is_level(name, read(name), level, expression.function is np.equal)
+    operands = [evaluate(each, read) for each in expression.operands]
+    with np.errstate(all="ignore"):
+        value = np.asarray(expression.function(*operands), dtype=float)
+    for operand in operands:  # a comparison would turn a gap into a no
+        value = np.where(np.isnan(operand), np.nan, value)
+    return value
+
+
+def _is_level(name: str, column: Values, level: str, wanted: bool) -> Array:
+    if not isinstance(column, pd.Categorical):
+        raise SettingError(f"{short_repr(name)} holds numbers. Compare it with one, in no quotes.")
+    if level not in (levels := list(map(str, column.categories))):
+        raise SettingError(
+            f"{short_repr(name)} has no level {short_repr(level)}. It has {listed(levels)}."
+        )
+    return np.where(column.codes < 0, np.nan, (column.codes == levels.index(level)) == wanted)

@@ -1,0 +1,214 @@
+"""The study of a whole Tobit fit, of one response or several, as a layer of a generative model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import block_diag
+
+from samplescope.arrays import Array
+from samplescope.engine.study import Estimate
+from samplescope.errors import SettingError
+from samplescope.families.generative.model import Layer, LayerData, Model, read_only
+from samplescope.families.generative.simulation import Simulation
+from samplescope.families.generative.status import AT_A_LIMIT
+from samplescope.families.regression.basis import (
+    BasisParameter,
+    decode_rows,
+    encode_rows,
+    with_digest,
+)
+from samplescope.families.regression.clipped import Clipped
+from samplescope.families.regression.pilot.estimates import Estimates
+from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.scaling import Scaling
+from samplescope.families.regression.simulation import FRESH_ROWS, PREDICTION_ERROR
+
+IN_OWN_UNITS = ("parameter_error", "prediction_error")
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The way back to the table's own units."""
+
+    sigma: Array
+    to_coefficients: Array
+    """Turns a layer's bias and weights into the table's coefficients, but for a factor σ."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pilot:
+    """A fit in units where each lower limit is 0 and each σ is 1. TV does not depend on units."""
+
+    layer: Layer
+    x: Array
+    intercept: bool
+    n: int
+    units: Units | None = None
+    """None if the study was read from a file of format 1, which did not hold them."""
+
+    name: str = "your own"
+    """What a legend calls it. Like the words below, it is no part of the saved form."""
+
+    assumption: str = ""
+    setting: str = ""
+    recipe: str = ""
+
+    def __repr__(self) -> str:
+        return f"<a fit to {self.n:,} rows>"
+
+    @classmethod
+    def of(cls, sample: Sample, estimates: Estimates, scaling: Scaling, z: Array) -> "Pilot":
+        """Restate a finite fit, given the scaled rows to draw from."""
+        intercept = sample.design.intercept
+        sigma = np.sqrt(np.diag(estimates.covariance))
+        censored = np.isfinite(sample.lower).all() or np.isfinite(sample.upper)
+        # With an upper limit alone, −y is the ReLU model.
+        mirrored = censored and not np.isfinite(sample.lower).all()
+        origin = sample.upper if mirrored else sample.lower if censored else 0
+        sign = -1 if mirrored else 1
+        bias = sign * (estimates.coefficients @ scaling.centre - origin) / sigma
+        weights = sign * (estimates.coefficients * scaling.scale / sigma[:, None])[:, scaling.kept]
+        back = block_diag([1.0], scaling.to_raw)
+        if intercept and z.shape[1] > 1:
+            back = scaling.to_raw
+            z, weights, bias = z[:, 1:], weights[:, 1:], bias + weights[:, 0]
+        elif intercept:
+            weights, bias = weights + bias[:, None], 0 * bias
+        top = np.inf if mirrored or not censored else (sample.upper - sample.lower[0]) / sigma[0]
+        layer = Layer(
+            weights, bias, estimates.covariance / np.outer(sigma, sigma), bool(censored), float(top)
+        )
+        z = np.ascontiguousarray(z)
+        return cls(layer, z, bool(bias.any()), len(sample.x), Units(sigma, back))
+
+    @cached_property
+    def encoded(self) -> dict[str, Any]:
+        """The pilot as JSON-ready data."""
+        layer = self.layer
+        content = {
+            "weights": layer.weights.tolist(),
+            "bias": layer.bias.tolist(),
+            "covariance": layer.covariance.tolist(),
+            "relu": layer.relu,
+            "upper": layer.upper if layer.upper < np.inf else None,
+            "x": encode_rows(self.x),
+            "intercept": self.intercept,
+            "n": self.n,
+        }
+        if self.units:
+            content["units"] = {name: value.tolist() for name, value in vars(self.units).items()}
+        return with_digest(content)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "encoded"}
+
+
+class PilotParameter(BasisParameter):
+    """The Tobit fit behind a study."""
+
+    __slots__ = ()
+
+    def decode(self, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            return value if isinstance(value, Pilot) else None
+        weights, bias, covariance = (
+            np.array(value[name]) for name in ("weights", "bias", "covariance")
+        )
+        layer = Layer(weights, bias, covariance, value["relu"], value["upper"] or np.inf)
+        x = decode_rows(value["x"], weights.shape[1])
+        saved = {name: np.array(each) for name, each in value.get("units", {}).items()}
+        return Pilot(layer, x, value["intercept"], value["n"], Units(**saved) if saved else None)
+
+
+class PilotStudy(Simulation):
+    """If a fitted model were the truth, how many rows like the table's would it take?"""
+
+    family = "pilot"
+    main_controls = ("n", "target", "success_rate")
+    needs_data = True
+    metrics = MappingProxyType({**Simulation.metrics, "prediction_error": PREDICTION_ERROR})
+    core_metrics = default_metrics = Simulation.core_metrics
+
+    pilot = PilotParameter(label="Fit", doc="The fit that stands in for the truth.")
+
+    @property
+    def private(self) -> bool:
+        return True
+
+    @property
+    def assumption(self) -> str:
+        return str(self.pilot.assumption)
+
+    @property
+    def setting(self) -> str:
+        """How a trial's rows are drawn, in sentences for a report."""
+        return str(self.pilot.setting)
+
+    @property
+    def truth(self) -> Model:
+        return read_only([self.pilot.layer])
+
+    def sample_x(self, n: int, rng: Generator) -> Array:
+        x: Array = self.pilot.x
+        return x[rng.integers(len(x), size=n)]
+
+    def observe(self, activations: Sequence[Array]) -> list[LayerData]:
+        x, y = activations
+        layer = self.pilot.layer
+        return [
+            LayerData(x, y, layer.relu, self.pilot.intercept, layer.outputs > 1, upper=layer.upper)
+        ]
+
+    def score(
+        self,
+        estimate: Estimate[Model],
+        data: Sequence[LayerData],
+        rng: Generator,
+        metrics: Sequence[str],
+    ) -> dict[str, float]:
+        scores = super().score(estimate, data, rng, metrics)
+        if not (wanted := [name for name in IN_OWN_UNITS if name in metrics]):
+            return scores
+        if (units := self.pilot.units) is None:
+            raise SettingError(
+                f"{wanted[0]} needs the table's units, which this study's file does not hold. "
+                "Fit the table again, and use fit.study()."
+            )
+        if estimate.status in AT_A_LIMIT:
+            return scores | dict.fromkeys(wanted, math.inf)
+        assert estimate.model is not None
+        truth, (fit,), x = self.pilot.layer, estimate.model, self.sample_x(FRESH_ROWS, rng)
+        slips = np.column_stack([fit.bias - truth.bias, fit.weights - truth.weights])
+        gaps = (_observed_means(fit, x) - _observed_means(truth, x)) * units.sigma
+        errors = {
+            "parameter_error": np.linalg.norm(units.to_coefficients @ slips.T * units.sigma),
+            "prediction_error": np.sqrt(np.mean(gaps**2)),
+        }
+        return scores | {name: float(errors[name]) for name in wanted}
+
+    def typical_bounds(self) -> Mapping[str, float]:
+        if (units := self.pilot.units) is None:
+            return {}
+        se = float(np.sqrt(np.mean(units.sigma**2) / self.pilot.n))
+        return {
+            "parameter_error": se * float(np.linalg.norm(units.to_coefficients)),
+            "prediction_error": se * math.sqrt(self.pilot.x.shape[1]) / 2,
+        }
+
+    def fixing_rows(self, metrics: Sequence[str]) -> dict[str, Any]:
+        if set(metrics) & set(IN_OWN_UNITS):
+            return self.to_dict()
+        return self.to_dict() | {"pilot": replace(self.pilot, units=None).encoded}
+
+
+def _observed_means(layer: Layer, x: Array) -> Array:
+    each = zip(layer.mean(x).T, layer.sigma, strict=True)
+    return np.column_stack(
+        [Clipped(*law, layer.lower, layer.upper).observed_mean() for law in each]
+    )

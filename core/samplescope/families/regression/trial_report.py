@@ -1,0 +1,82 @@
+"""One trial of a regression: its estimates and their intervals, beside the truth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samplescope.charts.marks import BLUE, GREY, VERMILION, Axis, Chart, Dots, Line, Mark, axis_over
+from samplescope.engine.study import Study
+from samplescope.engine.trials import Experiment, Row
+from samplescope.families.generative.status import EXPLANATIONS, Status
+from samplescope.families.regression.models import TOO_LARGE, Estimated
+from samplescope.families.regression.simulation import TestedRegression
+from samplescope.families.regression.wald import critical_value
+from samplescope.families.regression.words import percent, written
+from samplescope.results.view import TrialReport
+
+SHOWN = 20
+_FAILURES = EXPLANATIONS | {
+    Status.SEPARATED: "some rows are predicted with certainty, so a weight runs to infinity",
+    Status.ALL_CENSORED: "every response is at a limit",
+    TOO_LARGE: "a count is beyond 10¹⁵",
+}
+
+
+class Rerun(NamedTuple):
+    """A trial's row and its fit."""
+
+    row: Row
+    fit: Estimated | None
+
+
+def rerun_trial(experiment: Experiment, n: int, trial: int) -> list[Rerun]:
+    """Run a trial again and, where a term is tested, some that follow it."""
+    count = min(SHOWN, 1 + 200_000 // n) if isinstance(experiment.study, TestedRegression) else 1
+    parts = (experiment.trial(n, trial + i)[0] for i in range(count))
+    return [Rerun(part.row, part.estimate.model) for part in parts]
+
+
+def report_trial(trials: list[Rerun], study: Study) -> TrialReport:
+    """Say how the first trial went, and draw the intervals of them all."""
+    row, fit = trials[0]
+    if fit is None:
+        text = f"This fit counts as failed: {_FAILURES.get(row['status'], row['status'])}."
+    elif not isinstance(study, TestedRegression):
+        scores = (f"{m.label} is {written(row[n])}." for n, m in study.metrics.items() if n in row)
+        text = " ".join(scores)
+    else:
+        estimate = study.test.of(fit)[0]
+        found = f"The estimate is {written(estimate[0])} ± {written(row['half_width'])}. "
+        verdict = "detects" if row["detected"] else "misses"
+        text = f"{found * (len(estimate) == 1)}The test {verdict} the effect."
+    if not isinstance(study, TestedRegression):
+        return TrialReport(text)
+    return TrialReport(text, {"intervals": _intervals(trials, study)}, {"intervals": 340})
+
+
+def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
+    truths = study.contrast @ study.truth.weights
+    j = int(np.abs(truths).argmax())
+    lines = []
+    for row, fit in trials:
+        if fit is not None:
+            estimate, variance = study.test.of(fit)
+            reach = critical_value(study.alpha, fit.freedom) * np.sqrt(variance[j, j])
+            lines.append((row["trial"], estimate[j], reach, row["detected"]))
+    trial, centre, reach, detected = np.array(lines).reshape(-1, 4).T
+    first, last = trials[0].row["trial"], trials[-1].row["trial"]
+    y = Axis("Trial", first - 1, last + 1, ticks={first: str(first), last: str(last)})
+    marks: list[Mark] = [
+        Line([0, 0], [y.low, y.high], GREY, width=1),
+        Line([truths[j]] * 2, [y.low, y.high], GREY, "The truth", dash="dashed"),
+    ]
+    for outcome, color, label in [(1, BLUE, "Detected"), (0, VERMILION, "Missed")]:
+        if (own := detected == outcome).any():
+            ends = np.column_stack([centre - reach, centre + reach, np.nan * centre])[own]
+            marks.append(Line(ends.ravel(), trial[own].repeat(3), color))
+            marks.append(
+                Dots(centre[own], trial[own], color, label, marker=("x", "circle")[outcome])
+            )
+    label = "Estimate" if len(truths) == 1 else "Estimate for the level with the largest effect"
+    x = axis_over(label, [[0, truths[j]], centre - reach, centre + reach])
+    return Chart(x, y, marks, f"{percent(1 - study.alpha)} intervals, from this trial on")

@@ -1,0 +1,195 @@
+"""The report of a justification: one HTML page, for a grant or an ethics form."""
+
+import platform
+from dataclasses import replace
+from html import escape
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from samplescope.charts.images import to_image
+from samplescope.charts.marks import BLUE, Chart, Line, Mark, axis_over
+from samplescope.charts.theory import theory_lines
+from samplescope.families.regression.checks import PRECISION, SIMULATED_UP_TO
+from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
+from samplescope.families.regression.justification import Justification
+from samplescope.families.regression.models import Linear
+from samplescope.families.regression.pilot.layer_study import PilotStudy
+from samplescope.families.regression.simulation import TestedRegression
+from samplescope.families.regression.view_marks import rows_in_hand
+from samplescope.families.regression.words import about, percent, written
+from samplescope.results.plan_chart import plan_chart
+from samplescope.results.report import html_table
+
+LIBRARIES = ("samplescope", "numpy", "scipy", "numba", "pandas")
+MEASURES = {
+    "tv": "the total-variation distance between the fitted and the true law of the response",
+    "tv_in_sample": "the total-variation distance from the true law, at the data set's own rows",
+    "kl": "the Kullback–Leibler divergence of the fitted law of the response from the true one",
+    "prediction_error": "the root-mean-square gap between the fitted and the true mean response, "
+    "over fresh rows",
+    "parameter_error": "the Euclidean distance between the fitted and the true coefficients",
+}
+STYLE = """
+body { font: 11pt/1.45 Georgia, serif; color: #111; background: white; max-width: 44em;
+  margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
+h1 { font-size: 1.6em; margin-bottom: .3em }
+h2 { font-size: 1.15em; margin: 1.3em 0 .3em; break-after: avoid }
+p, ul { margin: .4em 0 }
+.answer { font-size: 1.2em; border-left: 4px solid #1683cf; padding-left: .7em }
+.small { font-size: .9em; color: #444 }
+figure { margin: 0; text-align: center }
+svg { width: 100%; max-width: 34em; height: auto }
+figure, .scroll, pre, li { break-inside: avoid }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2em .9em; text-align: right; border-bottom: 1px solid #bbb }
+pre { font-size: .8em; white-space: pre-wrap; border: 1px solid #bbb; padding: .7em }
+@page { margin: 2cm }
+@media print { body { margin: 0; padding: 0; max-width: none } }
+"""
+
+
+def page(found: Justification) -> str:
+    """Return the whole report."""
+    image = to_image(curve_chart(found), "svg").decode()
+    title, table = alternatives(found)
+    versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    made_with = f"Seed {found.keywords['seed']}. Python {platform.python_version()}, {versions}."
+    sections = {
+        "Methods": _tag("p", methods(found)),
+        "Assumptions": _list(assumptions(found)),
+        "Checks": _list(found.checks.sentences),
+        "The curve": f"<figure>{image[image.index('<svg') :]}</figure>",
+        title: html_table(table) + _tag("p", _about_the_table(found), "small"),
+        "To repeat it": _tag("pre", python(found)) + _tag("p", made_with, "small"),
+    }
+    body = "".join(_tag("h2", heading) + part for heading, part in sections.items() if part)
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>Sample size justification</title><style>{STYLE}</style>"
+        f"<h1>Sample size justification</h1>{_tag('p', found.plan.finding, 'answer')}{body}</html>"
+    )
+
+
+def methods(found: Justification) -> str:
+    """Return a paragraph to paste into a form."""
+    plan, study = found.plan, found.study
+    result = f"The target was not reached by n = {plan.max_n:,}."
+    if plan.n and plan.interval:
+        low, high = plan.interval
+        result = (
+            f"The smallest sample size that reached {plan.target.goal} was {plan.n:,} (95% Monte "
+            f"Carlo interval {low:,} to {high:,})."
+        )
+    return (
+        f"The sample size was found by simulation with SampleScope {version('samplescope')}. "
+        f"{study.setting} {_analysis(found)} An adaptive search simulated {plan.trials:,} data "
+        f"sets, none of which was discarded. {result}"
+    )
+
+
+def _analysis(found: Justification) -> str:
+    study, metric = found.study, found.plan.target.metric
+    refitted = f"Each data set was analysed by {study.estimators[0].title.lower()}"
+    if not isinstance(study, TestedRegression):
+        return f"{refitted}, and scored by {MEASURES[metric]}."
+    truth = f"The truth had {study.truth_in_words}."
+    several = len(study.contrast) > 1
+    exact = ("t", "F")[several] if isinstance(study.form, Linear) else ""
+    if metric == "detected":
+        test = f"{exact or ('Wald', 'Wald χ²')[several]} test of {study.subject}"
+        failure = "A fit with no finite maximum counted as detecting nothing."
+        return f"{truth} {refitted}, with a {test} at {study.level_in_words}. {failure}"
+    width = f"the half-width of the {'widest ' * several}{'t' if exact else 'Wald'} interval"
+    return f"{truth} {refitted}, and scored by {MEASURES.get(metric, width)}."
+
+
+def assumptions(found: Justification) -> list[str]:
+    """Return what the answer takes for granted."""
+    study = found.study
+    said = [
+        study.assumption or "The stated model, its coefficients and its law of x are the truth.",
+        "Rows are independent: there are no clusters, and no repeated measurements.",
+        "n counts complete rows. Recruit more, to allow for drop-out and missing values.",
+        "The interval for n covers the simulation's own noise, and no error in these assumptions.",
+    ]
+    if isinstance(study, FittedTermStudy) and found.plan.target.metric == "detected":
+        said.insert(
+            1,
+            "The effect is the pilot's own estimate, which is noisy, and too large on average if "
+            "it was picked for being large. The smallest effect that matters is a safer choice."
+            if study.effect is None
+            else f"The effect was chosen; the pilot's estimate is {written(study.fitted_effect)}. "
+            "The other slopes, and the average of the linear predictor, are as fitted.",
+        )
+    return said
+
+
+def alternatives(found: Justification) -> tuple[str, pd.DataFrame]:
+    """Return a title, and the table of n with a column for each power or success rate."""
+    table, target = found.table, found.plan.target
+    size, rate = table.columns[:2]
+    cells = [
+        f"over {SIMULATED_UP_TO:,}" if pd.isna(n) else about(int(n)) + "†" * (not simulated)
+        for n, simulated in zip(table["n"], table["simulated"], strict=True)
+    ]
+    wide = table.assign(cell=cells).pivot(index=size, columns=rate, values="cell")
+    wide = wide.loc[table[size].unique()].rename(index=written)
+    if size == "effect":
+        wide = wide.rename(columns=lambda power: f"{percent(power)} power")
+        return "Samples needed for other effects", wide.reset_index(names="Effect")
+    wide = wide.rename(columns=lambda share: f"In {percent(share)} of trials")
+    label = f"{found.study.metrics[target.metric].label} at most"
+    return "Samples needed for other targets", wide.reset_index(names=label)
+
+
+def _about_the_table(found: Justification) -> str:
+    formula = " † By the large-sample formula, as too large to simulate."
+    return (
+        f"Each n is simulated, to within about {percent(PRECISION)}."
+        f"{formula * (not found.table['simulated'].all())}"
+    )
+
+
+def curve_chart(found: Justification) -> Chart:
+    """Draw the power, or the share of successes, against n."""
+    chart, study = plan_chart(found.plan), found.study
+    ns = chart.table["n"]
+    marks: list[Mark] = [Line(ns, chart.table["success"], BLUE), *chart.marks]
+    if isinstance(study, TestedRegression) and found.plan.target.metric == "detected":
+        fine = np.geomspace(ns.min(), ns.max(), 60)
+        marks += theory_lines(study, fine, {"power": study.formula().curves(fine)["power"]})
+        chart = replace(chart, y=replace(chart.y, label="Power"))
+    x = chart.x
+    if isinstance(study, FittedStudy | PilotStudy):
+        x = axis_over(x.label, [ns, [study.pilot.n]], log=True, name=x.name)
+        marks.append(rows_in_hand(study.pilot.n))
+    return replace(chart, x=x, marks=marks, title="")
+
+
+def python(found: Justification) -> str:
+    """Return the program that makes the same report."""
+    study, changed = found.study, found.study.changed()
+
+    def listed(keywords: dict[str, object]) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+
+    if isinstance(study, FittedStudy | PilotStudy):
+        del changed["pilot"]
+        other = f".replace(estimators={e!r})" if (e := changed.pop("estimators", None)) else ""
+        recipe = study.pilot.recipe or "fit = ...  # the pilot's fit"
+        making = f"{recipe}\nstudy = fit.study({listed(changed)}){other}"
+    else:
+        making = f"study = ss.RegressionStudy({listed({'model': study.form.key} | changed)})"
+    call = f"ss.justify(study, {listed(dict(found.keywords))})"
+    return f'import samplescope as ss\n\n{making}\n{call}.save("report.html")\n'
+
+
+def _tag(name: str, text: str, css: str = "") -> str:
+    return f'<{name} class="{css}">{escape(text)}</{name}>'
+
+
+def _list(sentences: list[str]) -> str:
+    return f"<ul>{''.join(_tag('li', each) for each in sentences)}</ul>" if sentences else ""

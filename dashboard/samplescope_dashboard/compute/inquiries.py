@@ -1,0 +1,36 @@
+"""Run one of the library's inquiries on the shared workers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from samplescope.engine.inquiry import Inquiry, most_of
+from samplescope.engine.trials import Experiment
+from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
+from samplescope_dashboard.compute.jobs import Trials
+from samplescope_dashboard.compute.pool import Client
+
+T = TypeVar("T")
+
+
+async def pursue(
+    client: Client, inquiry: Inquiry[T], on_round: Callable[[int], Awaitable[None]] | None = None
+) -> T:
+    """Return an inquiry's answer. `on_round` is told how many trials it has had so far."""
+    logs: dict[Experiment, CachedLog] = {}  # held here, whatever the cache drops
+    had: dict[TrialsAt, int] = {}
+    reply: Any = None
+    while True:
+        try:
+            asks = inquiry.send(reply)
+        except StopIteration as end:
+            found: T = end.value
+            return found
+        logs |= {a.experiment: client.log(a.experiment) for a in asks if a.experiment not in logs}
+        most = most_of((logs[ask.experiment], ask) for ask in asks)
+        wanted = {TrialsAt(*place): count for place, count in most.items()}
+        await client.submit(Trials(wanted))
+        reply = [TrialsAt(logs[ask.experiment], ask.n).rows(ask.trials) for ask in asks]
+        had |= wanted
+        # Cached trials come with no wait, in which other visitors would have had their turn.
+        await (on_round(sum(had.values())) if on_round else asyncio.sleep(0))
