@@ -60,6 +60,8 @@ def own_network_estimator():
 
 STUDIES = {name: kind for name, kind in ss.Study.available().items() if is_built_in(kind)} | {
     "pilot": lambda: ss.fit(spending(), "spending").study(),
+    "fitted": lambda: ss.fit(spending(), "children", model="poisson").study(),
+    "fitted term": lambda: ss.fit(spending(), "spending").study("area", effect=50),
     "functions": from_functions,
     "classes": from_classes,
     "own network estimator": own_network_estimator,
@@ -112,7 +114,7 @@ def test_a_file_resumes_opens_and_draws(study, tmp_path):
 def test_every_metric_can_be_viewed_and_planned_for(study):
     study = study.replace(estimators=study.estimators[-1:])
     for metric in study.metrics:
-        target = (view := View.of(study, metric=metric)).target()
+        target = (view := View.of(study, metric=metric)).target(study)
         bound = {target.keyword: target.threshold} if view.target_settings(metric) else {}
         limits = {"precision": 0.5, "max_n": 20, "max_trials": 100, "executor": InProcess()}
         plan = ss.plan(study, metric=metric, **bound, **limits)

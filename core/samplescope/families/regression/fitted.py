@@ -1,7 +1,7 @@
 """Studies whose truth is a fit of one response, and whose x are drawn from the table's own rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar
 

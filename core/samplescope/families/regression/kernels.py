@@ -178,7 +178,8 @@ def _has_a_maximum(likelihood: Likelihood, step: Vector) -> bool:
     """Tell a finite maximum from a climb that has merely slowed down, given its next Newton step.
 
     The step changes the rows' slopes, to first order, into numbers that balance exactly. If none
-    changes its sign, no direction can raise every row, so the data are not separated.
+    changes its sign, no direction can raise every row, so the data are not separated. A maximum
+    so flat that the climb stops short of it fails too, as it could bound no coefficient.
     """
     link, columns, y, _, slopes, curvatures, scratch = likelihood
     for start in range(0, len(y), BLOCK):

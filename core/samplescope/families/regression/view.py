@@ -61,7 +61,7 @@ class PilotView(ReportingView, SimulationView):
 class RegressionView(ReportingView):
     """The errors of a whole regression."""
 
-    study_class: ClassVar[type[Study]] = Regression
+    study_class: ClassVar[type[Study]] = Regression  # type: ignore[type-abstract]
     introduction = FITTED
     fixed: ClassVar[Sequence[str]] = ("pilot",)
     axes: ClassVar[Mapping[str, Sequence[float]]] = MappingProxyType({"n": (46, 10_000)})

@@ -7,6 +7,7 @@ from scipy.special import chdtrc, gammaln
 from samplescope.arrays import Array, Mask
 from samplescope.families.generative.recession import recession_direction
 from samplescope.families.generative.scalar_fit import FAR
+from samplescope.families.generative.status import Status
 from samplescope.families.regression import kernels
 from samplescope.families.regression.models import Discrete, Poisson
 from samplescope.families.regression.pilot.estimates import (
@@ -39,16 +40,17 @@ def estimate_discrete(sample: Sample, robust: bool) -> Outcome:
         direction, separated = _separation(model, z, y)
         if separated.all() or np.ptp(y) == 0:
             return Outcome(NO_FINITE_MLE, [*notes, _complete_separation(name, y)])
-        if separated.any():
-            rest = sample.x[~separated][:, whole.kept]
-            scaling = Scaling.of(rest, sample.design.intercept)
-            reported[whole.kept] = ~scaling.entangled
-            runaway = FAR * to_raw @ direction / np.median(np.abs(z[separated] @ direction))
-            z, y = scaling.apply(rest), y[~separated]
-            to_raw = np.eye(len(reported))[:, whole.kept] @ scaling.to_raw
-            outcome = "is always 0" if isinstance(model, Poisson) else "is certain (separation)"
-            status = NO_FINITE_MLE
-            notes += runaway_terms(sample, whole.kept & ~reported, separated, f"{name} {outcome}")
+        if not separated.any():
+            return Outcome(str(Status.NOT_CONVERGED), [*notes, _nearly_separated(name)])
+        rest = sample.x[~separated][:, whole.kept]
+        scaling = Scaling.of(rest, sample.design.intercept)
+        reported[whole.kept] = ~scaling.entangled
+        runaway = FAR * to_raw @ direction / np.median(np.abs(z[separated] @ direction))
+        z, y = scaling.apply(rest), y[~separated]
+        to_raw = np.eye(len(reported))[:, whole.kept] @ scaling.to_raw
+        outcome = "is always 0" if isinstance(model, Poisson) else "is certain (separation)"
+        status = NO_FINITE_MLE
+        notes += runaway_terms(sample, whole.kept & ~reported, separated, f"{name} {outcome}")
     if not z.shape[1] or (found := model.fit(z, y).model) is None:
         return no_convergence(notes)
 
@@ -91,6 +93,13 @@ def _complete_separation(name: str, y: Array) -> str:
         f"No finite fit: the covariates predict {name} perfectly in every row (complete "
         "separation), so the coefficients run to infinity. Use fewer terms or more rows, and "
         "check that no covariate is computed from the response."
+    )
+
+
+def _nearly_separated(name: str) -> str:
+    return (
+        f"The fit did not converge: some rows of {name} are predicted almost with certainty (near "
+        "separation), so the data hardly bound a coefficient. Use fewer terms or more rows."
     )
 
 

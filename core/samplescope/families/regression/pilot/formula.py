@@ -122,10 +122,12 @@ class _Reader:
         parser = DefaultFormulaParser(feature_flags=set())
         dot = [self._stand_in(Column(name)) for name in others] if "." in code.split() else []
         context = {"__formulaic_variables_available__": dot}
-        _count_terms(parser.get_ast(code, context=context), len(dot))
+        self._count_terms(parser.get_ast(code, context=context), len(dot))
         found = [[f.expr for f in t.factors] for t in parser.get_terms(code, context=context).root]
         # As in R, an interaction's pieces stand in the order of their first mention.
-        order = list(dict.fromkeys(piece for term in found for piece in term))
+        mentioned = [str(token) for token in parser.get_tokens(code, context=context)]
+        used = dict.fromkeys(piece for term in found for piece in term)
+        order = [each for each in dict.fromkeys([*mentioned, *used]) if each in used]
         pieces = {each: self._piece(each) for each in order if each != "1"}
         terms = [[pieces[p] for p in sorted(term, key=order.index) if p != "1"] for term in found]
         return sorted(filter(None, terms), key=len), [] in terms
@@ -175,26 +177,31 @@ class _Reader:
             raise SyntaxError
         return piece
 
-
-def _count_terms(node: Any, dot: int) -> float:
-    """Return how many terms a part expands to at most, and refuse one that would take for ever."""
-    if not hasattr(node, "operator"):
-        return 1
-    sizes = []
-    for operand in node.args:
-        sizes.append(_count_terms(operand, dot))
-    match node.operator.symbol:
-        case ".":
-            count: float = dot
-        case "**":
-            power = str(node.args[1])
-            count = float(max(sizes[0], 2)) ** min(int(power) if power.isdigit() else 1, 20)
-        case ":":
-            count = math.prod(sizes)
-        case "*":
-            count = math.prod(sizes) + sum(sizes)
-        case _:
-            count = sum(sizes)
-    if count > MAX_EXPANSION:
-        raise SettingError("The formula expands into too many terms. Use fewer interactions.")
-    return count
+    def _count_terms(self, node: Any, dot: int) -> float:
+        """Return the most terms that a part expands to, and refuse one that would take for ever."""
+        if not hasattr(node, "operator"):
+            return 1
+        sizes = []
+        for operand in node.args:
+            sizes.append(self._count_terms(operand, dot))
+        match node.operator.symbol:
+            case ".":
+                count: float = dot
+            case "**":
+                power = str(node.args[1]) if str(node.args[1]).isdigit() else "2"
+                if not hasattr(base := node.args[0], "operator"):
+                    name = self._piece(str(base)).name
+                    raise SettingError(
+                        f"In R's notation {name}^{power} is just {name}. For a power, write "
+                        f"I({name}^{power})."
+                    )
+                count = float(max(sizes[0], 2)) ** min(int(power), 20)
+            case ":":
+                count = math.prod(sizes)
+            case "*":
+                count = math.prod(sizes) + sum(sizes)
+            case _:
+                count = sum(sizes)
+        if count > MAX_EXPANSION:
+            raise SettingError("The formula expands into too many terms. Use fewer interactions.")
+        return count

@@ -74,7 +74,7 @@ class Pilot:
         sign = -1 if mirrored else 1
         bias = sign * (estimates.coefficients @ scaling.centre - origin) / sigma
         weights = sign * (estimates.coefficients * scaling.scale / sigma[:, None])[:, scaling.kept]
-        back = block_diag([1.0], scaling.to_raw)
+        back: Array = block_diag([1.0], scaling.to_raw)
         if intercept and z.shape[1] > 1:
             back = scaling.to_raw
             z, weights, bias = z[:, 1:], weights[:, 1:], bias + weights[:, 0]
