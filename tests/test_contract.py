@@ -117,7 +117,7 @@ def test_every_metric_can_be_viewed_and_planned_for(study):
         target = (view := View.of(study, metric=metric)).target(study)
         bound = {target.keyword: target.threshold} if view.target_settings(metric) else {}
         limits = {"precision": 0.5, "max_n": 20, "max_trials": 100, "executor": InProcess()}
-        plan = ss.plan(study, metric=metric, **bound, **limits)
+        plan = ss.plan(study, metric=metric, success_rate=view.success_rate, **bound, **limits)
         assert plan.target == target
         assert plan.rows[metric].notna().any()
     report = view.report(view.rerun(Experiment(study, 0), 60, 0), study)

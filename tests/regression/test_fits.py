@@ -146,7 +146,9 @@ def test_a_trial_fails_just_when_it_is_separated_or_all_but(model):
         if verdicts[-1]:
             assert status == "separated"
         elif status != "converged":
-            assert peer_fit(model, y, x, maxiter=200).bse.max() > 100
+            # The climb ends within √1e-5 standard errors of the top. To be doubted, its next
+            # step must still move a row by over 1/12, which takes a standard error above 25.
+            assert peer_fit(model, y, x, maxiter=200).bse.max() > 25
     assert 0 < sum(verdicts) < len(verdicts)
 
 

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from samplescope.charts.marks import BLUE, GREY, VERMILION, Axis, Chart, Dots, Line, Mark, axis_over
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment, Row
 from samplescope.families.generative.status import EXPLANATIONS, Status
+from samplescope.families.regression.fitted import FittedStudy
 from samplescope.families.regression.models import TOO_LARGE, Estimated
 from samplescope.families.regression.simulation import TestedRegression
 from samplescope.families.regression.wald import critical_value
@@ -39,19 +41,25 @@ def rerun_trial(experiment: Experiment, n: int, trial: int) -> list[Rerun]:
 def report_trial(trials: list[Rerun], study: Study) -> TrialReport:
     """Say how the first trial went, and draw the intervals of them all."""
     row, fit = trials[0]
-    if fit is None:
-        text = f"This fit counts as failed: {_FAILURES.get(row['status'], row['status'])}."
-    elif not isinstance(study, TestedRegression):
-        scores = (f"{m.label} is {written(row[n])}." for n, m in study.metrics.items() if n in row)
-        text = " ".join(scores)
-    else:
+    text = f"This fit counts as failed: {_FAILURES.get(row['status'], row['status'])}."
+    if not isinstance(study, TestedRegression):
+        return _coefficients(row, fit, study) if fit else TrialReport(text)
+    if fit:
         estimate = study.test.of(fit)[0]
         found = f"The estimate is {written(estimate[0])} ± {written(row['half_width'])}. "
         verdict = "detects" if row["detected"] else "misses"
         text = f"{found * (len(estimate) == 1)}The test {verdict} the effect."
-    if not isinstance(study, TestedRegression):
-        return TrialReport(text)
     return TrialReport(text, {"intervals": _intervals(trials, study)}, {"intervals": 340})
+
+
+def _coefficients(row: Row, fit: Estimated, study: Study) -> TrialReport:
+    assert isinstance(study, FittedStudy)
+    names = {columns[0]: name for name, columns in study.pilot.terms.items()}
+    true, fitted = (study.to_coefficients @ each.weights for each in (study.truth, fit))
+    lines = [(names[j], true[j], fitted[j]) for j in sorted(names)]
+    scores = (f"{m.label} is {written(row[n])}." for n, m in study.metrics.items() if n in row)
+    table = pd.DataFrame(lines, columns=["Term", "Truth", "This fit"])
+    return TrialReport(" ".join(scores), table=table)
 
 
 def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
