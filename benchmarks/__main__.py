@@ -11,6 +11,7 @@ NAMES = [
     "classroom",
     "scalar_fit",
     "tobit_peers",
+    "power",
     "joint_fit",
     "trials",
     "against_release",

@@ -22,6 +22,7 @@ DOCS = Path(__file__).parent
 VIEWS = {
     "explore": View.of(ss.GenerativeStudy()),
     "networks": View.of(ss.NetworkStudy()),
+    "power": View.of(ss.RegressionStudy()),
     "why": WhyView,
     "figures": FiguresView,
     "grids": GridView,

@@ -6,6 +6,7 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 import samplescope as ss
+from samplescope.engine.trials import Experiment
 from samplescope.results.view import View
 from samplescope.settings.text import apply_text
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
@@ -26,8 +27,8 @@ class Preset:
         assert [claim for claim in claims if claim not in text] == []
         assert "<code>" not in prose_markup(lesson.explanation)  # a formula that failed
         link = Link(lesson.preset)
-        network = link.take("page") == "networks"
-        self.study = ss.NetworkStudy() if network else ss.GenerativeStudy()
+        studies = {"networks": ss.NetworkStudy, "power": ss.RegressionStudy}
+        self.study = studies.get(link.take("page"), ss.GenerativeStudy)()
         self.view = View.of(self.study)
         link.choose("picture", ["curve", "trial"])
         link.hidden(self.study, self.view)
@@ -118,3 +119,21 @@ def test_graphs():
     rows = sweep(preset.study.replace(estimators=["kl", "lasso"]), 1000, trials=12).rows
     gain = rows.pivot(index="trial", columns="estimator", values="f1").eval("kl - lasso")
     assert gain.mean() <= 2 * gain.sem()
+
+
+def test_pilot():
+    claims = "about 500 in simulation", "about ± 0.65", "about 0.75 on average", "about 60 people"
+    preset = Preset("pilot", "30%", *claims)
+
+    def needs(effect):
+        study = preset.study.replace(effect=effect)
+        return ss.plan(study, power=0.8, precision=0.02, executor=InProcess()).n
+
+    assert [needs(0.5), needs(0.25), needs(0.75)] == pytest.approx([130, 500, 60], rel=0.05)
+    half = preset.study.replace(effect=0.25)
+    assert ss.power(half, 130, executor=InProcess()).power == pytest.approx(0.3, abs=0.03)
+    experiment = Experiment(half, 0)
+    pilots = [experiment.trial(preset.view.n, i)[0] for i in range(4000)]
+    assert np.mean([each.row["half_width"] for each in pilots]) == pytest.approx(0.65, abs=0.01)
+    lucky = [each.estimate.model.weights[1] for each in pilots if each.row["detected"]]
+    assert np.mean(lucky) == pytest.approx(0.75, abs=0.04)

@@ -92,6 +92,9 @@ class View(Settings):
     fixed: ClassVar[Sequence[str]] = ()
     """Settings of the study that have no control."""
 
+    typed: ClassVar[Sequence[str]] = ()
+    """Numbers that can be typed as well as dragged, since an exact value may be wanted."""
+
     remedies: ClassVar[Mapping[str, Remedy]] = {}
     trial_controls: ClassVar[Sequence[str]] = ()
     """Settings of the view that stand beside the trial."""

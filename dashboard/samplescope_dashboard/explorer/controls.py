@@ -24,7 +24,10 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
         if name == TARGET:
             return _TargetControls(view, control, hidden)
         owner = study if name in study.declared() else view
-        return Control(owner, name, view.remedies.get(name), hidden, gesture)
+        built = Control(owner, name, view.remedies.get(name), hidden, gesture)
+        if name in view.typed:
+            built.allow_typing()
+        return built
 
     def form(names: list[str]) -> Box:
         return Box(*map(control, names), css="form")

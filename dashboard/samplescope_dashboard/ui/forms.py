@@ -8,10 +8,12 @@ from samplescope.errors import SettingError
 from samplescope.results.view import Remedy
 from samplescope.settings.base import Option, Settings
 from samplescope.settings.choices import Choice
+from samplescope.settings.text import parse
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.parts import Box
-from samplescope_dashboard.ui.widgets import field_for, place
+from samplescope_dashboard.ui.compat import TextInput
+from samplescope_dashboard.ui.parts import Box, Slot
+from samplescope_dashboard.ui.widgets import field_for, place, widget
 
 PAUSE_SECONDS = 0.6  # longer than a held key takes to start repeating
 
@@ -53,14 +55,38 @@ class Control(Box):
         self._syncing = False
         self._options: list[Option] = []
         self._nested = Box(css="form nested")
-        widget = self._field.widget
-        widget.label += whose
-        super().__init__(place(widget), self._hint, self._nested, css="field")
-        widget.param.watch(self._on_widget, "value")
-        if "value_throttled" in widget.param:
-            widget.param.watch(self._on_handle, ["value", "value_throttled"], precedence=1)
+        own = self._field.widget
+        own.label += whose
+        super().__init__(place(own), self._hint, self._nested, css="field")
+        own.param.watch(self._on_widget, "value")
+        if "value_throttled" in own.param:
+            own.param.watch(self._on_handle, ["value", "value_throttled"], precedence=1)
         settings.param.watch(self._on_settings, list(settings.declared()))
         self._refresh()
+
+    def allow_typing(self) -> None:
+        """Put a field below the slider, for a value that lies between its stops or beyond them."""
+        box = widget(TextInput, "", placeholder=f"{self._parameter.label}: type a value")
+        slot = Slot(box)
+
+        def take(event: Any) -> None:
+            if text := event.new.strip().replace("−", "-"):
+                try:
+                    setattr(self._settings, self._name, parse(self._parameter, text))
+                except SettingError as error:
+                    self._hint.markup = html.tag("p", str(error), "hint notice")
+                else:
+                    box.value = ""
+                    self._refresh()
+
+        def follow(*_: Any) -> None:
+            slot.visible = not self._field.widget.disabled
+
+        box.param.watch(take, "value")
+        self._field.widget.param.watch(follow, "disabled")
+        follow()
+        slot.css += " typed"
+        self.insert(1, slot)
 
     def _on_handle(self, *_: Any) -> None:
         if not self._syncing:

@@ -274,7 +274,7 @@ def ask_smallest_effect(
     if found.n > LARGEST_M:
         return SmallestEffect(None, None, n, power, f"No effect is detected with {aim}.")
     effect, (low, high) = effect_at(found.n), sorted(map(effect_at, (found.low, found.high)))
-    words = study.effect_in_words(effect, f"95% interval {written(low)} to {written(high)}")
+    words = f"{study.effect_in_words(effect)}, give or take {written((high - low) / 2, 2)}"
     return SmallestEffect(
         effect, (low, high), n, power, f"The least that can be detected with {aim} is {words}."
     )

@@ -10,7 +10,15 @@ from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.errors import SettingError
 from samplescope.families.generative.covariates import Covariates
-from samplescope.families.regression.models import MENU, MODELS, Discrete, Equation, Model, Tobit
+from samplescope.families.regression.models import (
+    MENU,
+    MODELS,
+    Binary,
+    Discrete,
+    Equation,
+    Model,
+    Tobit,
+)
 from samplescope.families.regression.simulation import TestedRegression
 from samplescope.families.regression.words import written
 from samplescope.settings.choices import Choice
@@ -56,8 +64,8 @@ class RegressionStudy(TestedRegression):
 
     family, title = "regression", "Regression"
     main_controls = (
-        *("model", "effect", "intercept", "x_distribution", "metric", "target"),
-        *("success_rate", "alpha", "n"),
+        *("model", "effect", "success_rate", "metric", "target", "intercept", "sigma"),
+        *("x_distribution", "alpha", "alternative", "n"),
     )
     sizes = MappingProxyType({"parameter_count": "Fitted parameters p"})
 
@@ -143,7 +151,19 @@ class RegressionStudy(TestedRegression):
             f"Each simulated row has {inputs} ({law.title.lower()}{details}), and a response from "
             f"a {model.title} model{', censored below at 0' * (type(model) is Tobit)}. The "
             f"{model.scale} is {written(self.intercept)} where x is 0{others * (self.k > 1)}"
-            f"{noise * (not isinstance(model, Discrete))}."
+            f"{noise * (not isinstance(model, Discrete))}. {self.in_plain_terms}"
+        )
+
+    @property
+    def in_plain_terms(self) -> str:
+        """What the intercept and the effect do to the response itself."""
+        means = self.form.mean(self.intercept + np.array([0, self.effect]), self.truth.sigma)
+        is_chance = isinstance(self.form, Binary)
+        at_0, at_1 = (f"{written(100 * m)}%" if is_chance else written(m) for m in means.tolist())
+        what = "chance of a yes" if is_chance else "mean response"
+        others = ", with the other inputs at 0" * (self.k > 1)
+        return (
+            f"The {what} is {at_0} at {self.subject} = 0 and {at_1} at {self.subject} = 1{others}."
         )
 
     def inactive(self) -> dict[str, str]:

@@ -31,6 +31,7 @@ class ReportingView(View):
     """Writes a plan up, and marks a pilot's own n."""
 
     has_write_up = True
+    typed = ("effect", "intercept", "sigma", "n", "half_width_target", "prediction_error_target")
 
     def write_up(self, study: Study) -> Inquiry[WriteUp]:
         study = of_a_regression(study)
@@ -41,7 +42,7 @@ class ReportingView(View):
 
     def _in_hand(self, study: Study) -> list[Mark]:
         if isinstance(study, FittedStudy | PilotStudy) and self.axis == "n":
-            return [rows_in_hand(study.pilot.n)]
+            return [rows_in_hand(study.pilot.n, -np.inf, np.inf)]
         return []
 
 
@@ -150,3 +151,8 @@ class NoPilotView(PowerView):
             "k": (1, 2, 3, 5, 8, 12, 20, 30),
         }
     )
+
+    def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
+        assert isinstance(so_far.study, RegressionStudy)
+        marks, facts = super().annotate(so_far)
+        return marks, [so_far.study.in_plain_terms, *facts]

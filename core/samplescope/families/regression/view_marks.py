@@ -1,11 +1,8 @@
 """Marks that the page and the report share."""
 
-import math
-
 from samplescope.charts.marks import PURPLE, Line
 
 
-def rows_in_hand(n: int) -> Line:
+def rows_in_hand(n: int, low: float, high: float) -> Line:
     """Return an upright line at the pilot's own n."""
-    label = f"The {n:,} rows in hand"
-    return Line([n, n], [-math.inf, math.inf], PURPLE, label, dash="dashdot")
+    return Line([n, n], [low, high], PURPLE, f"The {n:,} rows in hand", 0.6, width=5)

@@ -80,8 +80,8 @@ def methods(found: Justification) -> str:
     if plan.n and plan.interval:
         low, high = plan.interval
         result = (
-            f"The smallest sample size that reached {plan.target.goal} was {plan.n:,} (95% Monte "
-            f"Carlo interval {low:,} to {high:,})."
+            f"It takes {plan.n:,} samples (95% Monte Carlo interval {low:,} to {high:,}) to reach "
+            f"{plan.target.goal}."
         )
     return (
         f"The sample size was found by simulation with SampleScope {version('samplescope')}. "
@@ -101,7 +101,7 @@ def _analysis(found: Justification) -> str:
     if metric == "detected":
         test = f"{exact or ('Wald', 'Wald χ²')[several]} test of {study.subject}"
         failure = "A fit with no finite maximum counted as detecting nothing."
-        return f"{truth} {refitted}, with a {test} at {study.level_in_words}. {failure}"
+        return f"{refitted}, with a {test} at {study.level_in_words}. {failure}"
     width = f"the half-width of the {'widest ' * several}{'t' if exact else 'Wald'} interval"
     return f"{truth} {refitted}, and scored by {MEASURES.get(metric, width)}."
 
@@ -165,7 +165,7 @@ def curve_chart(found: Justification) -> Chart:
     x = chart.x
     if isinstance(study, FittedStudy | PilotStudy):
         x = axis_over(x.label, [ns, [study.pilot.n]], log=True, name=x.name)
-        marks.append(rows_in_hand(study.pilot.n))
+        marks.append(rows_in_hand(study.pilot.n, chart.y.low, chart.y.high))
     return replace(chart, x=x, marks=marks, title="")
 
 

@@ -83,6 +83,7 @@ class Choices:
             key: Box(self._lists.get(key) or Slot(self._widgets[key]), hint, css="field")
             for key, hint in self._hints.items()
         }
+        self._fields["formula"].css += " wide"
         self._switches = form([self.switches], ["intercept", "robust"])
         self._methods = form([self.skeleton], ["method", "bins", "missing"]).children
         self.controls: list[Part] = [*self._fields.values(), self._switches, *self._methods]

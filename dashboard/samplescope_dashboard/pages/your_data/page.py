@@ -62,7 +62,9 @@ class YourData:
             visible=False,
         )
         self._next = Markup()
-        self._result = Box(self._report, self._downloads, self._charts, css="stack part")
+        self._result = Box(
+            Box(self._report, self._downloads), self._charts, css="gallery large part"
+        )
         self._plan_part = Box(self._next, self._planning.view, css="stack part")
         self._parts = Box(self._plan_part, self._result)
         notices = Box(self._link_notice, self._notice)

@@ -52,7 +52,8 @@ class Tables(Box):
         self._about = Markup()
         self._opening = Latest(screen, self._fail)
         self.reading = Reading(self._read_again)
-        super().__init__(self._key, self._upload, Slot(self._menu), self._about)
+        row = Box(Slot(self._menu), self._upload, css="table-row")
+        super().__init__(self._key, row, self._about, css="field wide")
         if origin in EXAMPLES:
             self._opening.start(partial(self._open_example, origin))
 
