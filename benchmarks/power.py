@@ -63,5 +63,6 @@ def run() -> str:
         rows.append(
             [name, duration(own), duration(theirs), f"{ratio:.0f}×", verdict(ratio >= 20, "20×")]
         )
-    found = f"The plan gave n = {plan.n} ({plan.interval[0]}–{plan.interval[1]}) from {len(sizes):,} trials."
+    low, high = plan.interval
+    found = f"The plan gave n = {plan.n} ({low}–{high}) from {len(sizes):,} trials."
     return f"{table(['Peer', 'SampleScope', 'The peer', 'Ratio', 'Target'], rows)}\n\n{found}"

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from samplescope.engine.journal import Entry
 from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.names import check_names
+from samplescope.engine.seeding import Purpose
 from samplescope.errors import SettingError
 from samplescope.settings import registry
 from samplescope.settings.base import Option, Settings, in_words
@@ -27,8 +28,8 @@ CONVERGED = "converged"
 
 FAILED = "failed"
 
-Shortcut = Callable[[int, Generator, Generator], dict[str, float] | None]
-"""From n and the generators of the data and the score to a converged fit's scores, or to None."""
+Shortcut = Callable[[int, Callable[[Purpose], Generator]], dict[str, float] | None]
+"""From n and the trial's generator for each purpose to a converged fit's scores, or to None."""
 
 
 @dataclass(frozen=True)

@@ -97,8 +97,7 @@ class Experiment:
 
     def _rows(self, n: int, trial: int) -> list[Row]:
         if self._shortcut:
-            data_rng = trial_rng(self.seed, Purpose.DATA, n, trial)
-            scores = self._shortcut(n, data_rng, trial_rng(self.seed, Purpose.SCORE, n, trial))
+            scores = self._shortcut(n, lambda purpose: trial_rng(self.seed, purpose, n, trial))
             if scores is not None:
                 return [self._row(self._estimators[0], CONVERGED, scores, n, trial)]
         return [part.row for part in self._parts(n, trial)]

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from samplescope.arrays import Array
 from samplescope.engine.compiled import packed
 from samplescope.engine.compiled.ziggurat import standard_normal
+from samplescope.engine.seeding import Purpose
 from samplescope.engine.study import Shortcut
 from samplescope.families.generative.exact_tv import mean_tv
 from samplescope.families.generative.model import Layer, LayerData
@@ -27,7 +28,8 @@ def scalar_trial(
     intercept, known = form.intercept, form.known_covariance is not None
     terms = np.empty(0)
 
-    def run(n: int, data_rng: Generator, score_rng: Generator) -> dict[str, float] | None:
+    def run(n: int, rng_for: Callable[[Purpose], Generator]) -> dict[str, float] | None:
+        data_rng, score_rng = rng_for(Purpose.DATA), rng_for(Purpose.SCORE)
         x, y = sample_x(n, data_rng), standard_normal(data_rng, n, 1)
         respond(x, weights, bias, sigma, lower, upper, y)
         design = packed(np.column_stack([np.ones(n), x])) if intercept else x

@@ -1,4 +1,4 @@
-"""The compiled fits of logistic, probit and Poisson regression, and every fit's variance."""
+"""The compiled parts of a trial: yes/no draws, the fits that have no σ, and every variance."""
 
 import math
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from samplescope.engine.compiled.linear import (
 )
 from samplescope.engine.compiled.newton import maximise
 from samplescope.families.generative.likelihood import BLOCK
-from samplescope.families.generative.normal import log_cdf_loops
+from samplescope.families.generative.normal import cdf, log_cdf_loops
 
 LOGISTIC, PROBIT, POISSON = range(3)
 CONVERGED, RANK_DEFICIENT, SEPARATED, NOT_CONVERGED = range(4)
@@ -111,6 +111,27 @@ def normal_variance(
     finite = cholesky(information, k + 1, factor, REDUNDANT)
     _invert(factor, sigma * sigma, variance)
     return finite
+
+
+@kernel
+def answer(link: int, eta: Vector, draws: Vector) -> None:
+    """Turn uniform draws into 1 for a yes and 0 for a no."""
+    if link == LOGISTIC:
+        for i in range(len(eta)):
+            odds = exp(-abs(eta[i]))
+            draws[i] = draws[i] * (1 + odds) < (odds if eta[i] < 0 else 1.0)
+    else:
+        for i in range(len(eta)):
+            draws[i] = draws[i] < cdf(eta[i])
+
+
+@kernel
+def contrasted(contrast: Vector, weights: Vector, variance: Matrix) -> tuple[float, float]:
+    """Return a combination of the weights, and its standard error."""
+    square = 0.0
+    for j in range(len(contrast)):
+        square += contrast[j] * dot(contrast, variance[j])
+    return dot(contrast, weights), math.sqrt(square)
 
 
 @routine

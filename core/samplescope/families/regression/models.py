@@ -10,6 +10,7 @@ from numpy.random import Generator
 from scipy.special import expit, log_ndtr, ndtr, pdtr
 
 from samplescope.arrays import Array
+from samplescope.engine.compiled import packed
 from samplescope.engine.compiled.ziggurat import standard_normal
 from samplescope.engine.study import Estimate
 from samplescope.errors import SettingError
@@ -191,7 +192,9 @@ class Binary(Discrete):
     suits = "yes or no"
 
     def draw(self, eta: Array, sigma: float, rng: Generator) -> Array:
-        return (rng.random(len(eta)) < self.mean(eta, sigma)).astype(float)
+        y = rng.random(len(eta))
+        kernels.answer(self.link, packed(eta), y)
+        return y
 
     def tv(self, x: Array, one: Equation, other: Equation) -> float:
         return float(np.abs(self.mean(x @ one.weights, 1) - self.mean(x @ other.weights, 1)).mean())

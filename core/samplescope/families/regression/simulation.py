@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from samplescope.arrays import Array
 from samplescope.engine.blas import one_blas_thread
 from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.seeding import Purpose
 from samplescope.engine.study import Estimate, Estimator, Shortcut, Study
 from samplescope.errors import SettingError
 from samplescope.families.generative.simulation import MAX_CELLS, MAX_N
@@ -234,8 +235,8 @@ class TestedRegression(Regression):
             return None
         generate, scores = self.generate, self.test.scores
 
-        def run(n: int, data_rng: Generator, score_rng: Generator) -> dict[str, float] | None:
-            x, y, model = generate(n, data_rng)
+        def run(n: int, rng_for: Callable[[Purpose], Generator]) -> dict[str, float] | None:
+            x, y, model = generate(n, rng_for(Purpose.DATA))
             fit = model.fit(x, y).model
             return None if fit is None else scores(fit)
 

@@ -112,8 +112,9 @@ class RegressionStudy(TestedRegression):
 
     @property
     def form(self) -> Model:
-        kind = MODELS[self.model]
-        return self._derive("form", lambda: kind(lower=0.0) if kind is Tobit else kind())
+        return self._derive(
+            "form", lambda: MODELS[self.model](lower=0.0 if self.model == Tobit.key else -np.inf)
+        )
 
     @property
     def truth(self) -> Equation:
@@ -173,14 +174,14 @@ class RegressionStudy(TestedRegression):
         return idle
 
     def sample_x(self, n: int, rng: Generator) -> Array:
-        k, law = self.k, self.x_distribution
-        inputs, x = law.sample(n, k, rng), np.ones((n, k + 1))
+        k, law = self._derive("inputs", lambda: (self.k, self.x_distribution))
+        inputs, x = law.sample(n, k, rng), np.empty((n, k + 1))
         if np.shape(inputs) != (n, k):
             raise SettingError(
                 f"{type(law).__name__}.sample must return an array of the shape (n, k), here "
                 f"{(n, k)}; got {np.shape(inputs)}."
             )
-        x[:, 1:] = inputs
+        x[:, 0], x[:, 1:] = 1, inputs
         return x
 
     def usual_x(self) -> Array:

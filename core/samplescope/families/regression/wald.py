@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from samplescope.arrays import Array
+from samplescope.families.regression.kernels import contrasted
 from samplescope.families.regression.models import Estimated
 
 SIDES = {"two-sided": 0, "greater": 1, "less": -1}
@@ -36,23 +37,20 @@ class WaldTest:
 
     def scores(self, fit: Estimated) -> dict[str, float]:
         """Return whether a fit rejects, and the half-width of its widest 1 − α interval."""
-        estimate, variance = self.of(fit)
-        terms, reach = len(estimate), critical_value(self.alpha, fit.freedom)
+        terms, reach = len(self.contrast), critical_value(self.alpha, fit.freedom)
         if terms > 1:
+            estimate, variance = self.of(fit)
             se = math.sqrt(variance.diagonal().max())
             distance = math.sqrt(estimate @ np.linalg.solve(variance, estimate))
         else:
-            se = math.sqrt(variance.item())
-            distance = self._towards_the_alternative(estimate.item() / se)
+            value, se = contrasted(self.contrast[0], fit.weights, fit.variance)
+            distance = (self.side * value if self.side else abs(value)) / se
         needed = critical_value(self.alpha * (2 if self.side else 1), fit.freedom, terms)
         return {"detected": distance > needed, "half_width": reach * se}
 
     def of(self, fit: Estimated) -> tuple[Array, Array]:
         """Return the tested coefficients, and their covariance."""
         return self.contrast.dot(fit.weights), self.contrast.dot(fit.variance).dot(self.contrast.T)
-
-    def _towards_the_alternative(self, z: float) -> float:
-        return self.side * z if self.side else abs(z)
 
 
 @dataclass(frozen=True)
