@@ -4,7 +4,7 @@ import pytest
 
 from samplescope import SampleScopeError
 from samplescope_dashboard.pages.your_data import shelf
-from samplescope_dashboard.pages.your_data.analysis import analyse_censored
+from samplescope_dashboard.pages.your_data.analysis import analyse_regression
 from samplescope_dashboard.pages.your_data.source import open_upload
 from samplescope_dashboard.your_data.examples import spending
 from support import REFERENCE, run_async
@@ -42,7 +42,7 @@ def test_the_guess_leaves_out_ids_and_says_where_it_stops():
 def test_messages_use_the_page_s_words(response, message):
     table = open_upload(b"y\tx\n1,234\t1\n5,678\t2\n", {}).table
     with pytest.raises(SampleScopeError, match=message):
-        analyse_censored(table, {"response": response})
+        analyse_regression(table, {"response": response})
 
 
 def test_a_full_shelf_forgets_the_file_left_longest(monkeypatch):

@@ -3,6 +3,7 @@
 import itertools
 import re
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,8 +142,10 @@ def _chosen(name: str | None, own: list[type[Study]], settings: set[str]) -> typ
             f"The plug-ins define several studies: {names}. Choose one with --study."
         )
     fitting = [study for study in studies.values() if settings <= study.declared().keys()]
-    families = filter(is_built_in, reversed(studies.values()))
-    nearest = max(families, key=lambda study: len(settings & study.declared().keys()))
+    families = list(filter(is_built_in, studies.values()))
+    # A setting says the more of what was meant, the fewer families have it.
+    shared = Counter(name for study in families for name in study.declared() if name in settings)
+    nearest = max(families, key=lambda s: sum(1 / shared[n] for n in shared if n in s.declared()))
     return [*own, *fitting, nearest][0]
 
 

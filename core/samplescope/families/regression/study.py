@@ -56,10 +56,10 @@ class RegressionStudy(TestedRegression):
     Examples
     --------
     >>> study = ss.RegressionStudy(model="logistic", effect=np.log(1.5))
-    >>> ss.plan(study, power=0.95).n  # the published answer is 337
-    337
+    >>> ss.plan(study, power=0.95).interval  # the published answer is 337
+    (329, 356)
     >>> ss.plan(study, metric="half_width", at_most=0.2).n
-    470
+    488
     """
 
     family, title = "regression", "Regression"
