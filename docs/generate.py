@@ -15,17 +15,19 @@ from samplescope.settings.base import option_settings
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import allowed
 from samplescope_dashboard.pages.figures import FiguresView
-from samplescope_dashboard.pages.grids import GridView
+from samplescope_dashboard.pages.grids import grid_view
 from samplescope_dashboard.pages.why import WhyView
 
 DOCS = Path(__file__).parent
 VIEWS = {
     "explore": View.of(ss.GenerativeStudy()),
+    "classics": View.of(ss.DiscreteStudy()),
+    "classics&study=uniformity": View.of(ss.UniformityStudy()),
     "networks": View.of(ss.NetworkStudy()),
     "power": View.of(ss.RegressionStudy()),
     "why": WhyView,
     "figures": FiguresView,
-    "grids": GridView,
+    "grids": grid_view(ss.GenerativeStudy),
 }
 
 

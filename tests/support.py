@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import samplescope as ss
+from samplescope.families.generative.exact_tv import mean_tv
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
@@ -46,6 +47,13 @@ def sweep(study, n, **options):
 
 def summary(study, n, trials, metric="tv"):
     return sweep(study, n, trials=trials, metrics=[metric]).summary(metric).iloc[0]
+
+
+def scalar_tv(mean_p, sigma_p, mean_q, sigma_q, lower=0.0, upper=np.inf):
+    """Return the TV between two clipped normal laws, for each pair of means."""
+    means, (p, q), tv = np.column_stack([mean_p, mean_q]), np.eye(2), np.empty(len(mean_p))
+    mean_tv(means, p, 0.0, sigma_p, q, 0.0, sigma_q, lower, upper, tv)
+    return tv
 
 
 def finite_difference(function, at, step=1e-6):

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from samplescope.engine.metric import Metric
 from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.errors import SampleScopeError
+from samplescope.families.discrete.learning import DiscreteStudy
+from samplescope.families.discrete.uniformity import UniformityStudy
 from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.estimators import GenerativeEstimator
 from samplescope.families.generative.study import GenerativeStudy
@@ -35,6 +37,7 @@ __version__ = version("samplescope")
 __all__ = [
     "BayesianNetwork",
     "Covariates",
+    "DiscreteStudy",
     "Estimate",
     "Estimator",
     "Fit",
@@ -54,6 +57,7 @@ __all__ = [
     "Structure",
     "Study",
     "SweepResult",
+    "UniformityStudy",
     "explore",
     "fit",
     "justify",

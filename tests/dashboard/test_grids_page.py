@@ -8,7 +8,7 @@ import samplescope as ss
 from dashboard.test_exports import Unanswered, reproduced_rows, table
 from samplescope.engine.trials import run_batch
 from samplescope_dashboard.compute.cache import Cache
-from samplescope_dashboard.pages.grids import GridsPage, GridView
+from samplescope_dashboard.pages.grids import GridsPage, grid_view
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.ui.screen import Screen
 from support import InProcess, run_async
@@ -28,7 +28,7 @@ def screen(monkeypatch):
 
 
 def stopped_page(screen, estimators, searches):
-    view = GridView(down="none", steps=2, epsilon=0.35, precision=0.2)
+    view = grid_view(ss.GenerativeStudy)(down="none", steps=2, epsilon=0.35, precision=0.2)
     page = GridsPage(screen, ss.GenerativeStudy(estimators=estimators), view, set())
     page.started = page.stopped = True
     jobs = Unanswered(screen.client)

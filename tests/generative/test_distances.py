@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from samplescope.families.generative.distances import kl_divergence, total_variation
-from samplescope.families.generative.exact_distances import scalar_kl, scalar_tv
+from samplescope.families.generative.exact_distances import scalar_kl
 from samplescope.families.generative.model import Layer
-from support import reference
+from support import reference, scalar_tv
 
 REFERENCE = reference("distances.json")
 means, sigmas = st.floats(-50, 50), st.floats(1e-3, 1e3)

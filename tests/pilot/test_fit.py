@@ -9,8 +9,8 @@ from scipy import integrate, stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.families.generative.exact_distances import scalar_kl, scalar_tv
-from support import sweep
+from samplescope.families.generative.exact_distances import scalar_kl
+from support import scalar_tv, sweep
 
 
 def simulated(n, seed=0, upper=np.inf):

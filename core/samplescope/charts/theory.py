@@ -5,12 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samplescope.charts.marks import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark
+from samplescope.charts.marks import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark, band
 from samplescope.engine.study import Study
 
 _STYLES: dict[str, tuple[str, Dash]] = {
     "rate": (ORANGE, "solid"),
     "prediction": (GREEN, "dashed"),
+    "exact": (GREEN, "solid"),
+    "floor": (VERMILION, "dashed"),
     "ceiling": (PURPLE, "dashdot"),
     "theorem": (VERMILION, "dashdot"),
     "bound": (GREY, "dashdot"),
@@ -34,5 +36,7 @@ def theory_lines(
         curve = study.theory_curves[name]
         color, dash = _STYLES[curve.kind]
         if np.isfinite(np.asarray(y, dtype=float)).any():
-            lines.append(Line(x, y, color, (labels or {}).get(name, curve.label), dash=dash))
+            label = (labels or {}).get(name, curve.label)
+            lines += [band(x, 0, y, color, 0.13, label)] if curve.kind == "floor" else []
+            lines.append(Line(x, y, color, label, dash=dash))
     return lines

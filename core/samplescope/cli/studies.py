@@ -16,6 +16,7 @@ from samplescope.engine.study import Study
 from samplescope.errors import SettingError
 from samplescope.plugins import load_plugin
 from samplescope.settings.choices import Choices
+from samplescope.settings.numbers import Numbers
 from samplescope.settings.registry import is_built_in
 from samplescope.settings.text import parse
 from samplescope.settings.validation import Parameter, short_repr
@@ -117,8 +118,9 @@ def study_and_grid(
                 f"{flag} is taken. To change {name}, use --set {name}=VALUE.", stacklevel=1
             )
     vary = {}
-    # An option must be chosen before its own settings can be.
-    for key in sorted(texts, key=lambda key: key not in study.declared()):
+    declared = study.declared()
+    # An option must be chosen before its own settings can be, and a matrix before its sizes.
+    for key in sorted(texts, key=lambda k: (k not in declared, not _is_array(declared.get(k)))):
         values = _values(study.owner(key).declared()[key.rpartition(".")[2]], texts[key])
         if len(values) == 1:
             study = study.replace(**{key: values[0]})
@@ -149,8 +151,12 @@ def _chosen(name: str | None, own: list[type[Study]], settings: set[str]) -> typ
     return [*own, *fitting, nearest][0]
 
 
+def _is_array(setting: Parameter | None) -> bool:
+    return isinstance(setting, Numbers)
+
+
 def _values(setting: Parameter, text: str) -> list[Any]:
-    if isinstance(setting, Choices):
+    if isinstance(setting, Choices | Numbers):
         return [parse(setting, text)]
     return [_value(setting, item) for item in options.names_in(text) or []]
 

@@ -4,6 +4,8 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+Kind = Literal["rate", "prediction", "exact", "ceiling", "theorem", "bound", "floor"]
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -77,8 +79,23 @@ class Theory:
 
     label: str
     metrics: tuple[str, ...]
-    kind: Literal["rate", "prediction", "ceiling", "theorem", "bound"] = "prediction"
-    """What sort of claim it is. Each sort has a look of its own."""
+    kind: Kind = "prediction"
+    """What sort of claim it is. Each sort has a look of its own. Below a "floor" is shade."""
 
     usual: bool = True
     """Whether it is drawn without being asked for."""
+
+
+@dataclass(frozen=True)
+class Floor:
+    """Where an error levels off as n grows, since the model that is fitted is wrong."""
+
+    level: float
+    margin: float
+    """How far the true level may be from `level`. It is 0 if that is exact."""
+
+    settled_n: int
+    """A sample size by which the trials have come close to it."""
+
+    reason: str
+    """Whole sentences that give the level and its cause."""

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.engine.journal import Entry
-from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.metric import Floor, Metric, Theory
 from samplescope.engine.names import check_names
 from samplescope.engine.seeding import Purpose
 from samplescope.errors import SettingError
@@ -238,6 +238,14 @@ class Study(Settings):
     def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
         """Return words for a target, to follow "100 samples reach", or else leave the usual."""
         return ""
+
+    def levels_off(self, metric: str) -> bool:
+        """Whether an error of the first estimator has a `floor`. Unlike that, this is quick."""
+        return False
+
+    def floor(self, metric: str) -> Floor:
+        """Return where such an error levels off. A plan below it does not search far."""
+        raise NotImplementedError
 
     def typical_bounds(self) -> Mapping[str, float]:
         """Return where the target's slider starts, for metrics in the units of a user's table."""

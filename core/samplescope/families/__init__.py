@@ -4,4 +4,5 @@
 import samplescope.families.generative.view
 import samplescope.families.networks.view
 import samplescope.families.regression.view
+import samplescope.families.discrete.view
 import samplescope.families.functions.study  # noqa: F401

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from samplescope.engine.journal import Entry
+from samplescope.engine.metric import Floor
 from samplescope.engine.search import Search
 from samplescope.engine.tally import Fall
 from samplescope.engine.target import Target
@@ -60,6 +61,12 @@ class Plan:
     failed: float = field(default=0.0, compare=False)
     """The share of fits that failed at sizes near the answer, or else at the largest n tried."""
 
+    floor: Floor | None = None
+    """Where the error levels off under a wrong model, if the target is below or near that."""
+
+    impossible: bool = False
+    """Whether no n is enough, however large. `floor` says why."""
+
     @classmethod
     def of(cls, search: Search, target: Target) -> "Plan | None":
         """Return a search's answer so far, or None while it is still climbing."""
@@ -91,7 +98,9 @@ class Plan:
     def sentence(self) -> str:
         """The answer in words, with no full stop. It begins "Provisional:" if it is."""
         goal = self.target.goal
-        if self.n is None or self.interval is None:
+        if self.impossible:
+            text = f"No n is enough for {goal}"
+        elif self.n is None or self.interval is None:
             text = f"{goal[0].upper()}{goal[1:]} is not reached by n = {self.max_n:,}"
         elif self.n == 1:
             text = f"A single sample reaches {goal}"
@@ -102,8 +111,8 @@ class Plan:
 
     @property
     def caveats(self) -> list[str]:
-        """Whole sentences to show with `sentence`: success falls, fits fail, or trials ran out."""
-        caveats = []
+        """Whole sentences to show with `sentence`: a floor, a fall, failed fits or few trials."""
+        caveats = [self.floor.reason] if self.floor else []
         if fall := self.fall:
             there = f"{fall.success:.0%} at n = {rounded(fall.n):,}"
             caveats.append(
@@ -121,7 +130,7 @@ class Plan:
         return caveats
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the answer as JSON-ready data. The last five fields are there if they apply."""
+        """Return the answer as JSON-ready data. Fields after `sentence` are there if they apply."""
         low, high = self.interval or (None, None)
         answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
         search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
@@ -130,6 +139,8 @@ class Plan:
             "assumption": self.assumption,
             "failed": self.failed,
             "fall": self.fall and asdict(self.fall),
+            "floor": self.floor and asdict(self.floor),
+            "impossible": self.impossible,
             "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
         }
         applying = {name: value for name, value in further.items() if value}
@@ -137,10 +148,12 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        left_out = ("failed", "fall", "by_estimator")
+        left_out = ("failed", "fall", "floor", "impossible", "by_estimator")
         row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
+        if self.floor:
+            row["floor"] = self.floor.level
         if self.by_estimator:
             row["estimator"] = next(iter(self.by_estimator))
         return row | {f"n_{name}": plan.n for name, plan in self.by_estimator.items()}
@@ -156,6 +169,8 @@ class Plan:
             assumption=data.get("assumption", ""),
             failed=data.get("failed", 0.0),
             fall=Fall(**data["fall"]) if "fall" in data else None,
+            floor=Floor(**data["floor"]) if "floor" in data else None,
+            impossible=data.get("impossible", False),
             by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
         )
 

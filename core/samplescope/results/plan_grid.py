@@ -34,6 +34,7 @@ EVERY_ESTIMATOR = "every_estimator"
 
 _ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
 _IN_WORDS = ("max_n", "sentence", "assumption")
+_NOT_COUNTS = ("estimator", "falls_to", "floor")
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
@@ -121,7 +122,7 @@ class PlanGrid:
         ]
         usual = [*self.setup.varied, *self.setup.study.sizes, *_ANSWERS]
         further = list(dict.fromkeys(name for line in lines for name in line if name not in usual))
-        counts = [*_ANSWERS[:3], *(n for n in further if n not in ("estimator", "falls_to"))]
+        counts = [*_ANSWERS[:3], *(n for n in further if n not in _NOT_COUNTS)]
         return pd.DataFrame(lines, columns=usual + further).astype(dict.fromkeys(counts, "Int64"))
 
     def findings(self) -> list[str]:

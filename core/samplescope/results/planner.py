@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from samplescope.engine.inquiry import Ask, Inquiry
+from samplescope.engine.metric import Floor
 from samplescope.engine.search import Search
 from samplescope.engine.setup import Setup
 from samplescope.engine.study import CONVERGED, Study
@@ -17,6 +18,7 @@ DEFAULT_MAX_N = 1_000_000
 DEFAULT_MAX_TRIALS = 30_000
 DEFAULT_PRECISION = 0.04
 NEAR = 1.25
+LUCKY_SHARE = 0.75  # trials scatter around a floor, so fewer than this fall on one side of it
 
 
 class Planner:
@@ -29,19 +31,29 @@ class Planner:
         precision: float = DEFAULT_PRECISION,
         max_n: int | None = None,
         max_trials: int = DEFAULT_MAX_TRIALS,
+        floor: Floor | None = None,
     ) -> None:
+        """`floor` is the study's for the target's metric, if that has been worked out already."""
         largest = study.largest_n
+        max_n = whole_number(
+            "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
+        )
+        if floor is None and study.levels_off(target.metric):
+            floor = study.floor(target.metric)
         self.target = target
+        self._floor = floor if floor and target.threshold < floor.level + floor.margin else None
+        # Below the floor only luck succeeds, and that takes a small n. Those are still searched.
+        self._below = floor is not None and target.threshold < floor.level - floor.margin
+        if floor and self._below:
+            max_n = min(max_n, floor.settled_n)
         self._assumption = study.assumption_for(target.metric, target.success_rate)
         self._failed: dict[int, int] = {}
         self.search = Search(
             target.success_rate,
             number("precision", precision, 0.005, 1),
-            whole_number(
-                "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
-            ),
+            max_n,
             whole_number("max_trials", max_trials, 100, 10_000_000),
-            look_ahead=not study.metrics[target.metric].steady,
+            look_ahead=self._below or not study.metrics[target.metric].steady,
         )
 
     def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
@@ -71,14 +83,28 @@ class Planner:
 
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
-        found = Plan.of(self.search, self.target)
-        return found and replace(found, assumption=self._assumption, failed=self._failures(found.n))
+        if (found := Plan.of(self.search, self.target)) is None:
+            return None
+        return replace(
+            found,
+            assumption=self._assumption,
+            failed=self._failures(found.n),
+            floor=self._floor,
+            impossible=not found.reached and found.settled and self._beyond_luck(),
+        )
 
     def answer(self) -> Plan:
         """Return the answer of a search that has ended."""
         found = self.plan()
         assert found is not None
         return found
+
+    def _beyond_luck(self) -> bool:
+        """Whether a target that the search has not reached stays out of reach at any larger n."""
+        search = self.search
+        if not (self._floor and self._below) or search.max_n < self._floor.settled_n:
+            return False
+        return search.success_rate > LUCKY_SHARE or not search.successes.get(search.max_n)
 
     def _failures(self, answer: int | None) -> float:
         """Return the share of failed fits around an answer, or else at the largest n tried."""

@@ -39,6 +39,11 @@ WriteUp = Callable[[], str]
 """Gives an HTML page. It is for a worker to call, since drawing takes a while."""
 
 
+def floor_key(metric: str) -> str:
+    """Return the name under which `SoFar.later` shares a study's floor with its search."""
+    return f"floor of {metric}"
+
+
 @dataclass(frozen=True)
 class SoFar:
     """What the explorer has simulated at one moment, for the estimator that is drawn in detail."""
@@ -79,6 +84,20 @@ class TrialReport:
     """Whether the view's `trial_controls` have an effect on it."""
 
 
+@dataclass(frozen=True)
+class GridGuide:
+    """What the Grids page offers for a study."""
+
+    values: Mapping[str, Sequence[float]]
+    """Six values, in order, of each setting that can be varied."""
+
+    preset: Mapping[str, str]
+    """Link keys to start from."""
+
+    theory: Sequence[str]
+    """Paragraphs on which exponents to expect."""
+
+
 class View(Settings):
     """What to plot, against what, and what to aim for. `View.of(study)` makes one."""
 
@@ -106,6 +125,9 @@ class View(Settings):
     sizes_per_decade: ClassVar[int] = 3
     overshoot: ClassVar[int] = 1
     """The curve goes on to this many times the answer."""
+
+    grid: ClassVar[GridGuide | None] = None
+    """With one, the study is on the Grids page."""
 
     has_write_up: ClassVar[bool] = False
     """Whether the page offers `write_up` as a report."""
@@ -138,11 +160,16 @@ class View(Settings):
     def of(cls, study: Study, **values: Any) -> Self:
         """Return a view of a study, with settings for its metrics and its axes."""
         check_is_study(study)
-        fitting = [view for view in registry.registered(cls) if isinstance(study, view.study_class)]
-        kind = max(fitting, key=lambda view: len(view.study_class.__mro__), default=cls)
+        kind = cls.kind_for(type(study))
         typical = tuple((name, float(f"{v:.1g}")) for name, v in study.typical_bounds().items())
         view: Self = _completed(kind, type(study), typical)(**values)
         return view
+
+    @classmethod
+    def kind_for(cls, study: type[Study]) -> type[Self]:
+        """Return the most specific of the views that fit a class of studies."""
+        fitting = [view for view in registry.registered(cls) if issubclass(study, view.study_class)]
+        return max(fitting, key=lambda view: len(view.study_class.__mro__), default=cls)
 
     @property
     def at_most(self) -> float | None:

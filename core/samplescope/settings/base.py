@@ -1,5 +1,6 @@
 """What a person chooses. Widgets, link keys, options and saved files follow from these classes."""
 
+import contextlib
 import difflib
 import inspect
 import json
@@ -8,10 +9,11 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
-from param.parameterized import ParameterizedABC, ParameterizedABCMetaclass
+from param.parameterized import ParameterizedABC, ParameterizedABCMetaclass, batch_call_watchers
 
 from samplescope.errors import SettingError
 from samplescope.settings import registry
+from samplescope.settings.numbers import Numbers
 from samplescope.settings.validation import (
     CustomParameter,
     Parameter,
@@ -20,6 +22,8 @@ from samplescope.settings.validation import (
 )
 
 T = TypeVar("T")
+
+LONGEST_SHOWN = 200
 
 
 def in_words(name: str) -> str:
@@ -83,14 +87,20 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
             setattr(self, name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        sizes = {}
         # A final underscore marks what a fit has learned, as in scikit-learn's `coef_`.
         if not (name.startswith("_") or name.endswith("_") or name == "name"):
             if parameter := self.declared().get(name):
                 value = validated(name, parameter, value)
+                sizes = self._sizes_given(name, value)
             else:
                 self._admit(name, value)
             self.__dict__.pop("_derived", None)
-        super().__setattr__(name, value)
+        # Watchers must not meet a matrix beside the sizes of the one before.
+        with batch_call_watchers(self) if sizes else contextlib.nullcontext():
+            super().__setattr__(name, value)
+            for size, length in sizes.items():
+                setattr(self, size, length)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Widgets' watchers cannot be pickled, so copies are rebuilt from values.
@@ -123,10 +133,9 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready keywords from which the constructor rebuilds these settings."""
         return {
-            name: p.encode(getattr(self, name))
-            if isinstance(p, CustomParameter)
-            else getattr(self, name)
+            name: p.encode(value) if isinstance(p, CustomParameter) and value is not None else value
             for name, p in self.declared().items()
+            for value in [getattr(self, name)]
         }
 
     def changed(self) -> dict[str, Any]:
@@ -138,6 +147,9 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         """Return an independent copy, with some settings changed. See `owner` for their names."""
         values = self.values()
         own = {name: changes.pop(name) for name in values.keys() & changes.keys()}
+        for name, value in own.items():
+            if isinstance(array := self.declared()[name], Numbers) and value is not None:
+                values = {n: v for n, v in values.items() if n not in array.axes}
         copy = _rebuild(
             type(self), {n: _copied(v) for n, v in (values | own).items()}, self._extras
         )
@@ -155,16 +167,22 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
 
     def options(self) -> Iterator["Option"]:
         """Yield the chosen options, which have settings of their own."""
-        for value in self.values().values():
-            for item in value if isinstance(value, list) else [value]:
-                if isinstance(item, Option):
-                    yield item
+        return iter(self.options_by_prefix().values())
+
+    def options_by_prefix(self) -> dict[str, "Option"]:
+        """Return the chosen options, each under what precedes the dot in its settings' keys."""
+        return {
+            prefix_of(self.declared()[name], item): item
+            for name, value in self.values().items()
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, Option)
+        }
 
     def owners(self) -> dict[str, "Settings"]:
         """Return who declares each setting: this object, or for `mle.max_kappa` a chosen option."""
         owners: dict[str, Settings] = dict.fromkeys([*self.declared(), *self.shorthands], self)
-        for option in self.options():
-            owners |= {f"{option.key}.{name}": option for name in option.declared()}
+        for prefix, option in self.options_by_prefix().items():
+            owners |= {f"{prefix}.{name}": option for name in option.declared()}
         return owners
 
     def owner(self, key: str) -> "Settings":
@@ -200,6 +218,23 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         """Whether its code may read an attribute that is no setting."""
         return not registry.is_built_in(cls)
 
+    def _sizes_given(self, name: str, value: Any) -> dict[str, int]:
+        """Return the sizes that a new value's shape fixes. Refuse what an array contradicts."""
+        declared = self.declared()
+        arrays = {n: p for n, p in declared.items() if isinstance(p, Numbers)}
+        sizes = arrays[name].sizes(value) if name in arrays else {}
+        for size, length in sizes.items():
+            validated(f"{size}, which follows from {name},", declared[size], length)
+        for other in arrays.keys() - {name}:
+            for size, fixed in arrays[other].sizes(getattr(self, other)).items():
+                if (wanted := ({name: value} | sizes).get(size, fixed)) != fixed:
+                    given = f"{name} is {wanted}" if size == name else f"{name} makes it {wanted}"
+                    raise SettingError(
+                        f"{other} makes {size} = {fixed}, but {given}. Make them agree, or leave "
+                        "one out."
+                    )
+        return sizes
+
     def _admit(self, name: str, value: Any) -> None:
         """Refuse an attribute that is surely a mistake, and remember any other for copies."""
         declared = self.declared()
@@ -228,6 +263,8 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
             # A custom parameter's encoding can be as large as a whole network.
             if isinstance(encoded, dict) and not isinstance(getattr(self, name), Option):
                 shown[name] = getattr(self, name)
+            elif isinstance(encoded, str) and len(encoded) > LONGEST_SHOWN:
+                shown[name] = encoded[:LONGEST_SHOWN] + "…"
         return ", ".join(f"{name}={value!r}" for name, value in shown.items())
 
     def _derive(self, name: Hashable, compute: Callable[[], T]) -> T:
@@ -311,11 +348,19 @@ def check_key(key: object) -> None:
 def option_settings(settings: Settings) -> dict[str, Parameter]:
     """Return the settings of every option that could be chosen, by keys such as `mle.max_kappa`."""
     custom = (p for p in settings.declared().values() if isinstance(p, CustomParameter))
-    options: list[Any] = [
-        *(each for p in custom for each in p.classes().values()),
-        *settings.options(),
+    options: list[tuple[str, Any]] = [
+        *((prefix_of(p, each), each) for p in custom for each in p.classes().values()),
+        *settings.options_by_prefix().items(),
     ]
-    return {f"{each.key}.{name}": p for each in options for name, p in each.declared().items()}
+    return {f"{key}.{name}": p for key, each in options for name, p in each.declared().items()}
+
+
+def prefix_of(parameter: Parameter, option: Option | type[Option]) -> str:
+    """Return `mle` in `mle.max_kappa`, or `test_x` in `test_x.density`.
+
+    An optional choice goes by its own name, since another setting may hold the same option.
+    """
+    return str(parameter.name) if getattr(parameter, "unset", "") else option.key
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

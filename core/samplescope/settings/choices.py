@@ -43,7 +43,8 @@ class Choice(CustomParameter):
     def get_range(self) -> dict[str, Any]:
         held = self.current([])
         options = [*self.classes().values(), *(held if isinstance(held, list) else [held])]
-        return {each.title: _Offer(each) for each in options}
+        unset = {self.unset: None} if self.unset else {}
+        return unset | {each.title: _Offer(each) for each in options if each is not None}
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, _Offer):

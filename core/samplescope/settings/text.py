@@ -16,8 +16,8 @@ _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no"
 def to_text(settings: Settings) -> dict[str, str]:
     """Return the settings that differ from their defaults."""
     text = {name: as_text(value) for name, value in settings.changed().items()}
-    for option in settings.options():
-        text |= {f"{option.key}.{name}": value for name, value in to_text(option).items()}
+    for prefix, option in settings.options_by_prefix().items():
+        text |= {f"{prefix}.{name}": value for name, value in to_text(option).items()}
     return text
 
 

@@ -26,6 +26,9 @@ class CustomParameter(param.Selector[Any]):
     read_file: ClassVar[Any] = None
     """The function with which the command makes a value of a file's name, if it can."""
 
+    unset: ClassVar[str] = ""
+    """What None means, in words for a control. Without them None is no valid value."""
+
     def allowed(self) -> str:
         """Describe the valid values, to follow "must be"."""
         raise NotImplementedError
@@ -58,7 +61,7 @@ class CustomParameter(param.Selector[Any]):
     def get_range(self) -> dict[str, Any]:
         names: dict[str, Any] = {name: name for name in self.offered()}
         value = self.current(self.default)
-        return names | {getattr(value, "name", value): value}
+        return names | {getattr(value, "name", None) or str(value): value}
 
     def _validate(self, value: Any) -> None:
         pass
@@ -73,7 +76,7 @@ class CustomParameter(param.Selector[Any]):
 def allowed(parameter: Parameter) -> str:
     """Describe the valid values of `parameter`, to follow "must be"."""
     if isinstance(parameter, CustomParameter):
-        return parameter.allowed()
+        return parameter.allowed() + ", or auto" * bool(parameter.unset)
     if isinstance(parameter, param.Boolean):
         return "true or false"
     if isinstance(parameter, param.Selector):
@@ -91,7 +94,8 @@ def allowed(parameter: Parameter) -> str:
 def validated(name: str, parameter: Parameter, value: Any) -> Any:
     """Return `value` in the parameter's own type, or raise a `SettingError` naming its range."""
     automatic = value is None or (isinstance(value, str) and value == "auto")
-    if automatic and parameter.allow_None and not isinstance(parameter, CustomParameter):
+    optional = parameter.unset if isinstance(parameter, CustomParameter) else parameter.allow_None
+    if automatic and optional:
         return None
     accepted = _accept(parameter, value)
     if accepted is None:

@@ -20,6 +20,7 @@ from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.controls import controls_of
 from samplescope_dashboard.explorer.live import Draw, Live
+from samplescope_dashboard.explorer.live_plan import THEORY_ROWS
 from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart, metric_axis
 from samplescope_dashboard.explorer.python import explorer_python
 from samplescope_dashboard.explorer.report_button import ReportButton
@@ -35,7 +36,6 @@ from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.screen import Screen
 
 MAX_PINS = 5
-THEORY_ROWS = 20_000  # a view's slow call is taken to cost as much as a trial of this size
 
 
 class Explorer(Live):

@@ -37,7 +37,7 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
     if plan.provisional:
         return message(f"{lead}{plan.sentence}.") + html.tag("p", STOPPED * stopped, "notice")
     sentence = re.sub(
-        r"About ([\d,]+ samples)|(not reached by n = [\d,]+)",
+        r"About ([\d,]+ samples)|(not reached by n = [\d,]+|^No n is enough)",
         lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
         escape(plan.sentence),
     )
@@ -48,7 +48,9 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
 def _in_brief(plan: Plan | None, stopped: bool) -> str:
     if plan is None:
         return html.tag("span", "stopped before an answer." if stopped else "searching…", "soft")
-    if plan.n is None or plan.interval is None:
+    if plan.impossible:
+        found = "<b>no n is enough</b>"
+    elif plan.n is None or plan.interval is None:
         found = f"<b>not reached by n = {plan.max_n:,}</b>"
     else:
         n, low, high = (f"{rounded(size):,}" for size in (plan.n, *plan.interval))

@@ -1,13 +1,19 @@
 """The library's search for n, run on the shared workers."""
 
+from functools import partial
+
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Row
 from samplescope.results.plan import Plan
 from samplescope.results.planner import DEFAULT_MAX_TRIALS, Planner
+from samplescope.results.view import floor_key
 from samplescope.results.view_settings import MAX_N
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
-from samplescope_dashboard.compute.jobs import Trials
+from samplescope_dashboard.compute.jobs import Memo, Trials
 from samplescope_dashboard.compute.pool import Client
+
+THEORY_ROWS = 20_000  # a study's slow call is taken to cost as much as a trial of this size
+FEW_ROWS = 100
 
 
 class LivePlan:
@@ -26,7 +32,12 @@ class LivePlan:
     async def run(self, client: Client) -> None:
         """Search to the end. Trials that the cache holds are not run again."""
         log, (target, precision, max_trials) = self._log, self._key
-        planner = Planner(log.experiment.study, target, precision, self.max_n, max_trials)
+        study, floor = log.experiment.study, None
+        if study.levels_off(target.metric):
+            place, key = TrialsAt(log, THEORY_ROWS), floor_key(target.metric)
+            await client.submit(Trials({TrialsAt(log, FEW_ROWS): 1}))  # which shows what calls cost
+            floor = await client.submit(Memo(place, key, partial(study.floor, target.metric)))
+        planner = Planner(study, target, precision, self.max_n, max_trials, floor)
         while wanted := planner.search.wanted():
             places = {TrialsAt(log, n): count for n, count in wanted.items()}
             await client.submit(Trials(places))

@@ -95,6 +95,8 @@ def _numbered(texts: Sequence[str], values: Sequence[Any]) -> list[str]:
 def _in_words(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_in_words, value))
+    if isinstance(value, tuple):
+        return "your own"
     if isinstance(value, Option):
         changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
         return f"{value.title} ({changed})" if changed else value.title

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.pages import explore, figures, grids, networks, power, saved, why
+from samplescope_dashboard.pages import (
+    classics,
+    explore,
+    figures,
+    grids,
+    networks,
+    power,
+    saved,
+    why,
+)
 from samplescope_dashboard.pages.your_data import page as your_data
 from samplescope_dashboard.ui.screen import Screen
 
@@ -19,6 +28,7 @@ class PageEntry(NamedTuple):
 HOME = "explore"
 PAGES = {
     HOME: PageEntry("Explore", explore.build),
+    "classics": PageEntry("Classics", classics.build),
     "why": PageEntry("Why it works", why.build),
     "figures": PageEntry("Figures", figures.build),
     "networks": PageEntry("Networks", networks.build),

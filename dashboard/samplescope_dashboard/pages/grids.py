@@ -1,16 +1,20 @@
 """The n needed over a grid of two settings."""
 
+import functools
 from typing import Any
 
 import param
 
-from samplescope.families.generative.study import GenerativeStudy
+from samplescope.engine.study import Study
 from samplescope.results.grid_charts import grid_charts, grid_warnings
 from samplescope.results.plan_grid import PlanGrid
+from samplescope.results.view import GridGuide, View
 from samplescope.results.view_settings import epsilon_parameter, seed_parameter, success_parameter
 from samplescope.settings.base import Settings
+from samplescope.settings.registry import is_built_in
 from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
 from samplescope_dashboard.link import Link
+from samplescope_dashboard.pages.studies import chosen_study, study_tabs
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.forms import form, watch
@@ -18,41 +22,27 @@ from samplescope_dashboard.ui.layout import Fold, Workbench
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
-AXES = {"Inputs k": "k", "Outputs d": "d", "Condition number κ": "kappa"}
-VALUES = {
-    "k": (2, 4, 8, 16, 32, 64),
-    "d": (1, 2, 4, 8, 12, 16),
-    "kappa": (1, 10, 100, 300, 1000, 10_000),
-}
 NOTHING = "none"
+MAIN_CONTROLS = (
+    "across",
+    "down",
+    "steps",
+    "covariance",
+    "distribution",
+    "distance",
+    "epsilon",
+    "success_rate",
+)
 INTRODUCTION = "Each point is a whole search for n. For a larger grid, use samplescope plan."
 PROVISIONAL = "They are not drawn, and the exponents will move as they end."
-THEORY = (
-    "Theory: n grows in proportion to the number of fitted parameters p, which is d(k + 1) with "
-    "diagonal Σ and kd + d(d + 1)/2, of the order of kd + d², with full Σ. κ enters only through "
-    "a logarithm. So expect an exponent near 1 in p, and near 0 in κ.",
-    "The exponents are fitted to the simulation. A success rate above one half adds a term of the "
-    "order of √p, which lowers them while p is small.",
-)
 
 
 class GridView(Settings):
-    """Which settings to vary, and what to aim for."""
+    """Which settings to vary, and what to aim for. `grid_view` completes it for a study."""
 
-    across: "param.Selector[str]" = param.Selector(
-        default="k",
-        objects=AXES,
-        label="Vary",
-        doc="The horizontal axis. A varied setting ignores its own slider.",
-    )
-    down: "param.Selector[str]" = param.Selector(
-        default="d",
-        objects=AXES | {"Nothing else": NOTHING},
-        label="And vary",
-        doc="A curve, and a row of the heat map, for each of its values.",
-    )
+    across: Any
+    down: Any
     steps = param.Integer(3, bounds=(2, 6), label="Values of each", doc="More take longer.")
-    epsilon = epsilon_parameter(0.1)
     success_rate = success_parameter(0.5)
     precision = param.Number(
         0.1,
@@ -64,35 +54,64 @@ class GridView(Settings):
     seed = seed_parameter()
 
 
+@functools.cache
+def grid_view(study: type[Study]) -> type[GridView]:
+    """Return the settings of a study's grid."""
+    axes = {str(study.declared()[name].label): name for name in _guide(study).values}
+    others = axes | {"Nothing else": NOTHING}
+    body: dict[str, Any] = {
+        "across": param.Selector(
+            objects=axes,
+            label="Vary",
+            doc="The horizontal axis. A varied setting ignores its own slider.",
+        ),
+        "down": param.Selector(
+            default=list(others.values())[1],
+            objects=others,
+            label="And vary",
+            doc="A curve, and a row of the heat map, for each of its values.",
+        ),
+    }
+    if "tv" in study.metrics:
+        body["epsilon"] = epsilon_parameter(0.1)
+    return type(GridView)("GridView", (GridView,), body | {"__module__": __name__})  # type: ignore[misc,no-any-return]
+
+
+def _guide(study: type[Study]) -> GridGuide:
+    guide = View.kind_for(study).grid
+    assert guide is not None
+    return guide
+
+
 class GridsPage(GridSource):
     """n against one setting and against p, and a heat map over two."""
 
-    def __init__(
-        self, screen: Screen, study: GenerativeStudy, view: GridView, hidden: set[str]
-    ) -> None:
+    def __init__(self, screen: Screen, study: Study, view: GridView, hidden: set[str]) -> None:
         super().__init__(screen)
-        self.study, self.view = study, view
+        self.study, self.view, self._guide = study, view, _guide(type(study))
         self._title, self._warnings, self._facts = Markup(), Markup(), Markup()
         self._charts = ChartGallery(screen, 340, "large")
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
-        plain = [
-            n
-            for n in ("across", "down", "steps", "covariance", "epsilon", "success_rate")
-            if n in names
-        ]
+        if len(self._guide.values) == 1:
+            names = [name for name in names if name not in ("across", "down", *self._guide.values)]
+        plain = [name for name in MAIN_CONTROLS if name in names]
         rest = [name for name in names if name not in plain]
-        controls = Box(Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain))
+        self.controls = Box(
+            Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
+        )
         if rest:
-            controls.append(Fold("More settings", lambda: form([view, study], rest)))
+            self.controls.append(Fold("More settings", lambda: form([view, study], rest)))
         main = Box(self.notice, self._title, self.progress, self._warnings, self._charts)
-        self.layout = Workbench(controls, main, Box(self._facts), Box(), beside=False)
+        self.layout = Workbench(self.controls, main, Box(self._facts), Box(), beside=False)
         watch(study, self.refresh)
         watch(view, self.refresh)
 
     def request(self) -> GridRequest:
-        view = self.view
-        vary = {n: list(VALUES[n][: view.steps]) for n in (view.across, view.down) if n != NOTHING}
-        aims: dict[str, Any] = {"epsilon": view.epsilon, "success_rate": view.success_rate}
+        view, values = self.view, self._guide.values
+        vary = {n: list(values[n][: view.steps]) for n in (view.across, view.down) if n != NOTHING}
+        aims: dict[str, Any] = {
+            n: v for n, v in view.values().items() if n in ("epsilon", "success_rate")
+        }
         if len(self.study.estimators) > 1:
             aims["estimator"] = [each.key for each in self.study.estimators]
         return GridRequest(self.study.replace(), aims, vary, view.precision, view.seed)
@@ -111,12 +130,12 @@ class GridsPage(GridSource):
         notice = html.paragraphs(warnings, "notice facts") if warnings else ""
         self._title.markup, self._warnings.markup = html.tag("h1", title), notice
         self._charts.show(grid_charts(grid))
-        self._facts.markup = html.paragraphs(THEORY, "prose")
+        self._facts.markup = html.paragraphs(self._guide.theory, "prose")
         self.sentences = [
             title,
             f"{grid.setup.study!r}, varying {' and '.join(grid.setup.varied)}",
             *warnings,
-            *THEORY,
+            *self._guide.theory,
         ]
 
     def clear(self) -> None:
@@ -126,10 +145,18 @@ class GridsPage(GridSource):
 
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
-    study, view = GenerativeStudy(), GridView()
-    link.start_from({"d": "3"})  # at d = 1, neither κ nor the kind of Σ could be chosen
+    offered = [
+        kind
+        for kind in Study.available().values()
+        if is_built_in(kind) and View.kind_for(kind).grid
+    ]
+    kind = chosen_study(link, offered)
+    study, view = kind(), grid_view(kind)()
+    link.start_from(_guide(kind).preset)
     hidden = link.hidden(study, view)
     link.bind(study, view)
     page = GridsPage(screen, study, view, hidden)
+    if not hidden:
+        page.controls.insert(0, study_tabs(link, "grids", offered, kind))
     page.start()
     return page.layout

@@ -6,7 +6,7 @@ from typing import Any
 
 from samplescope.errors import SettingError
 from samplescope.results.view import Remedy
-from samplescope.settings.base import Option, Settings
+from samplescope.settings.base import Option, Settings, prefix_of
 from samplescope.settings.choices import Choice
 from samplescope.settings.text import parse
 from samplescope_dashboard.ui import html
@@ -104,8 +104,11 @@ class Control(Box):
         try:
             setattr(self._settings, self._name, value)
         except SettingError as error:
-            self._field.show(getattr(self._settings, self._name))
+            if not self._field.keeps_mistakes:
+                self._field.show(getattr(self._settings, self._name))
             self._hint.markup = html.tag("p", str(error), "hint notice")
+        else:
+            self._refresh()  # a mended mistake may leave the setting as it was
         finally:
             self._syncing = False
 
@@ -135,7 +138,7 @@ class Control(Box):
                 Control(each, name, None, (), self._gesture, f" ({each.title})" * (len(chosen) > 1))
                 for each in chosen
                 for name in each.declared()
-                if f"{each.key}.{name}" not in self._hidden
+                if f"{prefix_of(self._parameter, each)}.{name}" not in self._hidden
             ]
 
 

@@ -9,6 +9,7 @@ import param
 
 from samplescope.settings.base import Stops
 from samplescope.settings.choices import Choice, Choices
+from samplescope.settings.numbers import Numbers
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import CustomParameter, Parameter
 from samplescope_dashboard.ui import compat, html, web_file
@@ -29,6 +30,8 @@ class Field:
     widget: Any
     show: Callable[[Any], object]
     read: Callable[[Any], Any] = lambda value: value
+    keeps_mistakes: bool = False
+    """Whether a refused value stays in the widget, to be mended there."""
 
 
 def widget(kind: Callable[..., WidgetT], label: str | None, **params: Any) -> WidgetT:
@@ -82,6 +85,8 @@ def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> F
         return _own_stops(parameter, value, stops)
     if isinstance(parameter, Choice):
         return _chooser(parameter, value)
+    if isinstance(parameter, Numbers):
+        return _array(parameter, value)
     if isinstance(parameter, CustomParameter):
         return _named(parameter, value)
     if isinstance(parameter, param.Boolean):
@@ -108,15 +113,31 @@ def _plain(control: Any) -> Field:
 def _chooser(parameter: Choice, value: Any) -> Field:
     def options(chosen: list[Any]) -> dict[str, str]:
         kinds = [*parameter.classes().values(), *chosen]
-        return {title: key for key, title in {kind.key: kind.title for kind in kinds}.items()}
+        titles = {AUTO: parameter.unset} if parameter.unset else {}
+        titles |= {kind.key: kind.title for kind in kinds if kind is not None}
+        return {title: key for key, title in titles.items()}
 
     if isinstance(parameter, Choices):
         boxes = _checkboxes(parameter.label, options(value), [each.key for each in value])
         return Field(
             boxes, lambda new: boxes.param.update(options=options(new), value=[e.key for e in new])
         )
-    menu = select(parameter.label, options([value]), value.key)
-    return Field(menu, lambda new: menu.param.update(options=options([new]), value=new.key))
+
+    def showing(new: Any) -> dict[str, Any]:
+        return {"options": options([new]), "value": AUTO if new is None else new.key}
+
+    menu = select(parameter.label, **showing(value))
+    return Field(menu, lambda new: menu.param.update(**showing(new)))
+
+
+def _array(parameter: Numbers, value: Any) -> Field:
+    def text(new: Any) -> str:
+        return "" if new is None else parameter.encode(new).replace(",", ", ").replace(";", "; ")
+
+    box = widget(compat.TextInput, parameter.label, value=text(value))
+    return Field(
+        box, lambda new: setattr(box, "value", text(new)), lambda new: new.strip() or None, True
+    )
 
 
 def _named(parameter: CustomParameter, value: Any) -> Field:

@@ -7,9 +7,40 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.compiled.stacks import factorise
+from samplescope.settings.numbers import Numbers
+
+VARIANCES = 1e-6, 1e6
+LEAST_EIGENVALUE = 1e-5
 
 
-def true_covariance(d: int, kappa: float, sigma: float, rotate: Generator | None) -> Array:
+class CovarianceMatrix(Numbers):
+    """A setting that holds a symmetric, positive definite matrix."""
+
+    __slots__ = ()
+
+    def refine(self, array: Array) -> Array:
+        rows, columns = array.shape
+        if rows != columns:
+            raise self.refusal("be square, d × d", f"{rows} × {columns}")
+        variances = array.diagonal()
+        if not VARIANCES[0] <= variances.min() <= variances.max() <= VARIANCES[1]:
+            rule = "have variances from {:g} to {:g} on its diagonal".format(*VARIANCES)
+            raise self.refusal(rule, variances.tolist())
+        correlations = array / np.sqrt(np.outer(variances, variances))
+        i, j = divmod(int(np.abs(correlations - correlations.T).argmax()), rows)
+        if abs(correlations[i, j] - correlations[j, i]) > 1e-9:
+            found = f"{array[i, j]:.10g} in row {i + 1}, and {array[j, i]:.10g} in row {j + 1}"
+            raise self.refusal("be symmetric", found)
+        if (least := np.linalg.eigvalsh(correlations)[0]) < LEAST_EIGENVALUE:
+            raise self.refusal(
+                "be positive definite, so weaken its correlations: the least eigenvalue of their "
+                f"matrix must be {LEAST_EIGENVALUE:g} or more",
+                f"{least:.2g}",
+            )
+        return (array + array.T) / 2
+
+
+def spread_covariance(d: int, kappa: float, sigma: float, rotate: Generator | None) -> Array:
     """Return σ² Q diag(κ^-½ … κ^½) Qᵀ, where Q is a random rotation or the identity."""
     variances = sigma**2 * (np.geomspace(kappa**-0.5, kappa**0.5, d) if d > 1 else np.ones(1))
     if rotate is None or kappa == 1:

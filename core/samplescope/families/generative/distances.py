@@ -11,6 +11,7 @@ from samplescope.families.generative.exact_distances import scalar_kl
 from samplescope.families.generative.exact_tv import mean_tv
 from samplescope.families.generative.model import Model
 from samplescope.families.generative.tilting import TiltedLayer
+from samplescope.families.generative.wrong_noise import tv_by_quadrature, tv_by_sampling
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,12 @@ def is_scalar(model: Model) -> bool:
 
 def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> Distance:
     """Return the TV between the joint laws of all layers' outputs, averaged over the rows of x."""
+    p, q = truth[0], estimate[0]
+    if p.law and is_scalar(truth):
+        return Distance.of(tv_by_quadrature(p, q, x, rng), most=1.0)
+    if p.law:
+        return Distance.of(tv_by_sampling(truth, estimate, x, rng))
     if is_scalar(truth):
-        p, q = truth[0], estimate[0]
         x = q.inputs(p.inputs(x))
         return Distance(*mean_tv(x, *p.single, *q.single, p.lower, p.upper, np.empty(0)))
     p_weight, q_weight, _ = _draw_from_both(truth, estimate, x, rng)

@@ -1,26 +1,10 @@
-"""TV and KL between two normal distributions whose mass beyond a limit sits at that limit."""
+"""KL between two normal distributions whose mass beyond a limit sits at that limit."""
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
 from samplescope.arrays import Array
-from samplescope.engine.compiled import packed
-from samplescope.families.generative.exact_tv import mean_tv
 from samplescope.families.generative.normal import log_pdf
-
-
-def scalar_tv(
-    mean_p: Array,
-    sigma_p: float,
-    mean_q: Array,
-    sigma_q: float,
-    lower: float = 0.0,
-    upper: float = np.inf,
-) -> Array:
-    """Return the TV for each pair of means. Without censoring, `lower` is −∞."""
-    means, (p, q), tv = packed(np.column_stack([mean_p, mean_q])), np.eye(2), np.empty(len(mean_p))
-    mean_tv(means, p, 0.0, sigma_p, q, 0.0, sigma_q, lower, upper, tv)
-    return tv
 
 
 def scalar_kl(

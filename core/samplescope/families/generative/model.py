@@ -11,12 +11,13 @@ from numpy.random import Generator
 from samplescope.arrays import Array, make_read_only
 from samplescope.engine.compiled import packed
 from samplescope.engine.compiled.ziggurat import standard_normal
+from samplescope.families.generative.noise import NoiseLaw
 from samplescope.families.generative.row_kernels import respond
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """y = φ(Wx + b + η) with η ~ N(0, Σ), where φ is ReLU or the identity."""
+    """y = φ(Wx + b + η), where φ is ReLU or the identity, and η ~ N(0, Σ) unless it has a `law`."""
 
     weights: Array
     bias: Array
@@ -24,6 +25,9 @@ class Layer:
     relu: bool
     upper: float = np.inf
     """A second limit, at which a single ReLU output saturates."""
+
+    law: NoiseLaw | None = None
+    """If given, η = Lz for the Cholesky factor L of Σ and independent draws z from this law."""
 
     @property
     def lower(self) -> float:
@@ -70,7 +74,7 @@ class Layer:
 
     def noise(self, n: int, rng: Generator) -> Array:
         """Draw n rows of η."""
-        white = standard_normal(rng, n, self.outputs)
+        white = self._white(n, rng)
         return white * self.sigma if self.is_diagonal else white @ self.cholesky.T
 
     def activate(self, z: Array) -> Array:
@@ -83,9 +87,14 @@ class Layer:
         """Draw one y for each row of x."""
         if self.outputs > 1:
             return self.activate(self.mean(x) + self.noise(len(x), rng))
-        y = standard_normal(rng, len(x), 1)
+        y = self._white(len(x), rng)
         respond(self.inputs(x), *self.single, self.lower, self.upper, y)
         return y
+
+    def _white(self, n: int, rng: Generator) -> Array:
+        if self.law is None:
+            return standard_normal(rng, n, self.outputs)
+        return packed(self.law.distribution.rvs((n, self.outputs), random_state=rng))
 
 
 Model = Sequence[Layer]

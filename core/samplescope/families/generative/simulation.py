@@ -20,6 +20,7 @@ from samplescope.families.generative.estimators import GenerativeEstimator
 from samplescope.families.generative.model import LayerData, Model, forward
 from samplescope.families.generative.status import AT_A_LIMIT
 from samplescope.families.generative.theory import prediction_constant, theorem_epsilon
+from samplescope.families.generative.wrong_noise import TEST_ROWS
 from samplescope.settings.choices import Choices
 from samplescope.settings.validation import number, sample_sizes
 
@@ -69,6 +70,10 @@ class Simulation(Study):
     @abstractmethod
     def sample_x(self, n: int, rng: Generator) -> Array:
         """Draw n rows of x."""
+
+    def fresh_x(self, n: int, rng: Generator) -> Array:
+        """Draw n rows of the x on which a fit is scored."""
+        return self.sample_x(n, rng)
 
     @abstractmethod
     def observe(self, activations: Sequence[Array]) -> list[LayerData]:
@@ -120,7 +125,7 @@ class Simulation(Study):
         assert model is not None
         # Each metric has its own stream, so asking for one never changes another.
         kl_seed, in_sample_seed = (raw >> 1 for raw in rng.bit_generator.random_raw(2).tolist())
-        x = self.sample_x(self._derive("test_rows", self._test_rows), rng)
+        x = self.fresh_x(self._derive("test_rows", self._test_rows), rng)
         tv = total_variation(truth, model, x, rng)
         scores = {"tv": tv.value, "tv_se": tv.se}
         if len(truth) > 1:
@@ -153,22 +158,25 @@ class Simulation(Study):
         """Return n and the curves rate, prediction, ceiling, theorem and pinsker.
 
         A curve is NaN where `theory_gaps` says that it does not apply. The theorem's C is not
-        known; `constant` supplies one, and `success_rate` is its 1 − δ.
+        known; `constant` supplies one, and `success_rate` is its 1 − δ. Where TV levels off,
+        there is a column `floor` too.
         """
         sizes, constant = sample_sizes(n), number("constant", constant, 1e-9)
         curves = self.curves(sizes, self.prediction_constant(), constant, success_rate)
-        return pd.DataFrame({"n": np.ravel(n)} | curves)
+        floor = {"floor": self.floor("tv").level} if self.levels_off("tv") else {}
+        return pd.DataFrame({"n": np.ravel(n)} | curves | floor)
 
     def curves(self, n: Array, c: float, constant: float, success_rate: float) -> dict[str, Array]:
         """Return the theory curves at once, given the prediction's c and the theorem's C."""
         p, log_argument = self.parameter_count, self.theorem_log_argument(success_rate)
-        return {
+        curves = {
             "rate": np.sqrt(self.rate_size / n),
             "prediction": c / np.sqrt(n),
             "ceiling": np.sqrt(p / (2 * np.pi * n)),
             "theorem": theorem_epsilon(n, self.rate_size, log_argument, constant),
-            "pinsker": (np.nan if "pinsker" in self.theory_gaps() else 1) * np.sqrt(p / (2 * n)),
+            "pinsker": np.sqrt(p / (2 * n)),
         }
+        return curves | {name: np.full(len(n), np.nan) for name in self.theory_gaps()}
 
     def theory_gaps(self) -> dict[str, str]:
         """Return the theory curves that do not apply to this study, each with the reason."""
@@ -198,6 +206,8 @@ class Simulation(Study):
         return self._derive(("constant", self.identity()), compute)
 
     def _test_rows(self) -> int:
+        if self.truth[0].law:  # trials then differ by little, beside the floor
+            return TEST_ROWS
         # Trials differ by about 1/√(2p) of their TV; the test set's own error must stay below it.
         least = 1000 if is_scalar(self.truth) else 2000
         return min(max(least, 40 * self.parameter_count), 8000)

@@ -1,7 +1,8 @@
 """The study of a linear or ReLU model with an invented truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from types import MappingProxyType
 
 import numpy as np
 import param
@@ -9,20 +10,31 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.compiled import packed
+from samplescope.engine.metric import Floor, Theory
 from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.engine.study import Shortcut
 from samplescope.errors import SettingError
-from samplescope.families.generative.covariance import true_covariance
+from samplescope.families.generative.covariance import CovarianceMatrix, spread_covariance
 from samplescope.families.generative.covariates import Constant, Covariates
 from samplescope.families.generative.distances import is_scalar
 from samplescope.families.generative.estimators import MaximumLikelihood
+from samplescope.families.generative.floor import floor_of
 from samplescope.families.generative.model import Layer, LayerData, Model, read_only
+from samplescope.families.generative.noise import NOISE_LAWS, NoiseLaw, NormalNoise
 from samplescope.families.generative.row_kernels import all_finite
 from samplescope.families.generative.scalar_trial import scalar_trial
-from samplescope.families.generative.simulation import Simulation
+from samplescope.families.generative.simulation import TVS, Simulation
 from samplescope.settings.choices import Choice
+from samplescope.settings.numbers import Numbers
+from samplescope.settings.registry import is_built_in
 
 MAX_GROWTH = 1e8
+
+
+class _TestLaw(Choice):
+    __slots__ = ()
+
+    unset = "The same as in training"
 
 
 class GenerativeStudy(Simulation):
@@ -36,11 +48,21 @@ class GenerativeStudy(Simulation):
     >>> study = ss.GenerativeStudy(k=10, d=3, x_distribution="laplace")
     >>> study.parameter_count
     33
+
+    A truth of your own gives k and d. The fit assumes normal noise, whatever the true law is.
+
+    >>> ss.GenerativeStudy(true_weights=[[1, -2, 0.5]]).k
+    3
+    >>> round(ss.GenerativeStudy(activation="linear", noise_law="laplace").floor("tv").level, 4)
+    0.1413
     """
 
     family = "generative"
     title = "Linear and ReLU models"
     main_controls = ("n", "k", "d", "kappa", "x_distribution", "target", "axis")
+    theory_curves = MappingProxyType(
+        {**Simulation.theory_curves, "floor": Theory("Floor of a wrong model", ("tv",), "floor")}
+    )
 
     k = param.Integer(
         5,
@@ -131,6 +153,28 @@ class GenerativeStudy(Simulation):
         label="Truth seed",
         doc="Draws the random weights and the rotation of a full Σ.",
     )
+    true_weights = Numbers(
+        "d",
+        "k",
+        label="Your own weights W",
+        doc="A row of k weights for each of d outputs, as in 1, 0.5; -1, 2.",
+    )
+    true_covariance = CovarianceMatrix(
+        "d", "d", label="Your own Σ", doc="The noise's d × d covariance, as in 2, 1; 1, 3."
+    )
+    noise_law = Choice(
+        NoiseLaw,
+        "normal",
+        label="Law of the noise",
+        doc="The shape of the true noise. The estimators always assume that it is normal.",
+        among=NOISE_LAWS,
+    )
+    test_x = _TestLaw(
+        Covariates,
+        None,
+        label="Law of x for scoring",
+        doc="The fit is scored on x from this law. Auto: the law that it was trained on.",
+    )
 
     @property
     def truth(self) -> Model:
@@ -139,7 +183,13 @@ class GenerativeStudy(Simulation):
 
     def sample_x(self, n: int, rng: Generator) -> Array:
         # Reading a setting takes as long as drawing a hundred numbers.
-        law = self._derive("law", lambda: self.x_distribution)
+        return self._draw_x(self._derive("law", lambda: self.x_distribution), n, rng)
+
+    def fresh_x(self, n: int, rng: Generator) -> Array:
+        law = self._derive("test law", lambda: self.test_x)
+        return self.sample_x(n, rng) if law is None else self._draw_x(law, n, rng)
+
+    def _draw_x(self, law: Covariates, n: int, rng: Generator) -> Array:
         shape = (n, self.truth[0].weights.shape[1])
         x = packed(law.sample(*shape, rng))
         if x.shape != shape or not all_finite(x):
@@ -159,17 +209,37 @@ class GenerativeStudy(Simulation):
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         # A subclass, of the study or of the estimator, may have changed any step.
         plain = type(self) is GenerativeStudy and self.estimators == [MaximumLikelihood()]
-        if not (plain and is_scalar(self.truth) and list(metrics) == ["tv"]):
+        if not (plain and is_scalar(self.truth) and list(metrics) == ["tv"]) or self._departures():
             return None
         return scalar_trial(self.truth[0], self.forms[0], self.sample_x, self._test_rows())
 
     def check(self) -> None:
+        for fault in self._faults():
+            raise SettingError(fault)
         super().check()
-        if abs(self.signal) ** self.layers / self.sigma > MAX_GROWTH:
+
+    def with_metrics(self, extra: Iterable[str]) -> tuple[str, ...]:
+        metrics = super().with_metrics(extra)
+        if "kl" in metrics and self._wrong_noise:
             raise SettingError(
-                f"|signal| ** layers / sigma must be at most {MAX_GROWTH:g}, or the noise is lost "
-                "to rounding. Lower the signal or the number of layers."
+                f"The metric kl cannot be scored with noise_law {self.noise_law.key}. Use tv, or "
+                "normal noise."
             )
+        return metrics
+
+    def levels_off(self, metric: str) -> bool:
+        # A user's estimator need not settle anywhere.
+        return metric in TVS and self._wrong_noise and is_built_in(type(self.estimators[0]))
+
+    def floor(self, metric: str = "tv") -> Floor:
+        """Return where the first estimator's TV levels off, as `level` ± `margin`."""
+        self.check()
+        if not self.levels_off(metric):
+            raise SettingError(
+                "Only the TV of a built-in estimator has a known floor, and only when noise_law is "
+                "not normal."
+            )
+        return self._derive(("floor", metric, self.identity()), lambda: floor_of(self, metric))
 
     def inactive(self) -> dict[str, str]:
         reasons = {}
@@ -183,8 +253,13 @@ class GenerativeStudy(Simulation):
             reasons["width"] = "No effect with one layer, since none is hidden."
         else:
             reasons["weights"] = "No effect with several layers, whose weights are always random."
-        rotated = self.covariance == "full" and self.kappa > 1 and not one_output
-        if self.weights == "ones" and self.layers == 1 and not rotated:
+        if self.true_weights:
+            own = "No effect: your own weights W decide it."
+            reasons |= dict.fromkeys(["k", "d", "weights", "signal"], own)
+        if self.true_covariance:
+            reasons |= dict.fromkeys(["d", "kappa", "sigma"], "No effect: your own Σ decides it.")
+        rotated = self.covariance == "full" and self.kappa > 1 and "kappa" not in reasons
+        if (self.weights == "ones" or self.true_weights) and self.layers == 1 and not rotated:
             reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
         return reasons
 
@@ -194,7 +269,57 @@ class GenerativeStudy(Simulation):
             gaps["prediction"] = (
                 f"No prediction: {self.x_distribution.title} x has no finite Fisher information."
             )
+        if departures := self._departures():
+            reason = f"The theory curves do not apply: they assume {' and '.join(departures)}."
+            gaps = dict.fromkeys(Simulation.theory_curves, reason)
         return gaps
+
+    @property
+    def _wrong_noise(self) -> bool:
+        return not isinstance(self.noise_law, NormalNoise)
+
+    @property
+    def _shifted(self) -> bool:
+        return self.test_x is not None and self.test_x != self.x_distribution
+
+    def _departures(self) -> list[str]:
+        """Return the theory's assumptions that do not hold."""
+        assumed = {"normal noise": self._wrong_noise, "scoring on the training law": self._shifted}
+        return [assumption for assumption, broken in assumed.items() if broken]
+
+    def _faults(self) -> Iterator[str]:
+        """Yield what is wrong with the settings together."""
+        weights, covariance = self.true_weights, self.true_covariance
+        constant = isinstance(self.x_distribution, Constant)
+        if self.layers > 1 and (weights or covariance):
+            name = "true_weights" if weights else "true_covariance"
+            yield f"{name} describes a single layer. Set layers to 1, or leave it out."
+        if constant and weights and self.k > 1:
+            yield (
+                f"Constant x is a single input, but true_weights has {self.k} columns. Give one "
+                "column, or choose another law of x."
+            )
+        if constant and self._shifted and self.bias:
+            yield (
+                "With constant x the bias cannot be told from the weight, so test_x cannot be "
+                "scored. Set bias to 0, or choose another law of x."
+            )
+        if covariance and self.covariance == "diagonal" and not self.truth[0].is_diagonal:
+            yield "true_covariance has correlations, so set covariance to full, for a fit with them."
+        joint = self.covariance == "full" and max(self._widths()[1:]) > 1
+        if self._wrong_noise and joint and self.activation == "relu":
+            yield (
+                f"noise_law {self.noise_law.key} cannot be scored with both full covariance and "
+                "ReLU, since the chance of several zeros at once is not known. Use diagonal "
+                "covariance, or the linear activation."
+            )
+        signal = np.abs(weights).max() if weights else abs(self.signal) ** self.layers
+        if signal / (self.truth[0].sigma.min() if covariance else self.sigma) > MAX_GROWTH:
+            yield (
+                f"{'The largest weight' if weights else '|signal| ** layers'} / sigma must be at "
+                f"most {MAX_GROWTH:g}, or the noise is lost to rounding. Lower the "
+                f"{'weights' if weights else 'signal or the number of layers'}."
+            )
 
     def _widths(self) -> list[int]:
         inputs = 1 if isinstance(self.x_distribution, Constant) else self.k
@@ -210,7 +335,9 @@ class GenerativeStudy(Simulation):
         layers = []
         for depth, (k, d) in enumerate(pairwise(self._widths())):
             weights = np.full((d, k), self.signal)
-            if self.weights == "random" or self.layers > 1:
+            if self.true_weights:
+                weights = np.array(self.true_weights)
+            elif self.weights == "random" or self.layers > 1:
                 rng = rng_at(self.truth_seed, Purpose.TRUTH, depth, 0)
                 weights *= rng.standard_normal((d, k)) / np.sqrt(k)
             bias = np.full(d, self.bias)
@@ -219,6 +346,8 @@ class GenerativeStudy(Simulation):
                 weights, bias = weights + self.bias, np.zeros(d)
             full = self.covariance == "full"
             rotate = rng_at(self.truth_seed, Purpose.TRUTH, depth, 1) if full else None
-            covariance = true_covariance(d, self.kappa, self.sigma, rotate)
-            layers.append(Layer(weights, bias, covariance, self.activation == "relu"))
+            usual = spread_covariance(d, self.kappa, self.sigma, rotate)
+            covariance, relu = np.array(self.true_covariance or usual), self.activation == "relu"
+            law = self.noise_law if self._wrong_noise else None
+            layers.append(Layer(weights, bias, covariance, relu, law=law))
         return layers

@@ -1,11 +1,10 @@
 """One trial of a generative study, in pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy.special import ndtr
 
 from samplescope.arrays import Array
 from samplescope.charts.marks import (
@@ -26,9 +25,9 @@ from samplescope.charts.marks import (
 )
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.trials import Experiment, Row
-from samplescope.families.generative.exact_distances import scalar_tv
+from samplescope.families.generative.distances import total_variation
 from samplescope.families.generative.model import Layer, LayerData, forward
-from samplescope.families.generative.normal import log_pdf
+from samplescope.families.generative.noise import NormalNoise
 from samplescope.families.generative.simulation import Simulation
 
 TRUTH, FIT = GREEN, BLUE
@@ -52,8 +51,9 @@ def trial_pictures(experiment: Experiment, n: int, trial: int) -> TrialPictures:
         return TrialPictures(outcome.row, {})
     truth, fit = study.truth[-1], outcome.estimate.model[-1]
     rng = rng_at(experiment.seed, Purpose.DISPLAY, trial)
-    x = _telling_input(truth, forward(study.truth[:-1], study.sample_x(50, rng), rng)[-1])
-    charts = {"data": _data(truth, fit, outcome.data[-1]), "densities": _densities(truth, fit, x)}
+    x = _telling_input(truth, forward(study.truth[:-1], study.fresh_x(50, rng), rng)[-1])
+    charts = {"data": _data(truth, fit, outcome.data[-1])}
+    charts["densities"] = _densities(truth, fit, x, rng)
     if truth.outputs > 1:
         charts |= {"pair": _pair(truth, fit, x, rng), "covariance": _covariances(truth, fit)}
     return TrialPictures(outcome.row, charts)
@@ -94,14 +94,16 @@ def _data(truth: Layer, fit: Layer, data: LayerData) -> Chart:
     return Chart(across, axis_over(_y_name(truth), [y[shown], true_y[shown]]), marks, title, table)
 
 
-def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
+def _densities(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
     means = [float(layer.mean(x)[0, 0]) for layer in (truth, fit)]
     sigmas = [float(layer.sigma[0]) for layer in (truth, fit)]
     reach = 3.8 * sigmas[0]
     start = min(max(means[0] - reach, truth.lower), max(truth.upper - reach, truth.lower))
     end = min(max(means[0], start) + reach, truth.upper)
     y = np.linspace(start, end, 160)
-    p, q = (np.exp(log_pdf((y - m) / s)) / s for m, s in zip(means, sigmas, strict=True))
+    laws = [(layer.law or NormalNoise()).distribution for layer in (truth, fit)]
+    forms = list(zip(laws, means, sigmas, strict=True))
+    p, q = (law.pdf((y - m) / s) / s for law, m, s in forms)
     table = pd.DataFrame({"y": y, "truth": p, "fit": q}).iloc[::8]
     top = 1.3 * max(p.max(), min(q.max(), 3 * p.max()))
     atoms = []
@@ -109,7 +111,7 @@ def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
         if limit in (start, end):
             # An atom is a bar whose area is its probability, so that areas stay probabilities.
             width, place = 0.9 * sigmas[0], 0 if side < 0 else len(y)
-            mass = [float(ndtr(side * (m - limit) / s)) for m, s in zip(means, sigmas, strict=True)]
+            mass = [float(law.cdf(side * (m - limit) / s)) for law, m, s in forms]
             y = np.insert(y, place, np.sort([limit, limit + side * width] * 2))
             p, q = (
                 np.insert(f, place, [0, m / width, m / width, 0])
@@ -122,9 +124,7 @@ def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
         Text([y[0]] * len(texts), [0.93 * top, 0.82 * top][: len(texts)], text=texts, align="left")
     ]
     table = pd.DataFrame([*atoms, *table.to_dict("records")])
-    tv = scalar_tv(
-        np.array(means[:1]), sigmas[0], np.array(means[1:]), sigmas[1], truth.lower, truth.upper
-    )[0]
+    tv = total_variation([_first_output(truth)], [_first_output(fit)], x, rng).value
     marks += [
         Line(y, p, TRUTH, "Truth"),
         Line(y, q, FIT, "Fit", dash="dashed"),
@@ -132,6 +132,12 @@ def _densities(truth: Layer, fit: Layer, x: Array) -> Chart:
     ]
     title = f"The law of {_y_name(truth)} at one fresh x"
     return Chart(axis_over(_y_name(truth), [y]), Axis("Density", 0, top), marks, title, table)
+
+
+def _first_output(layer: Layer) -> Layer:
+    return replace(
+        layer, weights=layer.weights[:1], bias=layer.bias[:1], covariance=layer.covariance[:1, :1]
+    )
 
 
 def _pair(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:

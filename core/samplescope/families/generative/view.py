@@ -1,6 +1,7 @@
 """How the explorer shows linear and ReLU models."""
 
 import math
+from functools import partial
 from types import MappingProxyType
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from samplescope.arrays import Array
 from samplescope.charts.curves import Curve
 from samplescope.charts.marks import SKY, Line, Mark
+from samplescope.engine.metric import Floor
 from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.summary import Z95, fit_power_law
 from samplescope.families.generative.distances import is_scalar
@@ -15,7 +17,7 @@ from samplescope.families.generative.simulation import TVS, Simulation
 from samplescope.families.generative.status import EXPLANATIONS
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope.families.generative.trial_charts import TrialPictures, trial_pictures
-from samplescope.results.view import SoFar, TrialReport, View
+from samplescope.results.view import GridGuide, SoFar, TrialReport, View, floor_key
 from samplescope.results.view_settings import epsilon_parameter
 
 SLOPE_POINTS = 4  # the last decade of n
@@ -40,8 +42,12 @@ class SimulationView(View):
                     "Where a fit has no finite maximum, the mean is infinite and not drawn."
                 )
             return [], facts
-        facts.append(self._rate(study, so_far))
-        facts += [reason for name, reason in study.theory_gaps().items() if name in self.theory]
+        gaps = study.theory_gaps()
+        facts += [] if "rate" in gaps else [self._rate(study, so_far)]
+        facts += dict.fromkeys(reason for name, reason in gaps.items() if name in self.theory)
+        floor = _floor(study, so_far, self.metric)
+        if floor and self.epsilon >= floor.level + floor.margin:  # else the headline says it
+            facts.append(floor.reason)
         marks = self._theory(study, so_far)
         if self.metric == "tv" and (layers := _layer_marks(so_far)):
             marks += layers
@@ -70,8 +76,11 @@ class SimulationView(View):
             return ""
         margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
         fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + so_far.whose
-        expected = SLOPES[self.metric]
-        return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}; theory says {expected}."
+        assert isinstance(so_far.study, Simulation)
+        expected = f"; theory says {SLOPES[self.metric]}" * (
+            "rate" not in so_far.study.theory_gaps()
+        )
+        return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}{expected}."
 
     def _rate(self, study: Simulation, so_far: SoFar) -> str:
         rate, name = study.rate_size / self.epsilon**2, _rate_name(study)
@@ -88,11 +97,15 @@ class SimulationView(View):
 
         def curves_at(study: Simulation, ns: list[int]) -> dict[str, Array]:
             c = "prediction" in self.theory and so_far.later(study, "c", study.prediction_constant)
-            return study.curves(np.array(ns), c or math.nan, constant, self.success_rate)
+            floor = _floor(study, so_far, self.metric)
+            levels = {"floor": np.full(len(ns), floor.level if floor else math.nan)}
+            return study.curves(np.array(ns), c or math.nan, constant, self.success_rate) | levels
 
         implied = f"that the answer{so_far.whose} implies"
         labels = {
             "rate": f"Rate: n = {_rate_name(study)}",
+            "floor": "Floor of the wrong model"
+            + f" ({study.estimators[0].title})" * bool(so_far.whose),
             "theorem": f"Theorem, with the C = {constant:.2g} {implied}",
         }
         return self.theory_marks(so_far, curves_at, labels)
@@ -117,6 +130,28 @@ class GenerativeView(SimulationView):
         }
     )
     remedies = MappingProxyType(dict.fromkeys(["kappa", "covariance"], ("Set d = 3", {"d": 3})))
+    grid = GridGuide(
+        {
+            "k": (2, 4, 8, 16, 32, 64),
+            "d": (1, 2, 4, 8, 12, 16),
+            "kappa": (1, 10, 100, 300, 1000, 10_000),
+        },
+        {"d": "3"},  # at d = 1, neither κ nor the kind of Σ could be chosen
+        (
+            "Theory: n grows in proportion to the number of fitted parameters p, which is d(k + 1) "
+            "with diagonal Σ and kd + d(d + 1)/2, of the order of kd + d², with full Σ. κ enters "
+            "only through a logarithm. So expect an exponent near 1 in p, and near 0 in κ.",
+            "The exponents are fitted to the simulation. A success rate above one half adds a term "
+            "of the order of √p, which lowers them while p is small.",
+        ),
+    )
+
+
+def _floor(study: Study, so_far: SoFar, metric: str) -> Floor | None:
+    if not study.levels_off(metric):
+        return None
+    floor: Floor | None = so_far.later(study, floor_key(metric), partial(study.floor, metric))
+    return floor
 
 
 def _rate_name(study: Simulation) -> str:
