@@ -53,9 +53,10 @@ def test_a_study_with_no_pilot_is_planned_checked_and_linked(visit):
 def test_the_goal_decides_the_question(visit):
     app = visit("page=data&trials=20").sees("What is the study for?")
     fit, lead = ss.fit(spending(), "spending"), "You have 400 rows. "
-    answers(app, fit.study("income"), lead, power=0.8)
+    answers(app, fit.study("children"), lead, power=0.8)
     assert app.lines()["The 400 rows in hand"][0] == [400, 400]
-    app.choose("Term of interest", "children")
+    app.choose("Term of interest", "income")
+    app.sees("for income (as fitted)").choose("Term of interest", "children")
     type_in(app.sees("for children (as fitted)"), "Effect", "-15")
     answers(app, fit.study("children", -15), lead, power=0.8)
     app.sees("Assurance is").sees("The pilot's 95% interval").done()
@@ -88,6 +89,8 @@ def test_an_upload_goes_through_a_model_and_a_formula_to_its_report(visit, tmp_p
     upload(app, "clinic.csv", CLINIC.read_bytes())
     tick(app.sees("Censored regression of cost"), "Response", "cost")
     tick(app.sees("No response is chosen"), "Response", "cured")
+    tick(app.sees("Logistic regression of cured"), "Response", "cost")  # which replaces cured
+    fill(app.sees("Censored regression of cost"), "Formula", "cured ~ age")
     app.sees("Logistic regression of cured")
     fill(app, "Formula", "cured ~ log(dose) + agee")
     app.sees("Did you mean 'age'?")

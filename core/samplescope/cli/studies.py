@@ -124,6 +124,11 @@ def study_and_grid(
             study = study.replace(**{key: values[0]})
         else:
             vary[key] = values
+    for name, reason in study.inactive().items():
+        if name in texts and not vary:
+            warnings.warn(
+                f"{options.as_flag(name, None)} changes nothing here. {reason}", stacklevel=1
+            )
     return study, vary
 
 

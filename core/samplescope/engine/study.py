@@ -235,6 +235,14 @@ class Study(Settings):
         """Return `assumption`, with whatever else qualifies a plan for this target."""
         return self.assumption
 
+    def cautions(self, metric: str, n: int | None) -> list[str]:
+        """Return sentences that must stand beside an answer, lest it mislead."""
+        return []
+
+    def explain_failure(self, status: str) -> str:
+        """Return why a fit ends with a status, to follow "because", or else nothing."""
+        return ""
+
     def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
         """Return words for a target, to follow "100 samples reach", or else leave the usual."""
         return ""

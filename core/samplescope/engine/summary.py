@@ -66,6 +66,14 @@ class PowerLaw:
     """False if the points stray from a line in log-log by more than their errors explain."""
 
 
+def share_interval(successes: int, trials: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a chance."""
+    from scipy.stats import binomtest  # which takes half a second to import
+
+    low, high = binomtest(successes, trials).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
 def fit_power_law(x: ArrayLike, y: ArrayLike, se: ArrayLike) -> PowerLaw | None:
     """Fit a line in log-log by least squares, or return None without two usable points.
 

@@ -60,6 +60,12 @@ class Plan:
     failed: float = field(default=0.0, compare=False)
     """The share of fits that failed at sizes near the answer, or else at the largest n tried."""
 
+    failure: str = field(default="", compare=False)
+    """Why most of those failed, if the study can say."""
+
+    cautions: tuple[str, ...] = field(default=(), compare=False)
+    """The study's own warnings about this answer. They are among the `caveats`."""
+
     @classmethod
     def of(cls, search: Search, target: Target) -> "Plan | None":
         """Return a search's answer so far, or None while it is still climbing."""
@@ -113,7 +119,9 @@ class Plan:
             )
         if self.failed >= MANY_FAILED:
             where = "Near that n" if self.reached else "At the largest n"
-            caveats.append(f"{where}, {self.failed:.0%} of fits fail.")
+            cause = f", mostly because {self.failure}" * bool(self.failure)
+            caveats.append(f"{where}, {self.failed:.0%} of fits fail{cause}.")
+        caveats += self.cautions
         if self.provisional:
             caveats.append(f"The search has not ended, after {self.trials:,} trials.")
         elif not self.settled:
@@ -121,7 +129,7 @@ class Plan:
         return caveats
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the answer as JSON-ready data. The last five fields are there if they apply."""
+        """Return the answer as JSON-ready data. Fields after `sentence` are there if they apply."""
         low, high = self.interval or (None, None)
         answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
         search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
@@ -129,6 +137,8 @@ class Plan:
             "provisional": self.provisional,
             "assumption": self.assumption,
             "failed": self.failed,
+            "failure": self.failure,
+            "cautions": list(self.cautions),
             "fall": self.fall and asdict(self.fall),
             "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
         }
@@ -137,7 +147,7 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        left_out = ("failed", "fall", "by_estimator")
+        left_out = ("failed", "failure", "cautions", "fall", "by_estimator")
         row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
@@ -155,6 +165,8 @@ class Plan:
             provisional=data.get("provisional", False),
             assumption=data.get("assumption", ""),
             failed=data.get("failed", 0.0),
+            failure=data.get("failure", ""),
+            cautions=tuple(data.get("cautions", ())),
             fall=Fall(**data["fall"]) if "fall" in data else None,
             by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
         )

@@ -3,7 +3,6 @@
 from itertools import cycle
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from samplescope.charts.curves import error_bars
 from samplescope.charts.marks import (
@@ -18,6 +17,7 @@ from samplescope.charts.marks import (
     Mark,
     axis_over,
 )
+from samplescope.engine.summary import share_interval
 from samplescope.errors import SettingError
 from samplescope.results.plan import Plan, rounded
 from samplescope.results.sweep_result import records
@@ -60,6 +60,6 @@ def _shares(plan: Plan) -> pd.DataFrame:
     lines = []
     for n, rows in plan.rows.groupby("n"):
         successes = plan.target.successes(records(rows[[plan.target.metric]]))
-        interval = binomtest(successes, len(rows)).proportion_ci(method="wilson")
+        interval = share_interval(successes, len(rows))
         lines.append((n, len(rows), successes / len(rows), *interval))
     return pd.DataFrame(lines, columns=["n", "trials", "success", "low", "high"])

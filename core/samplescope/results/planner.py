@@ -1,6 +1,6 @@
 """The search for one target on one study, whoever runs the trials."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -31,9 +31,9 @@ class Planner:
         max_trials: int = DEFAULT_MAX_TRIALS,
     ) -> None:
         largest = study.largest_n
-        self.target = target
+        self.target, self._study = target, study
         self._assumption = study.assumption_for(target.metric, target.success_rate)
-        self._failed: dict[int, int] = {}
+        self._failed: dict[int, Counter[str]] = {}
         self.search = Search(
             target.success_rate,
             number("precision", precision, 0.005, 1),
@@ -46,7 +46,8 @@ class Planner:
 
     def record(self, rows: Mapping[int, Sequence[Row]]) -> None:
         """Take, for each n that the search wanted, all of its rows."""
-        self._failed |= {n: sum(r["status"] != CONVERGED for r in some) for n, some in rows.items()}
+        for n, some in rows.items():
+            self._failed[n] = Counter(row["status"] for row in some if row["status"] != CONVERGED)
         self.search.record(
             {n: len(some) for n, some in rows.items()},
             {n: self.target.successes(some) for n, some in rows.items()},
@@ -71,8 +72,16 @@ class Planner:
 
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
-        found = Plan.of(self.search, self.target)
-        return found and replace(found, assumption=self._assumption, failed=self._failures(found.n))
+        if (found := Plan.of(self.search, self.target)) is None:
+            return None
+        failed, status = self._failures(found.n)
+        return replace(
+            found,
+            assumption=self._assumption,
+            failed=failed,
+            failure=self._study.explain_failure(status),
+            cautions=tuple(self._study.cautions(self.target.metric, found.n)),
+        )
 
     def answer(self) -> Plan:
         """Return the answer of a search that has ended."""
@@ -80,13 +89,15 @@ class Planner:
         assert found is not None
         return found
 
-    def _failures(self, answer: int | None) -> float:
-        """Return the share of failed fits around an answer, or else at the largest n tried."""
+    def _failures(self, answer: int | None) -> tuple[float, str]:
+        """Return the share of failed fits, and their usual status, near an answer or the last n."""
         trials = self.search.trials
         near = [n for n in trials if answer and answer / NEAR <= n <= answer * NEAR] or [
             max(trials)
         ]
-        return sum(self._failed[n] for n in near) / sum(trials[n] for n in near)
+        failed = sum((self._failed[n] for n in near), Counter[str]())
+        usual = max(failed, key=failed.__getitem__, default="")
+        return failed.total() / sum(trials[n] for n in near), usual
 
 
 def planners_of(

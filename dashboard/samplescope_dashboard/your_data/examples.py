@@ -21,6 +21,7 @@ class Example:
     responses: Sequence[str] = ()
     covariates: Sequence[str] = ()
     formula: str = ""
+    term: str = ""
 
 
 def spending() -> pd.DataFrame:
@@ -57,6 +58,7 @@ EXAMPLES = {
         spending,
         ["spending"],
         ["income", "children", "area"],
+        term="children",
     ),
     "patients": Example(
         "Patients (simulated categories)",

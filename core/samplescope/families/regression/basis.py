@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from samplescope.arrays import Array
 from samplescope.engine.compiled import packed
 from samplescope.errors import SettingError
 from samplescope.families.regression.models import MODELS, Equation, Estimated, Model
+from samplescope.families.regression.pitfalls import Pitfalls
 from samplescope.settings.validation import CustomParameter, short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables.errors import listed
@@ -43,6 +44,8 @@ class Basis:
     setting: str = ""
     recipe: str = ""
     """Python that makes `fit`."""
+
+    pitfalls: Pitfalls = field(default_factory=Pitfalls)
 
     def __repr__(self) -> str:
         return f"<a {self.model.title} fit to {self.n:,} rows>"

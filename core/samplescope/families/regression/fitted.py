@@ -55,6 +55,9 @@ class FittedStudy(Regression):
     def setting(self) -> str:
         return self._basis.setting
 
+    def cautions(self, metric: str, n: int | None) -> list[str]:
+        return self._basis.pitfalls.at(n)
+
     def sample_x(self, n: int, rng: Generator) -> Array:
         x = self._basis.x
         return x.take(rng.integers(len(x), size=n), axis=0)
@@ -81,13 +84,26 @@ class FittedTermStudy(FittedStudy, TestedRegression):
         None,
         allow_None=True,
         label="Effect",
-        doc="The term's coefficient, or for a factor the gap between its highest and lowest "
-        "levels. Choose the smallest that would matter: the pilot's own is noisy.",
+        doc="The term's coefficient, or for three levels or more the gap between the highest and "
+        "the lowest. Choose the smallest that would matter: the pilot's own is noisy.",
     )
 
     @property
     def subject(self) -> str:
         return self._basis.resolve(self.term)
+
+    @property
+    def qualifier(self) -> str:
+        return self._basis.pitfalls.qualifiers.get(self.subject, "")
+
+    def cautions(self, metric: str, n: int | None) -> list[str]:
+        cautions = self._basis.pitfalls.of_term(self.subject) + super().cautions(metric, n)
+        if self.effect and all(self.effect * end < 0 for end in self.pilot_interval):
+            cautions.append(
+                f"The pilot's own estimate, {written(self.fitted_effect)}, is plainly of the other "
+                "sign. Check the direction of the effect."
+            )
+        return cautions
 
     @property
     def contrast(self) -> Array:

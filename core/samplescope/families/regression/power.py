@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from scipy.stats import binomtest
-
 from samplescope.engine.executors import Where
 from samplescope.engine.inquiry import Ask, Inquiry, answer
 from samplescope.engine.search import Search
 from samplescope.engine.seeding import MAX_SEED, Purpose, checked_seed, rng_at
 from samplescope.engine.study import CONVERGED, Study
+from samplescope.engine.summary import share_interval
 from samplescope.engine.trials import Experiment, Row
 from samplescope.errors import SettingError
 from samplescope.families.regression.fitted import FittedTermStudy, UncertainTermStudy
@@ -49,6 +48,8 @@ class Power:
     trials: int
     alpha: float
     goal: str
+    cautions: Sequence[str] = ()
+    """What could make this power misleading."""
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -69,10 +70,8 @@ class Power:
         )
         if self._interval(self.size)[0] > EAGER * self.alpha:
             size = f"Warning: the test is too eager, which flatters its power. {size}"
-        share = (
-            "No fit fails there." if not self.failed else f"{self.failed:.1%} of fits fail there."
-        )
-        checks = [f"{size} {share}"]
+        share = f"{self.failed:.1%} of fits fail" if self.failed else "no fit fails"
+        checks = [f"{size} With the effect, {share} there."]
         if self.assurance is not None:
             checks.append(
                 f"Assurance is {self._share(self.assurance)}: the power at that n, averaged over "
@@ -86,16 +85,13 @@ class Power:
         return numbers | {"interval": list(self.interval), "sentence": self.sentence}
 
     def __repr__(self) -> str:
-        return "\n".join([self.sentence, *self.checks])
+        return "\n".join([self.sentence, *self.cautions, *self.checks])
 
     def _repr_html_(self) -> str:
-        return Report(self.sentence, self.checks, [], [])._repr_html_()
+        return Report(self.sentence, [*self.cautions, *self.checks], [], [])._repr_html_()
 
     def _interval(self, share: float) -> tuple[float, float]:
-        low, high = binomtest(round(share * self.trials), self.trials).proportion_ci(
-            method="wilson"
-        )
-        return float(low), float(high)
+        return share_interval(round(share * self.trials), self.trials)
 
     def _share(self, share: float) -> str:
         low, high = self._interval(share)
@@ -236,7 +232,8 @@ def ask_power(
     own, size, *assurance = (_detections(some) / count for some in rows)
     failed = sum(row["status"] != CONVERGED for row in rows[0]) / count
     goal = f"to detect {study.truth_in_words}, at {study.level_in_words}"
-    return Power(n, own, size, next(iter(assurance), None), failed, count, study.alpha, goal)
+    shares = own, size, next(iter(assurance), None), failed
+    return Power(n, *shares, count, study.alpha, goal, study.cautions("detected", n))
 
 
 def ask_smallest_effect(
@@ -272,7 +269,10 @@ def ask_smallest_effect(
     assert found is not None
     aim = f"{percent(power)} power at n = {n:,}"
     if found.n > LARGEST_M:
-        return SmallestEffect(None, None, n, power, f"No effect is detected with {aim}.")
+        cause = "too many fits fail, since n is small or since a large effect separates the rows"
+        return SmallestEffect(
+            None, None, n, power, f"No effect, however large, gives {aim}: {cause}."
+        )
     effect, (low, high) = effect_at(found.n), sorted(map(effect_at, (found.low, found.high)))
     words = f"{study.effect_in_words(effect)}, give or take {written((high - low) / 2, 2)}"
     return SmallestEffect(

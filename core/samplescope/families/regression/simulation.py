@@ -19,13 +19,19 @@ from samplescope.engine.seeding import Purpose
 from samplescope.engine.study import Estimate, Estimator, Shortcut, Study
 from samplescope.errors import SettingError
 from samplescope.families.generative.simulation import MAX_CELLS, MAX_N
-from samplescope.families.regression.models import Equation, Estimated, Model
+from samplescope.families.generative.status import EXPLANATIONS, Status
+from samplescope.families.regression.models import TOO_LARGE, Equation, Estimated, Model
 from samplescope.families.regression.wald import SIDES, Formula, WaldTest
 from samplescope.families.regression.words import percent, written
 from samplescope.settings.validation import sample_sizes
 
 FRESH_ROWS = 1000
 PREDICTION_ERROR = Metric("Prediction error", best=0, typical=0.05, steady=True)
+_FAILURES = EXPLANATIONS | {
+    Status.SEPARATED: "some rows are predicted with certainty, so a weight runs to infinity",
+    Status.ALL_CENSORED: "every response is at a limit",
+    TOO_LARGE: "a count is beyond 10¹⁵",
+}
 
 
 class Rows(NamedTuple):
@@ -87,6 +93,9 @@ class Regression(Study):
     @property
     def largest_n(self) -> int:
         return min(MAX_N, MAX_CELLS // (2 * len(self.truth.weights) + 4))
+
+    def explain_failure(self, status: str) -> str:
+        return _FAILURES.get(status, "")
 
     def generate(self, n: int, rng: Generator) -> Rows:
         return self._rows(self.truth, n, rng)
@@ -165,6 +174,11 @@ class TestedRegression(Regression):
         """Return rows that stand for the whole law of x."""
 
     @property
+    def qualifier(self) -> str:
+        """What the subject's name leaves unsaid, such as which level is set against which."""
+        return ""
+
+    @property
     def true_effect(self) -> float:
         """The size of the effect in the truth."""
         return float(self.effect)
@@ -186,7 +200,8 @@ class TestedRegression(Regression):
         """Name an effect of some size, as in "an effect of 0.405 for x (odds ratio 1.5)"."""
         if self.form.ratio and abs(effect) < 20:
             asides = (f"{self.form.ratio} {written(math.exp(effect), 4)}", *asides)
-        aside = f" ({', '.join(asides)})" if asides else ""
+        aside = "; ".join(filter(None, [self.qualifier, ", ".join(asides)]))
+        aside = aside and f" ({aside})"
         if len(self.contrast) > 1:
             return f"levels of {self.subject} that span {written(effect)}{aside}"
         return f"an effect of {written(effect)} for {self.subject}{aside}"
@@ -202,6 +217,7 @@ class TestedRegression(Regression):
             return f"{power} power to detect {self.truth_in_words}, at {self.level_in_words}"
         if metric == "half_width":
             whose = "each level of " * (len(self.contrast) > 1) + self.subject
+            whose += f" ({self.qualifier})" * bool(self.qualifier)
             interval = f"a {percent(1 - self.alpha)} interval within ± {bound:g} for {whose}"
             return f"{interval} in {percent(success_rate)} of trials"
         return ""

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.errors import SettingError
-from samplescope.families.generative.covariates import Covariates
+from samplescope.families.generative.covariates import Covariates, YesNo
 from samplescope.families.regression.models import (
     MENU,
     MODELS,
@@ -166,6 +166,11 @@ class RegressionStudy(TestedRegression):
         return (
             f"The {what} is {at_0} at {self.subject} = 0 and {at_1} at {self.subject} = 1{others}."
         )
+
+    def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
+        goal = super().word_goal(metric, bound, success_rate)
+        two_groups = isinstance(self.x_distribution, YesNo)
+        return goal and goal + ", with both groups counted" * two_groups
 
     def inactive(self) -> dict[str, str]:
         idle = {"other_effects": "There is one input."} if self.k == 1 else {}

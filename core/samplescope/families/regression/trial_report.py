@@ -8,20 +8,14 @@ import pandas as pd
 from samplescope.charts.marks import BLUE, GREY, VERMILION, Axis, Chart, Dots, Line, Mark, axis_over
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment, Row
-from samplescope.families.generative.status import EXPLANATIONS, Status
 from samplescope.families.regression.fitted import FittedStudy
-from samplescope.families.regression.models import TOO_LARGE, Estimated
+from samplescope.families.regression.models import Estimated
 from samplescope.families.regression.simulation import TestedRegression
 from samplescope.families.regression.wald import critical_value
 from samplescope.families.regression.words import percent, written
 from samplescope.results.view import TrialReport
 
 SHOWN = 20
-_FAILURES = EXPLANATIONS | {
-    Status.SEPARATED: "some rows are predicted with certainty, so a weight runs to infinity",
-    Status.ALL_CENSORED: "every response is at a limit",
-    TOO_LARGE: "a count is beyond 10¹⁵",
-}
 
 
 class Rerun(NamedTuple):
@@ -41,7 +35,7 @@ def rerun_trial(experiment: Experiment, n: int, trial: int) -> list[Rerun]:
 def report_trial(trials: list[Rerun], study: Study) -> TrialReport:
     """Say how the first trial went, and draw the intervals of them all."""
     row, fit = trials[0]
-    text = f"This fit counts as failed: {_FAILURES.get(row['status'], row['status'])}."
+    text = f"This fit counts as failed: {study.explain_failure(row['status']) or row['status']}."
     if not isinstance(study, TestedRegression):
         return _coefficients(row, fit, study) if fit else TrialReport(text)
     if fit:
@@ -83,7 +77,7 @@ def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
             ends = np.column_stack([centre - reach, centre + reach, np.nan * centre])[own]
             marks.append(Line(ends.ravel(), trial[own].repeat(3), color))
             marks.append(
-                Dots(centre[own], trial[own], color, label, marker=("x", "circle")[outcome])
+                Dots(centre[own], trial[own], color, label, marker=("square", "circle")[outcome])
             )
     label = "Estimate" if len(truths) == 1 else "Estimate for the level with the largest effect"
     x = axis_over(label, [[0, truths[j]], centre - reach, centre + reach])

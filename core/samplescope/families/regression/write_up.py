@@ -86,7 +86,7 @@ def methods(found: Justification) -> str:
     return (
         f"The sample size was found by simulation with SampleScope {version('samplescope')}. "
         f"{study.setting} {_analysis(found)} An adaptive search simulated {plan.trials:,} data "
-        f"sets, none of which was discarded. {result}"
+        f"sets, none of which was discarded. {' '.join([result, *plan.cautions])}"
     )
 
 
@@ -112,7 +112,8 @@ def assumptions(found: Justification) -> list[str]:
     said = [
         study.assumption or "The stated model, its coefficients and its law of x are the truth.",
         "Rows are independent: there are no clusters, and no repeated measurements.",
-        "n counts complete rows. Recruit more, to allow for drop-out and missing values.",
+        "n counts the complete rows of all groups together. Recruit more, to allow for drop-out "
+        "and missing values.",
         "The interval for n covers the simulation's own noise, and no error in these assumptions.",
     ]
     if isinstance(study, FittedTermStudy) and found.plan.target.metric == "detected":

@@ -67,7 +67,7 @@ class Choices:
         self.switches, self.skeleton = FitSwitches(), SkeletonSettings()
         self.goals = Goals(goal, self._aim_changed)
         self._suited: Mapping[str, str] = {}
-        self._was_a_fit, self._term = self.is_a_fit, ""
+        self._was_a_fit, self._term, self._formula_response = self.is_a_fit, "", ""
         self._lists = {key: Checklist(LABELS[key]) for key in LISTS}
         self._widgets: dict[str, Any] = {
             "model": select(LABELS["model"], MENU, Tobit.key),
@@ -87,7 +87,11 @@ class Choices:
         self._switches = form([self.switches], ["intercept", "robust"])
         self._methods = form([self.skeleton], ["method", "bins", "missing"]).children
         self.controls: list[Part] = [*self._fields.values(), self._switches, *self._methods]
-        special = {"term": self._term_changed, "response": self._response_changed}
+        special = {
+            "term": self._term_changed,
+            "response": self._response_changed,
+            "formula": self._formula_changed,
+        }
         for key, each in self._widgets.items():
             each.param.watch(partial(self._heard, special.get(key, self._changed)), "value")
         for settings in (self.switches, self.skeleton):
@@ -116,7 +120,11 @@ class Choices:
             "formula": "" if linked.keys() & {"response", "covariates"} else source.formula,
             "lower": "0",
         }
-        values |= dict.fromkeys(["term", "upper", "censored"], "")
+        values |= {
+            "term": "" if linked.keys() & {"response", "covariates", "formula"} else source.term,
+            "upper": "",
+            "censored": "",
+        }
         kept, problems = _still_there(earlier, columns)
         values |= kept
         for key, text in linked.items():
@@ -128,7 +136,7 @@ class Choices:
             else:
                 problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
         self.goals.choose(self.goals.of_a_fit if values.pop("kind") == KINDS[0] else LINKS)
-        self._term = values.pop("term")
+        self._term, self._formula_response = values.pop("term"), _left_of(values["formula"])
         with self._quietly():
             self._widgets["censored"].options = NO_FLAG | {name: name for name in columns}
             for key, value in values.items():
@@ -159,7 +167,7 @@ class Choices:
         if "covariates" in keywords:
             taken = [*values["response"], *(keywords.get(key) for key in LIMITS)]
             keywords["covariates"] = [name for name in values["covariates"] if name not in taken]
-        optional = {"formula", "censored", "categorical"}
+        optional = {"formula", "censored", "categorical", "response"}
         given = {key: value for key, value in keywords.items() if value or key not in optional}
         return given | self.switches.changed()
 
@@ -228,13 +236,36 @@ class Choices:
         self._on_aim()
 
     def _response_changed(self) -> None:
-        """Move the model to one that suits a new response, if the present one does not."""
-        model, chosen = self._widgets["model"], self._lists["response"].chosen
-        suited = MODELS[self._suited.get(chosen[0], Tobit.key) if len(chosen) == 1 else Tobit.key]
-        if chosen and _kind_of_response(suited) != _kind_of_response(MODELS[model.value]):
+        responses, covariates = self._lists["response"], self._lists["covariates"]
+        chosen, columns = list(responses.chosen), responses.widget.options
+        # Only measurements are fitted together, so any other response replaces the rest.
+        if len(chosen) > 1 and not self._suited.keys().isdisjoint(chosen):
+            chosen = chosen[-1:]
+        with self._quietly():
+            responses.offer(columns, chosen)
+            covariates.offer(columns, [name for name in covariates.chosen if name not in chosen])
+        self._suit_model(chosen)
+
+    def _formula_changed(self) -> None:
+        response = _left_of(self._widgets["formula"].value)
+        is_new = response != self._formula_response
+        self._formula_response = response
+        self._suit_model(
+            [response] if is_new and response in self._lists["response"].widget.options else []
+        )
+
+    def _suit_model(self, responses: Sequence[str]) -> None:
+        """Move the model to one that suits any new responses, if the present one does not."""
+        model = self._widgets["model"]
+        suited = MODELS[self._suited.get(responses[0], Tobit.key) if responses else model.value]
+        if _kind_of_response(suited) != _kind_of_response(MODELS[model.value]):
             with self._quietly():
                 model.value = suited.key
         self._changed()
+
+
+def _left_of(formula: str) -> str:
+    return formula.rpartition("~")[0].strip(" `")
 
 
 def _kind_of_response(model: type[Model]) -> str:
@@ -252,7 +283,7 @@ def _still_there(earlier: dict[str, Any], columns: list[str]) -> tuple[dict[str,
     chosen = list(dict.fromkeys(name for key in keys for name in earlier[key]))
     if earlier["kind"] == "censored" and earlier["formula"]:
         # The fit itself will name any other column that the formula misses.
-        left = earlier["formula"].rpartition("~")[0]
+        left = _left_of(earlier["formula"])
         named = [name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", left)]
         earlier = earlier | {"response": named[:1] or earlier["response"]}
         chosen = earlier["response"]

@@ -123,6 +123,7 @@ class YourData:
         self._link_notice.show(*self._choices.offer(source, linked, earlier))
 
     def _chosen(self) -> None:
+        self._link_notice.show()  # what it said was about earlier choices
         self._keep_choices()
         self._analysis = None
         self._analysing.start(self._analyse)

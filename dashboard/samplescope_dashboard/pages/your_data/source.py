@@ -36,6 +36,7 @@ class Source:
     about_guess: str = ""
     model: str = Tobit.key
     formula: str = ""
+    term: str = ""
 
 
 def open_example(name: str) -> Source:
@@ -43,7 +44,7 @@ def open_example(name: str) -> Source:
     example = EXAMPLES[name]
     table = read_table(example.load())
     chosen = example.responses, example.covariates
-    return Source(table, *chosen, _suited_models(table), formula=example.formula)
+    return Source(table, *chosen, _suited_models(table), formula=example.formula, term=example.term)
 
 
 @speaking(as_control)

@@ -217,7 +217,7 @@ def _levels(table: Table, name: str, rows: Mask) -> Covariate:
     ]
     if len(levels) > min(MAX_LEVELS, max(10, rows.sum() // 2)):
         raise TableError(
-            f"Column {short_repr(name)} is text with {len(levels):,} different values in "
+            f"Column {short_repr(name)} has {len(levels):,} different levels in "
             f"{rows.sum():,} rows, such as {short_repr(levels[0])}: too many for dummies (at most "
             f"{MAX_LEVELS}, and one for two rows). Leave it out of the covariates, or group its "
             "values."

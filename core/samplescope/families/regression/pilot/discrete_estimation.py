@@ -59,6 +59,8 @@ def estimate_discrete(sample: Sample, robust: bool) -> Outcome:
     _, value = kernels.climb_glm(model.link, z, y, weights, variance, slopes)
     if robust:
         variance = variance @ ((z.T * slopes**2) @ z) @ variance
+    is_count = isinstance(model, Poisson)
+    dispersion = _dispersion(y, model.mean(z @ weights, 1), len(weights)) if is_count else 1.0
     estimates = Estimates(
         coefficients=(to_raw @ weights)[None],
         covariance=np.eye(1),
@@ -68,9 +70,10 @@ def estimate_discrete(sample: Sample, robust: bool) -> Outcome:
         parameters=len(weights),
         reported=reported,
         runaway=runaway[None],
+        dispersion=dispersion,
     )
-    if isinstance(model, Poisson):
-        doubts = _overdispersion(name, y, model.mean(z @ weights, 1), len(weights))
+    if is_count:
+        doubts = _overdispersion(name, dispersion, robust)
     else:
         doubts = _few_events(name, y, len(weights) - sample.design.intercept)
     return Outcome(status, notes + doubts, estimates, doubts)
@@ -103,15 +106,24 @@ def _nearly_separated(name: str) -> str:
     )
 
 
-def _overdispersion(name: str, y: Array, mean: Array, parameters: int) -> list[str]:
+def _dispersion(y: Array, mean: Array, parameters: int) -> float:
     pearson, freedom = float(((y - mean) ** 2 / mean.clip(1e-300)).sum()), len(y) - parameters
     if freedom < 1 or pearson < OVERDISPERSED * freedom or chdtrc(freedom, pearson) > 0.01:
+        return 1.0
+    return pearson / freedom
+
+
+def _overdispersion(name: str, dispersion: float, robust: bool) -> list[str]:
+    if dispersion == 1:
         return []
-    times = f"{pearson / freedom:,.1f}"
+    times = f"{dispersion:,.1f}"
+    errors = (
+        "These robust errors allow for it" if robust else "Classical standard errors are too small"
+    )
     return [
         f"Warning: {name} varies {times} times as much as a Poisson count does (overdispersion). "
-        f"Classical standard errors are too small, and a real study needs about {times} times "
-        "the rows that a plan from this fit gives."
+        f"{errors}, and a real study needs about {times} times the rows that a plan from this "
+        "fit gives."
     ]
 
 

@@ -36,6 +36,9 @@ class Estimates:
     freedom: float = math.inf
     """The degrees of freedom of its tests: infinite, except in the linear model."""
 
+    dispersion: float = 1.0
+    """A count's variance over a Poisson count's, if it is plainly above 1."""
+
     def variance_of(self, response: int) -> Array:
         """Return the sampling covariance of one response's coefficients and its log σ."""
         d, k = self.coefficients.shape

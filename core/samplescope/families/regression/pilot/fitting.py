@@ -143,6 +143,7 @@ def _recipe(table: Any, given: Mapping[str, Any]) -> str:
     """Return Python that makes the same fit. A file's folder is left out, as it may be private."""
     defaults = inspect.signature(fit).parameters
     plain = {n: v.tolist() if hasattr(v, "tolist") else v for n, v in given.items()}
+    plain = {n: v for n, v in plain.items() if v != [] or n == "covariates"}
     chosen = [f"{n}={v!r}" for n, v in plain.items() if v != defaults[n].default]
     source = (
         repr(Path(table).name) if isinstance(table, str | PathLike) else "...  # the pilot table"

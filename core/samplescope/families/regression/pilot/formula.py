@@ -26,6 +26,13 @@ MAX_LENGTH = 5000
 MAX_EXPANSION = 20_000
 AS_LEVELS = ("C", "factor", "as.factor")
 EXAMPLE = "y ~ x + I(x^2) + log(z) + x:group"
+_BASE_LEVEL = 'To set one level against the rest, write I(arm == "drug").'
+_HINTS = {
+    "|": "There are no random effects: rows are taken to be independent.",
+    ",": f"A function takes one argument, and a name with commas goes in backticks. {_BASE_LEVEL}",
+    "relevel": _BASE_LEVEL,
+    "offset": "There are no offsets. The nearest is a term of its own, such as log(exposure).",
+}
 _TOKEN = re.compile(
     r"""\s*(?:
         `(?P<quoted>[^`]+)` | ["“](?P<text>[^"”]*)["”] | '(?P<also_text>[^']*)'
@@ -133,6 +140,8 @@ class _Reader:
         return sorted(filter(None, terms), key=len), [] in terms
 
     def _word(self, token: re.Match[str]) -> str:
+        if hint := _HINTS.get(token["other"] or (token["name"] if token["called"] else "")):
+            raise SettingError(f"A formula cannot hold {token['other'] or token['name']!r}. {hint}")
         if other := token["other"]:
             raise SettingError(
                 f"A formula cannot hold {other!r}. If that is part of a column's name, put the "
@@ -142,8 +151,8 @@ class _Reader:
             if token["name"] not in (*FUNCTIONS, *AS_LEVELS):
                 raise SettingError(
                     f"A formula has no function {short_repr(token['name'])}. It has "
-                    f"{', '.join(FUNCTIONS)} and C. Write a square as I(x^2), and put a column's "
-                    "name in backticks if it has brackets."
+                    f"{', '.join(FUNCTIONS)} and C, with no prefix. Arithmetic goes inside I(), as "
+                    "in I(x^2) or I((x - 50) / 10). A name with brackets goes in backticks."
                 )
             return "C(" if token["name"] in AS_LEVELS else f"{token['name']}("
         if name := token["quoted"] or token["name"]:

@@ -26,6 +26,7 @@ from samplescope.tables.variable import Variable
 
 NO_LIMITS = {-1: -math.inf, 1: math.inf}
 USUAL_COUNT = 20  # a larger median is more likely that of a rounded measurement
+YES_IS = "The model is of the chance that"
 _YES = ("yes", "y", "true", "t", "ja", "oui", "si", "sí", "case", "positive", "present", "success")
 
 
@@ -115,6 +116,6 @@ def _yes_or_no(column: Variable, model: type[Model]) -> Response:
         )
     yes = 0 if names[0].casefold() in _YES else 1
     values = np.where(levels.codes < 0, np.nan, levels.codes == yes)
-    note = f"The model is of the chance that {name} is {names[yes]!r}, and not {names[1 - yes]!r}."
+    note = f"{YES_IS} {name} is {names[yes]!r}, and not {names[1 - yes]!r}."
     notes = [] if names == ["0", "1"] else [note]
     return Response(values, np.zeros(len(values), np.int8), NO_LIMITS, notes)

@@ -46,7 +46,11 @@ class Fit:
     @property
     def terms(self) -> list[str]:
         """What `study` can test: each coefficient that has an estimate, and each whole factor."""
-        return list(testable_terms(self.data, self._estimates))
+        # A factor of two levels and its one coefficient are the same test.
+        names: dict[tuple[int, ...], str] = {}
+        for name, columns in testable_terms(self.data, self._estimates).items():
+            names.setdefault(tuple(columns), name)
+        return list(names.values())
 
     @property
     def status(self) -> str:

@@ -14,10 +14,16 @@ from samplescope.families.regression.pilot.censoring import Limit, warnings
 from samplescope.families.regression.pilot.design import Design, filled
 from samplescope.families.regression.pilot.expression import Values, columns_in
 from samplescope.families.regression.pilot.formula import Formula, Piece, read_formula
-from samplescope.families.regression.pilot.responses import computed, read_response, suggestion
+from samplescope.families.regression.pilot.responses import (
+    YES_IS,
+    computed,
+    read_response,
+    suggestion,
+)
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import ReadOptions, Table, TableError
+from samplescope.tables.errors import listed
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,18 @@ class Sample:
         return self.model(float(self.lower[response]), self.upper)
 
     @property
+    def in_words(self) -> str:
+        """What is fitted, as in "linear regression of 'y' on 'x'"."""
+        terms = [part.name for part in self.design.parts]
+        inputs = listed(terms, 40) if terms else "an intercept alone"
+        return f"{self.model.title} regression of {listed(self.responses)} on {inputs}"
+
+    @property
+    def codings(self) -> list[str]:
+        """The notes that say what counts as a yes, and which levels are the bases."""
+        return [note for note in self.notes if note.startswith(YES_IS)] + self.design.notes
+
+    @property
     def limits_in_words(self) -> str:
         """Where a new row of each response is taken to be censored."""
         parts = []
@@ -157,7 +175,8 @@ class Sample:
     def assumption(self) -> str:
         """What a plan takes for granted."""
         return (
-            "This assumes that the fitted model is the truth, and that new rows are like these"
+            f"This assumes that the fitted {self.in_words} is the truth, and that new rows are "
+            "like these"
             f"{f': {self.limits_in_words}' * (self.model is Tobit)}."
         )
 

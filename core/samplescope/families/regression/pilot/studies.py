@@ -14,10 +14,10 @@ from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
 from samplescope.families.regression.models import Estimated, Tobit
 from samplescope.families.regression.pilot.estimates import Estimates
 from samplescope.families.regression.pilot.layer_study import Pilot, PilotStudy
+from samplescope.families.regression.pilot.pitfalls import pitfalls_of
 from samplescope.families.regression.pilot.sample import Sample
 from samplescope.families.regression.pilot.scaling import Scaling
 from samplescope.settings.vocabulary import option
-from samplescope.tables.errors import listed
 
 MAX_CELLS = 400_000  # of x; the rows travel to a worker with every batch
 
@@ -77,16 +77,17 @@ def _basis(sample: Sample, estimates: Estimates, scaling: Scaling, x: Array) -> 
         for name, columns in testable_terms(sample, estimates).items()
     }
     z = packed(scaling.apply(x))
-    return Basis(sample.form(), fit, z, packed(to_coefficients), terms, len(sample.x))
+    pitfalls = pitfalls_of(sample, estimates.dispersion)
+    return Basis(
+        sample.form(), fit, z, packed(to_coefficients), terms, len(sample.x), pitfalls=pitfalls
+    )
 
 
 def _setting(sample: Sample, rows: int) -> str:
-    terms = [part.name for part in sample.design.parts]
-    inputs = listed(terms, 40) if terms else "an intercept alone"
     subset = f"a random {rows:,} of " * (rows < len(sample.x))
     limits = f" In it, {sample.limits_in_words}." * (sample.model is Tobit)
     return (
-        f"A {sample.model.title} regression of {listed(sample.responses)} on {inputs} was fitted "
-        f"to a pilot table of {len(sample.x):,} complete rows.{limits} Each simulated row takes "
-        f"its covariates at random from {subset}those rows, and its response from the fitted model."
+        f"A {sample.in_words} was fitted to a pilot table of {len(sample.x):,} complete rows."
+        f"{limits}{''.join(f' {note}' for note in sample.codings)} Each simulated row takes its "
+        f"covariates at random from {subset}those rows, and its response from the fitted model."
     )

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def summarise(fit: "Fit") -> Report:
     """Return a fit's facts, its tables and its notes."""
     data = fit.data
-    facts = [f"{fit.n_used:,} rows used. Status: {fit.status}."]
+    of_all = f", of {len(data.y):,}" * (fit.n_used < len(data.y))
+    facts = [f"{fit.n_used:,} rows used{of_all}. Status: {fit.status}."]
     facts += [f"{name}: {_response(fit, j)}." for j, name in enumerate(data.responses)]
     if fit.outcome.estimates:
         facts.append(f"Log-likelihood {fit.log_likelihood:,.3f}; AIC {fit.aic:,.1f}.")
