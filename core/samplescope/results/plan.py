@@ -61,6 +61,12 @@ class Plan:
     failed: float = field(default=0.0, compare=False)
     """The share of fits that failed at sizes near the answer, or else at the largest n tried."""
 
+    failure: str = field(default="", compare=False)
+    """Why most of those failed, if the study can say."""
+
+    cautions: tuple[str, ...] = field(default=(), compare=False)
+    """The study's own warnings about this answer. They are among the `caveats`."""
+
     floor: Floor | None = None
     """Where the error levels off under a wrong model, if the target is below or near that."""
 
@@ -122,7 +128,9 @@ class Plan:
             )
         if self.failed >= MANY_FAILED:
             where = "Near that n" if self.reached else "At the largest n"
-            caveats.append(f"{where}, {self.failed:.0%} of fits fail.")
+            cause = f", mostly because {self.failure}" * bool(self.failure)
+            caveats.append(f"{where}, {self.failed:.0%} of fits fail{cause}.")
+        caveats += self.cautions
         if self.provisional:
             caveats.append(f"The search has not ended, after {self.trials:,} trials.")
         elif not self.settled:
@@ -138,6 +146,8 @@ class Plan:
             "provisional": self.provisional,
             "assumption": self.assumption,
             "failed": self.failed,
+            "failure": self.failure,
+            "cautions": list(self.cautions),
             "fall": self.fall and asdict(self.fall),
             "floor": self.floor and asdict(self.floor),
             "impossible": self.impossible,
@@ -148,7 +158,7 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        left_out = ("failed", "fall", "floor", "impossible", "by_estimator")
+        left_out = ("failed", "failure", "cautions", "fall", "floor", "impossible", "by_estimator")
         row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
@@ -168,6 +178,8 @@ class Plan:
             provisional=data.get("provisional", False),
             assumption=data.get("assumption", ""),
             failed=data.get("failed", 0.0),
+            failure=data.get("failure", ""),
+            cautions=tuple(data.get("cautions", ())),
             fall=Fall(**data["fall"]) if "fall" in data else None,
             floor=Floor(**data["floor"]) if "floor" in data else None,
             impossible=data.get("impossible", False),

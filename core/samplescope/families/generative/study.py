@@ -305,7 +305,7 @@ class GenerativeStudy(Simulation):
                 "scored. Set bias to 0, or choose another law of x."
             )
         if covariance and self.covariance == "diagonal" and not self.truth[0].is_diagonal:
-            yield "true_covariance has correlations, so set covariance to full, for a fit with them."
+            yield "true_covariance has correlations, so set covariance to full to fit them."
         joint = self.covariance == "full" and max(self._widths()[1:]) > 1
         if self._wrong_noise and joint and self.activation == "relu":
             yield (
