@@ -99,3 +99,13 @@ class Floor:
 
     reason: str
     """Whole sentences that give the level and its cause."""
+
+    @property
+    def least(self) -> float:
+        """The lowest that the true level can be."""
+        return self.level - self.margin
+
+    @property
+    def most(self) -> float:
+        """The highest that the true level can be."""
+        return self.level + self.margin

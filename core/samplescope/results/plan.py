@@ -119,6 +119,8 @@ class Plan:
     def caveats(self) -> list[str]:
         """Whole sentences to show with `sentence`: a floor, a fall, failed fits or few trials."""
         caveats = [self.floor.reason] if self.floor else []
+        if self.floor and self.reached and self.target.threshold < self.floor.least:
+            caveats.append("So these trials succeed by luck, which runs out as n grows.")
         if fall := self.fall:
             there = f"{fall.success:.0%} at n = {rounded(fall.n):,}"
             caveats.append(

@@ -41,9 +41,9 @@ class Planner:
         if floor is None and study.levels_off(target.metric):
             floor = study.floor(target.metric)
         self.target, self._study = target, study
-        self._floor = floor if floor and target.threshold < floor.level + floor.margin else None
+        self._floor = floor if floor and target.threshold < floor.most else None
         # Below the floor only luck succeeds, and that takes a small n. Those are still searched.
-        self._below = floor is not None and target.threshold < floor.level - floor.margin
+        self._below = floor is not None and target.threshold < floor.least
         if floor and self._below:
             max_n = min(max_n, floor.settled_n)
         self._assumption = study.assumption_for(target.metric, target.success_rate)

@@ -5,21 +5,25 @@ import math
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import bdtr, betaincinv, betaln
+from scipy.special import betaincinv, betaln
 
 from samplescope.arrays import Array
 
-MOST_TERMS = 600
+MOST_TERMS = 2000
 NEGLIGIBLE = 1e-13
 
 
 def exact_mean_tv(probabilities: Array, n: int, constant: float = 0.0) -> float:
     """Return the mean TV of the estimate (count + constant) / (n + k × constant)."""
+    from scipy.stats import binom  # which takes half a second to import
+
     p, repeats = np.unique(probabilities, return_counts=True)
     total = n + len(probabilities) * constant
-    # A count B is binomial, and would give p exactly if it were t. |B − t| = B − t + 2(t − B)₊.
+    # A count B is binomial, and would give p exactly if it were t. |B − t| = B − t + 2(t − B)₊,
+    # and de Moivre found the sum of np − B over the counts up to m.
     t = p * total - constant
-    shortfall = t * _at_most(t, n, p) - n * p * _at_most(t - 1, n - 1, p)
+    m = np.floor(t).clip(-1, n)
+    shortfall = (t - n * p) * binom.cdf(m, n, p) + (n - m) * p * binom.pmf(m, n, p)
     return float(repeats @ (n * p - t + 2 * shortfall)) / (2 * total)
 
 
@@ -64,8 +68,3 @@ def bayes_risk(k: int, n: int, a: float) -> float:
     log_choose = -betaln(count + 1, n - count + 1) - math.log(n + 1)
     log_terms = log_choose - betaln(a, b) + alpha * np.log(median) + beta * np.log1p(-median)
     return k * stride * float(np.exp(log_terms).sum()) / (a + b + n)
-
-
-def _at_most(count: Array, n: int, p: Array) -> Array:
-    """Return the chance that a Binomial(n, p) is at most `count`."""
-    return np.where(count < 0, 0, bdtr(np.floor(count).clip(0, n), n, p))

@@ -1,5 +1,7 @@
 """Where TV levels off when the true noise is not normal."""
 
+import math
+
 import numpy as np
 
 from samplescope.engine.blas import one_blas_thread
@@ -32,7 +34,8 @@ def floor_of(study: Simulation, metric: str) -> Floor:
     n = min(LARGE_N, LARGE_CELLS // columns)
     with one_blas_thread():
         level, margin = _from_two_fits(study, metric, n)
-    found = f"{level:.3g} ± {margin:.1g}, as estimated from two fits to {n:,} samples"
+    places = max(1 - math.floor(math.log10(max(margin, 1e-9))), 1)
+    found = f"{level:.{places}f} ± {margin:.{places}f}, as estimated from two fits to {n:,} samples"
     return Floor(level, margin, settled_n, f"{cause} TV levels off at {found}.")
 
 

@@ -46,7 +46,7 @@ class SimulationView(View):
         facts += [] if "rate" in gaps else [self._rate(study, so_far)]
         facts += dict.fromkeys(reason for name, reason in gaps.items() if name in self.theory)
         floor = _floor(study, so_far, self.metric)
-        if floor and self.epsilon >= floor.level + floor.margin:  # else the headline says it
+        if floor and self.epsilon >= floor.most:  # else the headline says it
             facts.append(floor.reason)
         marks = self._theory(study, so_far)
         if self.metric == "tv" and (layers := _layer_marks(so_far)):
