@@ -60,6 +60,11 @@ class Table:
         return list(self._columns)
 
     @property
+    def row_labels(self) -> "pd.Index[Any]":
+        """What the table's owner calls each row: its number in the file, or a frame's index."""
+        return self._row_labels
+
+    @property
     def notes(self) -> list[str]:
         """What the reader did that a user should know."""
         return list(self._notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ class Categories:
     states: list[list[str]]
     codes: Indices
     notes: list[str]
+    row_labels: "pd.Index[Any]"
 
 
 def check_width(columns: int) -> None:
@@ -56,11 +58,12 @@ def categories(
 
     codes = np.column_stack([column.codes for column in kept.values()]).astype(np.intp)
     labels = [[*map(str, column.categories), MISSING] for column in kept.values()]
-    gaps = codes < 0
+    gaps, row_labels = codes < 0, table.row_labels
     if gaps.any():
         held = table.gaps(dict(zip(kept, gaps.sum(axis=0).tolist(), strict=True)))
         if missing == "drop":
-            codes = codes[~gaps.any(axis=1)]
+            complete = ~gaps.any(axis=1)
+            codes, row_labels = codes[complete], row_labels[complete]
             notes.append(
                 f"Dropped {len(table) - len(codes):,} rows. {held} "
                 f"To keep those rows, use {option('missing', 'state')}."
@@ -78,7 +81,7 @@ def categories(
         states.append([labels[j][code] for code in seen])
         if len(seen) == 1:
             notes.append(f"Column {short_repr(name)} is constant, so it has no edges.")
-    return Categories(list(kept), states, codes, notes)
+    return Categories(list(kept), states, codes, notes, row_labels)
 
 
 def is_identifier(variable: Variable) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, xlogy
 
 from samplescope.arrays import Array, Indices, Mask
@@ -19,10 +20,8 @@ class Counts:
 
     def __init__(self, codes: Indices) -> None:
         self.n, self.nodes = codes.shape
-        packed = np.ascontiguousarray(codes, dtype=np.uint16)
-        keys = packed.view(f"V{2 * self.nodes}").ravel()
-        _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
-        distinct = packed[first].astype(np.intp)
+        _, first, repeats = np.unique(row_keys(codes), return_index=True, return_counts=True)
+        distinct = codes[first].astype(np.intp)
         self.repeats = repeats.astype(float)
         self.states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
         """For each column, the original codes of its states."""
@@ -38,9 +37,30 @@ class Counts:
         """The rows, with states by their running numbers."""
         return np.asarray(self.rows + self.starts)
 
+    @cached_property
+    def columns(self) -> Indices:
+        """The column of each running state."""
+        return np.arange(self.nodes).repeat(self.sizes)
+
+    def by_state(self, weights: Array) -> Array:
+        """Add up a weight for each distinct row, over the rows that have each running state."""
+        return np.asarray(np.bincount(self.running.ravel(), weights.repeat(self.nodes)), float)
+
+    def beside(self, column: int) -> Array:
+        """Count the rows that have each state of one column together with each running state."""
+        size, total = self.sizes[column], len(self.columns)
+        cells = self.rows[:, [column]] * total + self.running
+        table = np.bincount(cells.ravel(), self.repeats.repeat(self.nodes), size * total)
+        return np.asarray(table, float).reshape(size, total)
+
+    def two_largest(self, values: Array) -> Mask:
+        """Mark the two running states of each column that have the largest values."""
+        ranks = np.argsort(np.lexsort((values, self.columns)))
+        return np.asarray(ranks >= (self.starts + self.sizes - 2)[self.columns])
+
     def log_likelihood(self, child: int, parents: Sequence[int]) -> float:
         """Return the maximised log-likelihood of one column given some others."""
-        family, settings = self._family(child, parents)
+        family, settings = self.family(child, parents)
         table = np.bincount(family, self.repeats, settings * self.sizes[child]).reshape(
             settings, -1
         )
@@ -51,7 +71,7 @@ class Counts:
         """Return the same with each of `others`, in turn, as one more parent."""
         if len(others) == 0:
             return np.empty(0)
-        family, settings = self._family(child, parents)
+        family, settings = self.family(child, parents)
         sizes = self.sizes[others]
         starts, total = sizes.cumsum() - sizes, int(sizes.sum())
         cells = (family * total)[:, None] + starts + self.rows[:, others]
@@ -97,7 +117,7 @@ class Counts:
         """The p-value of each pair's marginal G-test."""
         return _p_value(self.pairwise_g, np.outer(self.sizes - 1.0, self.sizes - 1.0))
 
-    def _family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
+    def family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
         """Number each row's (parents, child) cell, and count the parents' settings."""
         setting, settings = np.zeros(len(self.rows), dtype=np.intp), 1
         for parent in parents:
@@ -107,6 +127,11 @@ class Counts:
                 seen, setting = np.unique(setting, return_inverse=True)
                 settings = len(seen)
         return setting * self.sizes[child] + self.rows[:, child], settings
+
+
+def row_keys(codes: Indices) -> NDArray[np.void]:
+    """Return a key for each row. The distinct rows of `Counts` are in the order of their keys."""
+    return np.ascontiguousarray(codes, dtype=np.uint16).view(f"V{2 * codes.shape[1]}").ravel()
 
 
 def _p_value(g: Array, freedom: Array) -> Array:

@@ -24,6 +24,7 @@ from samplescope.families.networks.encoding import Encoding
 from samplescope.families.networks.lasso import Regressions, group_lasso
 from samplescope.families.networks.robust import robust_regressions
 from samplescope.families.networks.search import hill_climb, mmpc
+from samplescope.families.networks.set_aside import SetAside
 from samplescope.settings.validation import short_repr
 
 CAPPED = "capped"
@@ -79,6 +80,8 @@ class Structure:
         The arrows, if the method finds them: true at [parent, child].
     regressions
         The weights behind the edges, for the methods that have them.
+    set_aside
+        The rows and states left out, for a method that trims.
 
     Examples
     --------
@@ -89,6 +92,11 @@ class Structure:
     edges: Mask
     dag: Mask | None = None
     regressions: Regressions | None = None
+    set_aside: SetAside | None = None
+
+    def kept(self, codes: Indices) -> Indices:
+        """Return what remains of the rows that the method was given."""
+        return codes if self.set_aside is None else self.set_aside.kept
 
 
 class NetworkEstimator(Estimator):

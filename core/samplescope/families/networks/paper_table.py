@@ -85,10 +85,10 @@ def held_out_bic(table: Any, methods: Sequence[str], splits: int, seed: int) -> 
         ]
         held_out = Counts(test)
         for noise, codes in zip(NOISES, versions, strict=True):
-            counts = Counts(codes)
             for method in methods:
                 found = SkeletonSettings(method=method, seed=seed).fit(codes).model
                 assert found is not None
+                counts = Counts(found.kept(codes))
                 dag = hill_climb(counts, rng, found.edges) if found.dag is None else found.dag
                 rows.append({"noise": noise, "estimator": method, "bic": held_out.bic(dag)})
     groups = pd.DataFrame(rows).groupby(["noise", "estimator"], sort=False)["bic"]

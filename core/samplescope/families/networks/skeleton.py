@@ -84,7 +84,7 @@ class Skeleton:
         if self.structure.dag is not None:
             return self.structure.dag
         rng = rng_at(self.settings.seed, Purpose.SCORE)
-        return hill_climb(Counts(self.data.codes), rng, self.structure.edges)
+        return hill_climb(Counts(self._kept), rng, self.structure.edges)
 
     @property
     def objectives(self) -> dict[str, float]:
@@ -106,13 +106,32 @@ class Skeleton:
 
     @property
     def n_used(self) -> int:
-        """The number of rows learned from."""
-        return len(self.data.codes)
+        """The number of rows learned from, which leaves out any that were set aside."""
+        return len(self._kept)
+
+    @property
+    def rows_set_aside(self) -> list[Any]:
+        """The rows that "trimmed" left out: numbered as in a spreadsheet, or by a frame's index."""
+        aside = self.structure.set_aside
+        return self.data.row_labels[aside.rows].tolist() if aside else []
+
+    @property
+    def states_set_aside(self) -> dict[str, list[str]]:
+        """For each column that has any, the states that "trimmed" left out."""
+        aside, data = self.structure.set_aside, self.data
+        states = aside.states if aside else {}
+        return {data.names[j]: [data.states[j][code] for code in states[j]] for j in states}
 
     @property
     def notes(self) -> list[str]:
-        """What was done with awkward columns, and how far to trust the solver."""
+        """What was done with awkward columns, what was set aside, and how far to trust the solver."""
         notes, solved = list(self.data.notes), self.structure.regressions
+        if aside := self.structure.set_aside:
+            notes += aside.sentences(
+                self.rows_set_aside,
+                self.data.names,
+                lambda j, code: repr(self.data.states[j][code]),
+            )
         if solved and not solved.converged:
             notes.append(f"The solver stopped at its cap, with a gap of {solved.gaps.max():.2g}.")
         if solved and solved.greedy:
@@ -121,7 +140,11 @@ class Skeleton:
 
     def network(self) -> BayesianNetwork:
         """Return the arcs with tables fitted to the rows."""
-        return fit_tables(self.dag, self.data.codes, self.data.names, self.data.states)
+        codes, states = np.empty_like(self._kept), []
+        for j, labels in enumerate(self.data.states):
+            seen, codes[:, j] = np.unique(self._kept[:, j], return_inverse=True)
+            states.append([labels[code] for code in seen])
+        return fit_tables(self.dag, codes, self.data.names, states)
 
     @property
     def assumption(self) -> str:
@@ -145,7 +168,7 @@ class Skeleton:
         rows = rng_at(self.settings.seed, Purpose.DATA, resample).integers(
             self.n_used, size=self.n_used
         )
-        structure = self.settings.fit(self.data.codes[rows]).model
+        structure = self.settings.fit(self._kept[rows]).model
         return np.zeros_like(self.structure.edges) if structure is None else structure.edges
 
     def edge_frequencies(self, resamples: int = 100, progress: bool | None = None) -> pd.DataFrame:
@@ -169,7 +192,12 @@ class Skeleton:
         """Return the result as JSON-ready data."""
         names = ["status", "edges", "arcs", "objectives", "gaps", "n_used", "notes"]
         head = {"method": self.settings.method.key, "columns": self.data.names}
-        return head | {name: getattr(self, name) for name in names}
+        content = head | {name: getattr(self, name) for name in names}
+        if self.structure.set_aside:
+            # A frame's index may hold dates or tuples.
+            rows = [row if isinstance(row, int) else str(row) for row in self.rows_set_aside]
+            content |= {"rows_set_aside": rows, "states_set_aside": self.states_set_aside}
+        return content
 
     def __repr__(self) -> str:
         head = (
@@ -177,6 +205,10 @@ class Skeleton:
             f"rows ({self.settings.method.title})"
         )
         return "\n".join([head, *(f"  {a} — {b}" for a, b in self.edges), *self.notes])
+
+    @property
+    def _kept(self) -> Indices:
+        return self.structure.kept(self.data.codes)
 
     def _pairs(self, matrix: Mask) -> list[tuple[str, str]]:
         return [(self.data.names[i], self.data.names[j]) for i, j in np.argwhere(matrix)]
@@ -204,8 +236,9 @@ def learn_skeleton(
     table
         A DataFrame, or the path of a text table, workbook, Parquet, Stata or SPSS file.
     method
-        "wasserstein" or "kl", which allow for corrupt rows; or "lasso", "mmpc", "hc" (hill
-        climbing) or "grasp".
+        "wasserstein" or "kl", which allow for corrupt rows; "lasso", "mmpc", "hc" (hill climbing)
+        or "grasp"; or "trimmed", which is ours and not the paper's: the lasso, after setting
+        aside the rows and states that look corrupt.
     radius
         How much corruption the first two methods allow for. It is divided by the number of rows.
     penalty
@@ -222,6 +255,7 @@ def learn_skeleton(
     -------
     Skeleton
         Its `edges` are the pairs of columns found. Its `study()` is for `plan`.
+        `rows_set_aside` and `states_set_aside` list what "trimmed" left out.
 
     Examples
     --------

@@ -239,11 +239,13 @@ class NetworkStudy(TuningSettings, Study):
         scores = skeleton_scores(truth.skeleton, edges)
         if {"dag_f1", "tv", "bic"} & set(metrics):
             climb, draws, held_out = map(np.random.default_rng, rng.integers(2**63, size=3))
-            dag = hill_climb(data.counts, climb, edges) if structure.dag is None else structure.dag
+            kept = structure.kept(data.codes)
+            counts = data.counts if kept is data.codes else Counts(kept)
+            dag = hill_climb(counts, climb, edges) if structure.dag is None else structure.dag
             scores["dag_f1"] = f1(truth.dag, dag)
             if "tv" in metrics:
-                sizes = np.maximum(truth.sizes, data.codes.max(axis=0) + 1)
-                fit = fit_tables(dag, data.codes, truth.names, [[""] * size for size in sizes])
+                sizes = np.maximum(truth.sizes, kept.max(axis=0) + 1)
+                fit = fit_tables(dag, kept, truth.names, [[""] * size for size in sizes])
                 scores["tv"], scores["tv_se"] = network_tv(truth, fit, draws)
             if "bic" in metrics:
                 scores["bic"] = Counts(truth.sample(len(data.codes), held_out)).bic(dag)

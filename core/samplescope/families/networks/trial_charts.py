@@ -1,6 +1,7 @@
 """One trial of a network study, in pictures."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,8 @@ class NetworkTrial:
     norms: Array | None
     greedy: bool
     attacks: pd.DataFrame
+    set_aside: list[str]
+    """Sentences on what the method left out, if it trims."""
 
     def graph(self, edges: Mask) -> Chart:
         """Draw found, missed and false edges, each with a colour and a line of its own."""
@@ -112,10 +115,17 @@ def network_trial(experiment: Experiment, n: int, trial: int) -> NetworkTrial:
     if isinstance(estimator, RobustEstimator) and solved and solved.weights.size and study.radius:
         attacks = _attacks(estimator, outcome.data, solved, truth)
     norms, greedy = (solved.norms, solved.greedy) if solved else (None, False)
-    places = positions(truth.skeleton)
+    places, said = positions(truth.skeleton), []
+    if structure and (aside := structure.set_aside):
+        said = aside.sentences((aside.rows + 1).tolist(), truth.names, partial(_label, truth))
     return NetworkTrial(
-        outcome.row, truth.names, truth.skeleton, places, edges, norms, greedy, attacks
+        outcome.row, truth.names, truth.skeleton, places, edges, norms, greedy, attacks, said
     )
+
+
+def _label(truth: BayesianNetwork, column: int, code: int) -> str:
+    states = truth.nodes[column].states
+    return states[code] if code < len(states) else f"invented {code + 1}"
 
 
 def _attacks(
@@ -126,9 +136,8 @@ def _attacks(
     adversary = estimator.adversary(data, encoding)
 
     def state(column: int, code: int) -> str:
-        node = truth.nodes[data.varying[column]]
-        original = data.counts.states[data.varying[column]][code]
-        return node.states[original] if original < len(node.states) else f"invented {original + 1}"
+        node = data.varying[column]
+        return _label(truth, node, data.counts.states[node][code])
 
     names, rows = [truth.names[i] for i in data.varying], []
     for target in range(encoding.nodes):

@@ -15,6 +15,7 @@ from samplescope.families.networks.scores import f1
 from samplescope.families.networks.study import NetworkStudy
 from samplescope.families.networks.theory import Conditions, conditions
 from samplescope.families.networks.trial_charts import NetworkTrial, network_trial
+from samplescope.families.networks.trimmed import Trimmed
 from samplescope.results.view import FITTED, SoFar, TrialReport, View
 from samplescope.results.view_settings import epsilon_parameter, n_parameter, trials_parameter
 
@@ -62,7 +63,8 @@ class NetworkView(View):
     )
 
     def interest(self, estimator: Estimator) -> int:
-        return isinstance(estimator, RobustEstimator) + isinstance(estimator, RegressionEstimator)
+        has_more_to_tell = isinstance(estimator, RobustEstimator | Trimmed)
+        return has_more_to_tell + isinstance(estimator, RegressionEstimator)
 
     def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
         study, (marks, facts) = so_far.study, super().annotate(so_far)
@@ -88,7 +90,7 @@ class NetworkView(View):
             basis = ", which rests on a greedy search" if trial.greedy else ""
             text += f" Its solver {ending} a gap of {trial.row['gap']:.1g}{basis}."
         return TrialReport(
-            text,
+            " ".join([text, *trial.set_aside]),
             charts,
             dict.fromkeys(charts, 700) if len(trial.names) > 20 else {},
             "What the adversary does",
