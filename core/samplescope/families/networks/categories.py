@@ -62,7 +62,7 @@ def categories(
     if gaps.any():
         held = table.gaps(dict(zip(kept, gaps.sum(axis=0).tolist(), strict=True)))
         if missing == "drop":
-            complete = ~gaps.any(axis=1)
+            complete = np.flatnonzero(~gaps.any(axis=1))
             codes, row_labels = codes[complete], row_labels[complete]
             notes.append(
                 f"Dropped {len(table) - len(codes):,} rows. {held} "

@@ -10,6 +10,8 @@ from scipy.special import chdtrc, xlogy
 
 from samplescope.arrays import Array, Indices, Mask
 
+States = Sequence[Indices]
+
 
 class Counts:
     """The distinct rows of a table and how often each occurs, over the states that occur.
@@ -19,17 +21,43 @@ class Counts:
     """
 
     def __init__(self, codes: Indices) -> None:
-        self.n, self.nodes = codes.shape
         _, first, repeats = np.unique(row_keys(codes), return_index=True, return_counts=True)
         distinct = codes[first].astype(np.intp)
-        self.repeats = repeats.astype(float)
-        self.states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
+        states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
+        rows = [np.searchsorted(*pair) for pair in zip(states, distinct.T, strict=True)]
+        self._hold(np.column_stack(rows), repeats.astype(float), first, states)
+
+    def by_frequency(self) -> "Counts":
+        """Renumber each column's states from commonest to rarest, with ties by first appearance."""
+        first = np.full(len(self.columns), self._first.max())
+        np.minimum.at(first, self.running.ravel(), self._first.repeat(self.nodes))
+        order = np.lexsort((first, -self.by_state(self.repeats), self.columns))
+        rows = np.argsort(order)[self.running] - self.starts
+        states = np.split(np.concatenate(self.states)[order], self.starts[1:])
+        return self._of(rows, self.repeats, self._first, states)
+
+    def without(self, copies: Indices) -> "Counts":
+        """Take away so many copies of each distinct row, and any state that is left with none."""
+        left = self.repeats - copies
+        occurs = self.by_state(left) > 0
+        before = occurs.cumsum() - occurs
+        rows = before[self.running[left > 0]] - before[self.starts]
+        states = np.split(np.concatenate(self.states)[occurs], before[self.starts[1:]])
+        return self._of(rows, left[left > 0], self._first[left > 0], states)
+
+    @classmethod
+    def _of(cls, rows: Indices, repeats: Array, first: Indices, states: States) -> "Counts":
+        counts = cls.__new__(cls)
+        counts._hold(rows, repeats, first, states)
+        return counts
+
+    def _hold(self, rows: Indices, repeats: Array, first: Indices, states: States) -> None:
+        self.n, self.nodes = int(repeats.sum()), rows.shape[1]
+        self.rows, self.repeats, self._first = rows, repeats, first
+        self.states = states
         """For each column, the original codes of its states."""
 
-        self.rows = np.column_stack(
-            [np.searchsorted(*pair) for pair in zip(self.states, distinct.T, strict=True)]
-        )
-        self.sizes = np.array([len(states) for states in self.states])
+        self.sizes = np.array([len(each) for each in states])
         self.starts = self.sizes.cumsum() - self.sizes
 
     @cached_property
@@ -46,12 +74,14 @@ class Counts:
         """Add up a weight for each distinct row, over the rows that have each running state."""
         return np.asarray(np.bincount(self.running.ravel(), weights.repeat(self.nodes)), float)
 
-    def beside(self, column: int) -> Array:
-        """Count the rows that have each state of one column together with each running state."""
-        size, total = self.sizes[column], len(self.columns)
-        cells = self.rows[:, [column]] * total + self.running
-        table = np.bincount(cells.ravel(), self.repeats.repeat(self.nodes), size * total)
-        return np.asarray(table, float).reshape(size, total)
+    def together(self) -> Array:
+        """Count the rows that have each two running states."""
+        total, weights = len(self.columns), self.repeats.repeat(self.nodes)
+        blocks = [
+            np.bincount((column[:, None] * total + self.running).ravel(), weights, size * total)
+            for column, size in zip(self.rows.T, self.sizes, strict=True)
+        ]
+        return np.concatenate(blocks, dtype=float).reshape(total, total)
 
     def two_largest(self, values: Array) -> Mask:
         """Mark the two running states of each column that have the largest values."""

@@ -165,15 +165,19 @@ class RegressionEstimator(NetworkEstimator):
         return Estimate(Structure(edges, None, solved), CONVERGED if solved.converged else CAPPED)
 
 
-def encoding_of(data: NetworkData) -> Encoding:
-    """Return the encoding of the columns that vary."""
-    sizes = data.counts.sizes[data.varying]
-    if (width := int((sizes - 1).sum())) > MAX_WIDTH:
+def check_states(counts: Counts) -> None:
+    """Refuse more states than the regressions take."""
+    if (width := int((counts.sizes - 1).sum())) > MAX_WIDTH:
         raise SettingError(
             f"The columns have {width:,} states beyond their first; the limit is {MAX_WIDTH:,}. "
             "Use fewer columns, or merge rare states."
         )
-    return Encoding(sizes.tolist(), data.tuning.encoding)
+
+
+def encoding_of(data: NetworkData) -> Encoding:
+    """Return the encoding of the columns that vary."""
+    check_states(data.counts)
+    return Encoding(data.counts.sizes[data.varying].tolist(), data.tuning.encoding)
 
 
 class Lasso(RegressionEstimator):

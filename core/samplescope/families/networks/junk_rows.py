@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from samplescope.arrays import Array, Indices, Mask
+from samplescope.arrays import Array, Indices
 from samplescope.families.networks.counts import Counts, row_keys
-from samplescope.families.networks.mixture import Mixture, Split
+from samplescope.families.networks.mixture import MOST_JUNK, Mixture, Split
 from samplescope.families.networks.search import hill_climb
 
 FIRST_SUSPECTS = 0.15
@@ -16,29 +16,32 @@ STANDARD_ERRORS = 3
 FOREIGN_SHARE = 0.9
 
 
-def junk_rows(codes: Indices, counts: Counts, rng: Generator) -> Mask:
-    """Mark the junk, if a network with junk predicts the rows clearly better than one without."""
-    nothing = np.zeros(counts.n, dtype=bool)
+def junk_copies(counts: Counts, rng: Generator) -> Indices:
+    """Return how many copies of each distinct row are junk.
+
+    None are, unless a network with junk predicts the rows clearly better than one without.
+    """
+    nothing = np.zeros(len(counts.rows), dtype=np.intp)
     whole = Mixture(counts, hill_climb(counts, rng))
     plain = whole.without_junk()
     first = whole.fit(_least_likely(plain, counts))
-    kept = counts.rows.repeat(counts.repeats.astype(np.intp) - _junk_copies(first, counts), axis=0)
-    if first.scatter < LEAST_SCATTER or not counts.n / 2 <= len(kept) < counts.n:
+    if not (copies := _copies(first, counts)).any():
         return nothing
 
     # The first arcs were partly fitted to the junk.
-    cleaner = Mixture(counts, hill_climb(Counts(kept), rng))
+    cleaner = Mixture(counts, hill_climb(counts.without(copies), rng))
     split = cleaner.fit(first.junk)
     # A luckier climb is no evidence of junk, so the new arcs also compete without any.
     rival = max(plain, cleaner.without_junk(), key=lambda each: float(each @ counts.repeats))
-    copies = _junk_copies(split, counts)
-    if (
-        split.scatter < LEAST_SCATTER
-        or copies.sum() > counts.n / 2
-        or not _is_clear_gain(split.log_likelihood - rival, counts)
-    ):
-        return nothing
-    return _last_copies(codes, copies, counts)
+    is_better = _is_clear_gain(split.log_likelihood - rival, counts)
+    return _copies(split, counts) if is_better else nothing
+
+
+def positions_of(copies: Indices, codes: Indices, counts: Counts) -> Indices:
+    """Find so many copies of each distinct row. Nothing tells them apart, so take the last."""
+    repeats = counts.repeats.astype(np.intp)
+    taken = np.arange(counts.n) >= (repeats.cumsum() - copies).repeat(repeats)
+    return np.sort(np.argsort(row_keys(codes), kind="stable")[taken])
 
 
 def _least_likely(log_likelihood: Array, counts: Counts) -> Array:
@@ -56,22 +59,12 @@ def _is_clear_gain(gain: Array, counts: Counts) -> bool:
     )
 
 
-def _junk_copies(split: Split, counts: Counts) -> Indices:
-    """Count each distinct row's junk. A state that is nearly always junk takes all its rows.
-
-    A few left behind would multiply the parameters of every test on their column.
-    """
+def _copies(split: Split, counts: Counts) -> Indices:
+    """Count each distinct row's junk, if the junk is scattered and a minority."""
     copies = split.junk * counts.repeats
     junk, clean = counts.by_state(copies), counts.by_state(counts.repeats - copies)
+    # A few rows left with such a state would multiply the parameters of every test on its column.
     foreign = (junk > FOREIGN_SHARE * (junk + clean)) & ~counts.two_largest(clean)
-    whole = foreign[counts.running].any(axis=1)
-    return np.where(whole, counts.repeats, copies.round()).astype(np.intp)
-
-
-def _last_copies(codes: Indices, copies: Indices, counts: Counts) -> Mask:
-    """Mark so many copies of each distinct row. Nothing tells them apart, so the last go."""
-    repeats = counts.repeats.astype(np.intp)
-    first_to_go = (repeats.cumsum() - copies).repeat(repeats)
-    marked = np.empty(counts.n, dtype=bool)
-    marked[np.argsort(row_keys(codes), kind="stable")] = np.arange(counts.n) >= first_to_go
-    return marked
+    copies = np.where(foreign[counts.running].any(axis=1), counts.repeats, copies.round())
+    is_junk = split.scatter >= LEAST_SCATTER and copies.sum() <= MOST_JUNK * counts.n
+    return np.asarray(copies * is_junk, dtype=np.intp)

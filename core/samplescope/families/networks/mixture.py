@@ -50,7 +50,7 @@ class Mixture:
         """Run EM from a first guess at each distinct row's share of junk."""
         n, repeats = self._counts.n, self._counts.repeats
         for _ in range(MAX_ROUNDS):
-            level = min((junk @ repeats + 0.5) / (n + 1), MOST_JUNK)
+            level = min(float(junk @ repeats + 0.5) / (n + 1), MOST_JUNK)
             network, scattered = self._network(1 - junk), self._independent(junk)
             as_junk = scattered + math.log(level)
             either = np.logaddexp(network + math.log(1 - level), as_junk)

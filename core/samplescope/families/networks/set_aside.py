@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from samplescope.arrays import Indices
 
 MOST_ROWS, MOST_COLUMNS, MOST_STATES = 12, 5, 7
@@ -60,16 +58,6 @@ class SetAside:
                 f"{listed(self.replaced)}. Their cells count as their column's commonest state."
             )
         return said or [NOTHING]
-
-
-def states_missing(before: Indices, after: Indices) -> dict[int, list[int]]:
-    """Return, for each column that has any, the states in one table and not in the other."""
-    missing = {}
-    for column, size in enumerate(before.max(axis=0) + 1):
-        had, has = (np.bincount(table[:, column], minlength=size) for table in (before, after))
-        if codes := np.flatnonzero((had > 0) & (has == 0)).tolist():
-            missing[column] = codes
-    return missing
 
 
 def _how_many(states: Mapping[int, Sequence[int]]) -> str:

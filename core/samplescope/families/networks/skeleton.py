@@ -124,7 +124,7 @@ class Skeleton:
 
     @property
     def notes(self) -> list[str]:
-        """What was done with awkward columns, what was set aside, and how far to trust the solver."""
+        """What was done with awkward columns and rows, and how far to trust the solver."""
         notes, solved = list(self.data.notes), self.structure.regressions
         if aside := self.structure.set_aside:
             notes += aside.sentences(

@@ -205,7 +205,7 @@ class NetworkStudy(TuningSettings, Study):
             reasons["threshold"] = "No effect unless the edge rule is a threshold."
         if not any(isinstance(each, RegressionEstimator) for each in self.estimators):
             names = ["penalty", "encoding", "edge_rule", "threshold"]
-            reasons |= dict.fromkeys(names, "No effect without the lasso or a robust method.")
+            reasons |= dict.fromkeys(names, "No effect without a lasso or a robust method.")
         return reasons
 
     def generate(self, n: int, rng: Generator) -> NetworkData:

@@ -9,10 +9,10 @@ from numpy.random import Generator
 from samplescope.arrays import Indices, Mask
 from samplescope.engine.study import Estimate
 from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.estimators import Lasso, NetworkData, Structure
-from samplescope.families.networks.junk_rows import junk_rows
+from samplescope.families.networks.estimators import Lasso, NetworkData, Structure, check_states
+from samplescope.families.networks.junk_rows import junk_copies, positions_of
 from samplescope.families.networks.junk_states import junk_states
-from samplescope.families.networks.set_aside import SetAside, states_missing
+from samplescope.families.networks.set_aside import SetAside
 
 
 class Trimmed(Lasso):
@@ -22,40 +22,37 @@ class Trimmed(Lasso):
     _gives_way = True
 
     def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
-        kept, lost, replaced = data.codes, {}, {}
-        rest = _by_frequency(kept, data)
+        check_states(data.counts)
+        # The encoding singles out the last state, so the labels would otherwise sway the edges.
+        kept, counts = data.codes, data.counts.by_frequency()
+        rows: Indices = np.empty(0, dtype=np.intp)
+        lost, replaced = {}, {}
         # With a copy, the edge rule breaks its ties as it does for the lasso.
-        rows = np.flatnonzero(junk_rows(rest.codes, rest.counts, copy.deepcopy(rng)))
-        if len(rows):
-            kept = np.delete(kept, rows, axis=0)
-            rest, lost = _by_frequency(kept, data), states_missing(data.codes, kept)
-        if (junk := junk_states(rest.counts)).any():
-            before, kept = kept, _with_commonest(kept, rest, junk)
-            rest, replaced = _by_frequency(kept, data), states_missing(before, kept)
-        estimate = super().fit(rest, rng)
+        if (copies := junk_copies(counts, copy.deepcopy(rng))).any():
+            rows = positions_of(copies, kept, counts)
+            kept, rest = np.delete(kept, rows, axis=0), counts.without(copies).by_frequency()
+            lost, counts = _states_gone(counts, rest), rest
+        if (junk := junk_states(counts)).any():
+            kept = _with_commonest(kept, counts, junk)
+            rest = Counts(kept).by_frequency()
+            replaced, counts = _states_gone(counts, rest), rest
+        estimate = super().fit(NetworkData(kept, counts, data.tuning), rng)
         assert estimate.model is not None
         structure = replace(estimate.model, set_aside=SetAside(rows, replaced, lost, kept))
         return Estimate(structure, estimate.status)
 
 
-def _by_frequency(codes: Indices, data: NetworkData) -> NetworkData:
-    """Renumber each column's states from rarest to commonest, with ties by first appearance.
-
-    The encoding singles out the last state, so the labels would otherwise sway the edges.
-    """
-    sizes = codes.max(axis=0) + 1
-    starts, columns = sizes.cumsum() - sizes, np.arange(len(sizes)).repeat(sizes)
-    running = (codes + starts).ravel()
-    first = np.full(len(columns), len(running))
-    np.minimum.at(first, running, np.arange(len(running)))
-    cells = np.bincount(running)
-    ranks = np.argsort(np.lexsort((first, cells, columns)))
-    absent = np.bincount(columns[cells == 0], minlength=len(sizes))
-    ranked = ranks[running].reshape(codes.shape) - starts - absent
-    return NetworkData(ranked, Counts(ranked), data.tuning)
+def _with_commonest(codes: Indices, counts: Counts, junk: Mask) -> Indices:
+    """Give the cells of junk states their column's first state, which is its commonest."""
+    filled = np.empty_like(codes)
+    for column, states in enumerate(counts.states):
+        becomes = np.arange(states.max() + 1)
+        becomes[states[junk[counts.columns == column]]] = states[0]
+        filled[:, column] = becomes[codes[:, column]]
+    return filled
 
 
-def _with_commonest(codes: Indices, ranked: NetworkData, junk: Mask) -> Indices:
-    """Give the cells of junk states their column's commonest state."""
-    commonest = codes[ranked.codes.argmax(axis=0), np.arange(codes.shape[1])]
-    return np.where(junk[ranked.codes + ranked.counts.starts], commonest, codes)
+def _states_gone(before: Counts, after: Counts) -> dict[int, list[int]]:
+    pairs = zip(before.states, after.states, strict=True)
+    gone = [sorted({*had.tolist()} - {*has.tolist()}) for had, has in pairs]
+    return {column: codes for column, codes in enumerate(gone) if codes}
