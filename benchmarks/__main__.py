@@ -20,6 +20,7 @@ NAMES = [
     "figures",
     "grid",
     "recovery",
+    "trimming",
     "structure_peers",
 ]
 PAGE = ROOT / "docs" / "performance.md"

@@ -52,11 +52,14 @@ def _least_likely(log_likelihood: Array, counts: Counts) -> Array:
 
 
 def _is_clear_gain(gain: Array, counts: Counts) -> bool:
-    """Test a difference in log-likelihood against its spread over the rows."""
-    total = gain @ counts.repeats
-    return bool(
-        total > STANDARD_ERRORS * math.sqrt((gain - total / counts.n) ** 2 @ counts.repeats)
-    )
+    """Test a difference in log-likelihood against its spread over the rows, and against AIC.
+
+    EM chose the sides after seeing every row, so leaving one out does not pay for all the junk's
+    parameters.
+    """
+    total, parameters = gain @ counts.repeats, 1 + (counts.sizes - 1).sum()
+    error = math.sqrt((gain - total / counts.n) ** 2 @ counts.repeats)
+    return bool(total > max(STANDARD_ERRORS * error, parameters))
 
 
 def _copies(split: Split, counts: Counts) -> Indices:

@@ -64,11 +64,8 @@ class Mixture:
         return Split(junk, either, float((entropy - low) / room) if room > 0 else 0.0)
 
     def _network(self, share: Array) -> Array:
-        # Each table is smoothed by one row's worth of its column's own frequencies.
-        others = share @ self._counts.repeats - share
-        marginal = (self._others(self._states, share) + 1 / self._sizes) / (others + 1)
         cell, setting = self._others(self._cells, share), self._others(self._settings, share)
-        return np.asarray(np.log((cell + marginal) / (setting + 1)).sum(axis=0))
+        return np.asarray(np.log((cell + 1 / self._sizes) / (setting + 1)).sum(axis=0))
 
     def _independent(self, share: Array) -> Array:
         others = share @ self._counts.repeats - share
