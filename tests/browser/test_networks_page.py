@@ -27,6 +27,11 @@ def test_a_curve_for_each_method_a_threshold_to_drag_and_an_adversary(visit):
     app.until(lambda: "Missed (8)" in app.lines("graph"))
 
 
+def test_the_trial_of_the_trimmed_lasso_says_what_it_set_aside(visit):
+    app = visit(f"{QUICK}&noise=huber&estimators=lasso,trimmed")
+    app.sees("Trimmed lasso (ours) finds").sees("of 1,000 rows that look like junk")
+
+
 def test_an_uploaded_network_is_used_and_a_broken_one_changes_nothing(visit):
     app = visit(f"{QUICK}&estimators=hc").done()
     upload(app, "rain.bif", SMALL.replace("wet", "<b>wet</b>").encode())

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import samplescope as ss
 from browser.driver import upload
 from browser.test_sharing import exported_rows_are_reproduced
+from networks.test_trimmed import with_junk_rows
 from samplescope_dashboard.your_data.examples import patients, spending
 from support import REFERENCE
 
@@ -60,6 +61,13 @@ def test_a_table_of_categories_gives_edges_their_frequencies_and_a_plan(visit):
     app.sees(f"{len(edges)} edges among 8 columns").sees("in 50 bootstrap resamples")
     app.sees("You have 500 rows").done().sees("Found again in 90% or more")
     assert set(pd.read_csv(io.BytesIO(app.download("Estimates (CSV)")))["resamples"]) == {50}
+
+
+def test_the_trimmed_lasso_lists_the_rows_that_it_set_aside(visit):
+    app = visit("page=data&trials=3&f1=0.3&success_rate=0.5&method=trimmed&table=patients")
+    app.sees("Set nothing aside")
+    upload(app, "answers.csv", with_junk_rows()[0].to_csv(index=False).encode())
+    app.sees("Set aside 60 of 600 rows that look like junk: rows 7, 17,").sees("You have 540 rows")
 
 
 def test_columns_are_chosen_from_the_keyboard(visit):
