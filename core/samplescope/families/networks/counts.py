@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, xlogy
 
 from samplescope.arrays import Array, Indices, Mask
+
+States = Sequence[Indices]
 
 
 class Counts:
@@ -18,19 +21,43 @@ class Counts:
     """
 
     def __init__(self, codes: Indices) -> None:
-        self.n, self.nodes = codes.shape
-        packed = np.ascontiguousarray(codes, dtype=np.uint16)
-        keys = packed.view(f"V{2 * self.nodes}").ravel()
-        _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
-        distinct = packed[first].astype(np.intp)
-        self.repeats = repeats.astype(float)
-        self.states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
+        _, first, repeats = np.unique(row_keys(codes), return_index=True, return_counts=True)
+        distinct = codes[first].astype(np.intp)
+        states = [np.flatnonzero(np.bincount(column)) for column in distinct.T]
+        rows = [np.searchsorted(*pair) for pair in zip(states, distinct.T, strict=True)]
+        self._hold(np.column_stack(rows), repeats.astype(float), first, states)
+
+    def by_frequency(self) -> "Counts":
+        """Renumber each column's states from commonest to rarest, with ties by first appearance."""
+        first = np.full(len(self.columns), self._first.max())
+        np.minimum.at(first, self.running.ravel(), self._first.repeat(self.nodes))
+        order = np.lexsort((first, -self.by_state(self.repeats), self.columns))
+        rows = np.argsort(order)[self.running] - self.starts
+        states = np.split(np.concatenate(self.states)[order], self.starts[1:])
+        return self._of(rows, self.repeats, self._first, states)
+
+    def without(self, copies: Indices) -> "Counts":
+        """Take away so many copies of each distinct row, and any state that is left with none."""
+        left = self.repeats - copies
+        occurs = self.by_state(left) > 0
+        before = occurs.cumsum() - occurs
+        rows = before[self.running[left > 0]] - before[self.starts]
+        states = np.split(np.concatenate(self.states)[occurs], before[self.starts[1:]])
+        return self._of(rows, left[left > 0], self._first[left > 0], states)
+
+    @classmethod
+    def _of(cls, rows: Indices, repeats: Array, first: Indices, states: States) -> "Counts":
+        counts = cls.__new__(cls)
+        counts._hold(rows, repeats, first, states)
+        return counts
+
+    def _hold(self, rows: Indices, repeats: Array, first: Indices, states: States) -> None:
+        self.n, self.nodes = int(repeats.sum()), rows.shape[1]
+        self.rows, self.repeats, self._first = rows, repeats, first
+        self.states = states
         """For each column, the original codes of its states."""
 
-        self.rows = np.column_stack(
-            [np.searchsorted(*pair) for pair in zip(self.states, distinct.T, strict=True)]
-        )
-        self.sizes = np.array([len(states) for states in self.states])
+        self.sizes = np.array([len(each) for each in states])
         self.starts = self.sizes.cumsum() - self.sizes
 
     @cached_property
@@ -38,9 +65,32 @@ class Counts:
         """The rows, with states by their running numbers."""
         return np.asarray(self.rows + self.starts)
 
+    @cached_property
+    def columns(self) -> Indices:
+        """The column of each running state."""
+        return np.arange(self.nodes).repeat(self.sizes)
+
+    def by_state(self, weights: Array) -> Array:
+        """Add up a weight for each distinct row, over the rows that have each running state."""
+        return np.asarray(np.bincount(self.running.ravel(), weights.repeat(self.nodes)), float)
+
+    def together(self) -> Array:
+        """Count the rows that have each two running states."""
+        total, weights = len(self.columns), self.repeats.repeat(self.nodes)
+        blocks = [
+            np.bincount((column[:, None] * total + self.running).ravel(), weights, size * total)
+            for column, size in zip(self.rows.T, self.sizes, strict=True)
+        ]
+        return np.concatenate(blocks, dtype=float).reshape(total, total)
+
+    def two_largest(self, values: Array) -> Mask:
+        """Mark the two running states of each column that have the largest values."""
+        ranks = np.argsort(np.lexsort((values, self.columns)))
+        return np.asarray(ranks >= (self.starts + self.sizes - 2)[self.columns])
+
     def log_likelihood(self, child: int, parents: Sequence[int]) -> float:
         """Return the maximised log-likelihood of one column given some others."""
-        family, settings = self._family(child, parents)
+        family, settings = self.family(child, parents)
         table = np.bincount(family, self.repeats, settings * self.sizes[child]).reshape(
             settings, -1
         )
@@ -51,7 +101,7 @@ class Counts:
         """Return the same with each of `others`, in turn, as one more parent."""
         if len(others) == 0:
             return np.empty(0)
-        family, settings = self._family(child, parents)
+        family, settings = self.family(child, parents)
         sizes = self.sizes[others]
         starts, total = sizes.cumsum() - sizes, int(sizes.sum())
         cells = (family * total)[:, None] + starts + self.rows[:, others]
@@ -97,7 +147,7 @@ class Counts:
         """The p-value of each pair's marginal G-test."""
         return _p_value(self.pairwise_g, np.outer(self.sizes - 1.0, self.sizes - 1.0))
 
-    def _family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
+    def family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
         """Number each row's (parents, child) cell, and count the parents' settings."""
         setting, settings = np.zeros(len(self.rows), dtype=np.intp), 1
         for parent in parents:
@@ -107,6 +157,11 @@ class Counts:
                 seen, setting = np.unique(setting, return_inverse=True)
                 settings = len(seen)
         return setting * self.sizes[child] + self.rows[:, child], settings
+
+
+def row_keys(codes: Indices) -> NDArray[np.void]:
+    """Return a key for each row. The distinct rows of `Counts` are in the order of their keys."""
+    return np.ascontiguousarray(codes, dtype=np.uint16).view(f"V{2 * codes.shape[1]}").ravel()
 
 
 def _p_value(g: Array, freedom: Array) -> Array:

@@ -24,6 +24,7 @@ from samplescope.families.networks.encoding import Encoding
 from samplescope.families.networks.lasso import Regressions, group_lasso
 from samplescope.families.networks.robust import robust_regressions
 from samplescope.families.networks.search import hill_climb, mmpc
+from samplescope.families.networks.set_aside import SetAside
 from samplescope.settings.validation import short_repr
 
 CAPPED = "capped"
@@ -79,6 +80,8 @@ class Structure:
         The arrows, if the method finds them: true at [parent, child].
     regressions
         The weights behind the edges, for the methods that have them.
+    set_aside
+        The rows and states left out, for a method that trims.
 
     Examples
     --------
@@ -89,6 +92,11 @@ class Structure:
     edges: Mask
     dag: Mask | None = None
     regressions: Regressions | None = None
+    set_aside: SetAside | None = None
+
+    def kept(self, codes: Indices) -> Indices:
+        """Return what remains of the rows that the method was given."""
+        return codes if self.set_aside is None else self.set_aside.kept
 
 
 class NetworkEstimator(Estimator):
@@ -157,15 +165,19 @@ class RegressionEstimator(NetworkEstimator):
         return Estimate(Structure(edges, None, solved), CONVERGED if solved.converged else CAPPED)
 
 
-def encoding_of(data: NetworkData) -> Encoding:
-    """Return the encoding of the columns that vary."""
-    sizes = data.counts.sizes[data.varying]
-    if (width := int((sizes - 1).sum())) > MAX_WIDTH:
+def check_states(counts: Counts) -> None:
+    """Refuse more states than the regressions take."""
+    if (width := int((counts.sizes - 1).sum())) > MAX_WIDTH:
         raise SettingError(
             f"The columns have {width:,} states beyond their first; the limit is {MAX_WIDTH:,}. "
             "Use fewer columns, or merge rare states."
         )
-    return Encoding(sizes.tolist(), data.tuning.encoding)
+
+
+def encoding_of(data: NetworkData) -> Encoding:
+    """Return the encoding of the columns that vary."""
+    check_states(data.counts)
+    return Encoding(data.counts.sizes[data.varying].tolist(), data.tuning.encoding)
 
 
 class Lasso(RegressionEstimator):
