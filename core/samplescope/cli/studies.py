@@ -156,7 +156,7 @@ def _chosen(name: str | None, own: list[type[Study]], settings: set[str]) -> typ
     return [*own, *fitting, nearest][0]
 
 
-def _is_array(setting: Parameter | None) -> bool:
+def _is_array(setting: object) -> bool:
     return isinstance(setting, Numbers)
 
 
