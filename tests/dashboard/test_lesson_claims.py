@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.integrate import quad
-from scipy.stats import norm
+from scipy.stats import binom, norm
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
@@ -17,18 +17,25 @@ from support import InProcess, summary, sweep
 pytestmark = pytest.mark.slow
 
 FILES = lesson_files(None)
+STUDIES = {
+    None: ss.GenerativeStudy,
+    "classics": ss.DiscreteStudy,
+    "uniformity": ss.UniformityStudy,
+    "networks": ss.NetworkStudy,
+    "power": ss.RegressionStudy,
+}
 
 
 class Preset:
     def __init__(self, name, answer, *claims):
         lesson = read_lesson(FILES[name])
         assert lesson.correct == [answer]
-        text = " ".join(f"{lesson.question} {lesson.explanation}".split())
+        text = " ".join(f"{lesson.question} {lesson.prompt} {lesson.explanation}".split())
         assert [claim for claim in claims if claim not in text] == []
         assert "<code>" not in prose_markup(lesson.explanation)  # a formula that failed
         link = Link(lesson.preset)
-        studies = {"networks": ss.NetworkStudy, "power": ss.RegressionStudy}
-        self.study = studies.get(link.take("page"), ss.GenerativeStudy)()
+        page = link.take("page")
+        self.study = STUDIES[link.take("study") or page]()
         self.view = View.of(self.study)
         link.choose("picture", ["curve", "trial"])
         link.hidden(self.study, self.view)
@@ -36,8 +43,9 @@ class Preset:
 
     def plan(self, epsilon=None, **settings):
         study, view = self.study.replace(**settings), self.view
-        aims = epsilon or view.epsilon, view.success_rate
-        return ss.plan(study, *aims, precision=0.07, executor=InProcess())
+        aims = {"metric": view.metric, "at_most": epsilon or view.at_most}
+        aims["success_rate"] = view.success_rate
+        return ss.plan(study, **aims, precision=0.07, executor=InProcess())
 
     def needs(self, about, **settings):
         plan = self.plan(**settings)
@@ -51,7 +59,39 @@ class Preset:
 
 
 def test_every_lesson_has_a_test():
-    assert [name for name in FILES if f"test_{name}" not in globals()] == []
+    assert [name for name in FILES if f"test_{name.replace('-', '_')}" not in globals()] == []
+
+
+def test_coin():
+    claims = "about 390 for 0.05", "about 1,500 for 0.025", "100 faces needs about 8,000 rolls"
+    preset = Preset("coin", "400 tosses", *claims)
+    assert binom.cdf(214, 390, 0.5) - binom.cdf(175, 390, 0.5) == pytest.approx(0.95, abs=0.005)
+    preset.needs(390)
+    preset.needs(1500, epsilon=0.025)
+    preset.needs(8000, k=100)
+
+
+def test_lower_bound():
+    claims = "mean TV of 0.119", "0.011 if the bet is right, and 0.30 on", "it gives 0.102"
+    preset = Preset("lower-bound", "No", *claims)
+    theory = preset.study.theory(100).iloc[0]
+    assert theory[["exact", "lower_bound"]].round(3).tolist() == [0.119, 0.102]
+    assert theory["lower_bound"] > theory["exact"] / 2
+    bet = [{"name": "add_constant", "constant": 100}]
+    preset.has_mean(0.011, 0.001, 100, 200, estimators=bet)
+    preset.has_mean(0.30, 0.01, 100, 200, estimators=bet, distribution="zipf")
+
+
+def test_testing():
+    claims = "about 225 rolls with 100 faces", "about 810 with", "about 1,230", "about 17,000"
+    preset = Preset("testing", "4", *claims)
+    few, many = (
+        preset.needs(n, k=k, estimators=["collisions"]) for n, k in [(225, 100), (810, 1600)]
+    )
+    assert round(many / few) == 4
+    for n, k in [(1230, 100), (17_000, 1600)]:
+        preset.needs(n, k=k, estimators=["learn_first"])
+    assert (1 - 1 / 1600) ** 800 > 0.5  # most faces never come up
 
 
 def test_tv():
@@ -68,8 +108,11 @@ def test_epsilon():
 
 
 def test_inputs():
-    preset = Preset("inputs", "2", "about 190 samples at k = 20", "about 360 at k = 40")
-    assert round(preset.needs(360, k=40) / preset.needs(190)) == 2
+    claims = "about 190 samples at k = 20", "about 360 at k = 40", "by 200", "about 18,000"
+    preset = Preset("inputs", "2", *claims, "multiplied by about 100")
+    assert round(preset.needs(360, k=40) / (n := preset.needs(190))) == 2
+    assert round(preset.needs(18_000, epsilon=0.01) / n, -2) == 100
+    assert 100 * np.log(1 / 0.01) / np.log(1 / 0.1) == pytest.approx(200)
 
 
 def test_law():
@@ -84,8 +127,12 @@ def test_law():
 
 def test_outputs():
     claims = "about 120 samples become about 500 with d = 8", "about 140 with κ = 1,000"
-    preset = Preset("outputs", "d from 2 to 8", *claims)
+    preset = Preset("outputs", "d from 2 to 8", *claims, "by 2.3", "nothing at all")
     assert preset.needs(120) < preset.needs(140, kappa=1000) < preset.needs(500, d=8)
+    argument = 5 * 2 / (0.1 * 0.5)
+    assert round(np.log(1000 * argument) / np.log(argument), 1) == 2.3
+    even, uneven = (preset.study.replace(activation="linear", kappa=kappa) for kappa in (1, 1000))
+    assert list(sweep(even, 100).rows["tv"]) == pytest.approx(list(sweep(uneven, 100).rows["tv"]))
 
 
 def test_zeros():
@@ -110,11 +157,31 @@ def test_depth():
     assert (rows["tv"] < 0.75 * rows["tv_layer_sum"]).all()
 
 
+def test_wrong_model():
+    claims = "0.141 for Laplace", "0.087 for Student", "0.198 for uniform", "by about 0.07"
+    preset = Preset("wrong-model", "No number is enough", *claims, "a few hundred", "biased too")
+    assert preset.plan().impossible and 200 < preset.plan(noise_law="normal").n < 600
+    for law, floor in {"laplace": 0.141, "student_t": 0.087, "uniform": 0.198}.items():
+        assert round(preset.study.replace(noise_law=law).floor().level, 3) == floor
+    for law in ("laplace", "normal"):
+        preset.has_mean(0.07, 0.01, 1000, 200, "parameter_error", noise_law=law)
+    relu = preset.study.replace(activation="relu", signal=0.3, bias=-1)
+    wrong, right = (
+        summary(relu.replace(noise_law=law), 100_000, 5, "parameter_error")["mean"]
+        for law in ("laplace", "normal")
+    )
+    assert wrong > 10 * right
+
+
 def test_graphs():
-    claims = "0.86 with 1,000 clean rows", "it is 0.65", "it is 0.56", "does no better"
-    preset = Preset("graphs", "Gets worse", *claims)
+    claims = "0.86 with 1,000 clean rows", "it is 0.64", "it is 0.56", "does no better"
+    trimming = "0.84 with 1,000 rows, and 0.87 with 10,000", "just 0.62"
+    preset = Preset("graphs", "Gets worse", *claims, *trimming)
+    preset.has_mean(0.84, 0.01, 1000, 50, "f1", estimators=["trimmed"])
+    preset.has_mean(0.87, 0.01, 10_000, 50, "f1", estimators=["trimmed"])
+    preset.has_mean(0.62, 0.01, 1000, 50, "f1", estimators=["trimmed"], invented_states=False)
     preset.has_mean(0.86, 0.01, 1000, 100, "f1", noise_level=0)
-    preset.has_mean(0.65, 0.01, 1000, 20, "f1")
+    preset.has_mean(0.64, 0.01, 1000, 20, "f1")
     preset.has_mean(0.56, 0.01, 10_000, 20, "f1")
     rows = sweep(preset.study.replace(estimators=["kl", "lasso"]), 1000, trials=12).rows
     gain = rows.pivot(index="trial", columns="estimator", values="f1").eval("kl - lasso")

@@ -16,9 +16,9 @@ from samplescope.results.view import GridGuide, SoFar, TrialReport, View
 from samplescope.results.view_settings import epsilon_parameter, n_parameter
 
 IMPOSSIBLE = (
-    "The shaded region is a theorem: whatever the estimator, there is a truth on k symbols for "
-    "which its mean TV is not in there. It is about that worst case, so the curve of one easy "
-    "truth may well enter it."
+    "The shaded region is impossible, by a theorem: every estimator has some truth on k symbols "
+    "on which its mean TV is on the dashed line or above it. That is about the worst case, so a "
+    "lucky trial, or the curve of an easy truth, may well enter the region."
 )
 UPPER = "The upper bound is for the empirical estimator, and holds for every truth."
 UNSEEN = "Where a symbol is never seen and is given no chance, KL is infinite and not drawn."

@@ -75,7 +75,7 @@ class SimulationView(View):
         if (law := fit_power_law(xs, curve["mean"][last], curve["se"][last])) is None:
             return ""
         margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
-        fitted = f"{law.exponent:.2f}{margin}".replace("-", "−") + so_far.whose
+        fitted = f"{law.exponent:z.2f}{margin}".replace("-", "−") + so_far.whose
         assert isinstance(so_far.study, Simulation)
         expected = f"; theory says {SLOPES[self.metric]}" * (
             "rate" not in so_far.study.theory_gaps()
