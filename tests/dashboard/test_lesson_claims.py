@@ -160,7 +160,8 @@ def test_depth():
 def test_wrong_model():
     claims = "0.141 for Laplace", "0.087 for Student", "0.198 for uniform", "by about 0.07"
     preset = Preset("wrong-model", "No number is enough", *claims, "a few hundred", "biased too")
-    assert preset.plan().impossible and 200 < preset.plan(noise_law="normal").n < 600
+    assert preset.plan().impossible
+    assert 200 < preset.plan(noise_law="normal").n < 600
     for law, floor in {"laplace": 0.141, "student_t": 0.087, "uniform": 0.198}.items():
         assert round(preset.study.replace(noise_law=law).floor().level, 3) == floor
     for law in ("laplace", "normal"):

@@ -59,7 +59,8 @@ def test_striding_over_the_counts_changes_no_digit_that_is_shown(monkeypatch):
 def test_the_bounds_are_in_order_and_meet_the_known_limit(k):
     theory = ss.DiscreteStudy(k=k).theory([1, 2, 10, 1000, 10**6, 10**8])
     assert (theory["exact"] <= theory["upper_bound"] + 1e-12).all()
-    assert (theory["lower_bound"] < theory["exact"]).all() and (theory["lower_bound"] > 0).all()
+    assert (theory["lower_bound"] < theory["exact"]).all()
+    assert (theory["lower_bound"] > 0).all()
     assert theory["lower_bound"].is_monotonic_decreasing
     last = theory.iloc[-1]
     assert last["exact"] == pytest.approx(last["minimax"], rel=1e-3)
@@ -102,7 +103,7 @@ def test_an_unseen_symbol_makes_kl_infinite_unless_a_constant_is_added():
     ],
 )
 def test_a_bad_truth_is_refused(probabilities, words):
-    with pytest.raises(ss.SettingError, match=words):
+    with pytest.raises(ss.SampleScopeError, match=words):
         ss.DiscreteStudy(probabilities=probabilities)
 
 

@@ -13,7 +13,8 @@ from support import InProcess, summary
 @pytest.mark.parametrize("distance", [0.05, 0.5])
 def test_the_far_distribution_is_at_the_stated_distance(k, distance):
     far = ss.UniformityStudy(k=k, distance=distance).alternative
-    assert far.min() >= 0 and far.sum() == pytest.approx(1)
+    assert far.min() >= 0
+    assert far.sum() == pytest.approx(1)
     assert np.abs(far - 1 / k).sum() / 2 == pytest.approx(distance)
 
 

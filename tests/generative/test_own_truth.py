@@ -18,7 +18,7 @@ OWN = {"true_weights": W, "true_covariance": SIGMA, "covariance": "full"}
 def test_the_data_follow_the_given_truth():
     study, n = ss.GenerativeStudy(activation="linear", **OWN), 40_000
     assert (study.k, study.d) == (3, 2)
-    (data,) = study.generate(n, np.random.default_rng(0)).layers
+    (data,) = study.generate(n, np.random.default_rng(0))
     weights = np.linalg.lstsq(data.x, data.y)[0].T
     assert weights == pytest.approx(W, abs=4 * np.sqrt(2 / n))
     assert np.cov((data.y - data.x @ W.T).T) == pytest.approx(SIGMA, abs=4 * np.sqrt(8 / n))
@@ -60,19 +60,19 @@ def test_changing_the_array_afterwards_does_not_change_the_study():
     ],
 )
 def test_a_bad_truth_is_refused_by_name(settings, words):
-    with pytest.raises(ss.SettingError, match=words):
+    with pytest.raises(ss.SampleScopeError, match=words):
         sweep(ss.GenerativeStudy(**settings), 20, trials=1)
 
 
 def test_it_is_saved_and_resumed_to_the_last_bit(tmp_path):
     study, path = ss.GenerativeStudy(**OWN), tmp_path / "run.jsonl"
-    sweep(study, 60, trials=2, out=path)
+    sweep(study, 60, trials=2, path=path)
     saved = ss.load(path).study
     assert np.array_equal(saved.truth[0].weights, W)
-    resumed = sweep(saved, 60, trials=4, out=path).rows
+    resumed = sweep(saved, 60, trials=4, path=path).rows
     pd.testing.assert_frame_equal(resumed, sweep(study, 60, trials=4).rows)
     with pytest.raises(ss.SampleScopeError, match="true_weights"):
-        sweep(study.replace(true_weights=2 * W), 60, trials=4, out=path)
+        sweep(study.replace(true_weights=2 * W), 60, trials=4, path=path)
 
 
 def test_a_links_text_gives_the_same_truth():

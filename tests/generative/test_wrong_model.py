@@ -30,14 +30,15 @@ def masses(law, mean, sigma, relu, cells):
 @pytest.mark.parametrize("law", LAWS)
 def test_the_noise_has_the_named_law(law):
     study = LINEAR.replace(noise_law=law, signal=0, sigma=2)
-    (data,) = study.generate(20_000, np.random.default_rng(0)).layers
+    (data,) = study.generate(20_000, np.random.default_rng(0))
     assert stats.kstest(data.y.ravel() / 2, LAWS[law].cdf).pvalue > 1e-3
 
 
 @pytest.mark.parametrize(("law", "floor"), [("laplace", 0.141302), ("student_t", 0.087240)])
 def test_the_linear_floor_has_the_reference_value(law, floor):
     found = LINEAR.replace(noise_law=law).floor()
-    assert found.level == pytest.approx(floor, abs=1e-6) and found.margin == 0
+    assert found.level == pytest.approx(floor, abs=1e-6)
+    assert found.margin == 0
 
 
 @pytest.mark.parametrize("law", LAWS)
@@ -67,21 +68,27 @@ def test_large_samples_settle_on_the_floor(settings):
 @pytest.mark.parametrize("activation", ["linear", "relu"])
 def test_a_plan_below_the_floor_says_why_no_n_is_enough_without_a_long_search(activation):
     found = plan(study := LINEAR.replace(activation=activation), 0.03)
-    assert found.impossible and found.n is None and found.trials < 200
+    assert found.impossible
+    assert found.n is None
+    assert found.trials < 200
     assert found.sentence == "No n is enough for TV ≤ 0.03 in 90% of trials"
-    assert "Laplace" in found.caveats[0] and found.floor == study.floor()
+    assert "Laplace" in found.caveats[0]
+    assert found.floor == study.floor()
 
 
 def test_a_plan_above_the_floor_has_an_answer():
     found = plan(LINEAR, 0.2, precision=0.1)
-    assert found.reached and not found.impossible and found.caveats == []
+    assert found.reached
+    assert not found.impossible
+    assert found.caveats == []
 
 
 def test_a_saved_grid_of_plans_keeps_its_floor(tmp_path):
     path, laws = tmp_path / "plans.jsonl", ["laplace", "normal"]
-    made = ss.plan_grid(LINEAR, 0.1, noise_law=laws, precision=0.2, out=path, executor=InProcess())
-    table = ss.load(path).table
-    assert table.equals(made.table) and list(table["reached"]) == [False, True]
+    made = plan(LINEAR, 0.1, noise_law=laws, precision=0.2, path=path)
+    table = ss.load(path).summary()
+    assert table.equals(made.summary())
+    assert list(table["reached"]) == [False, True]
     assert table["floor"][0] == LINEAR.floor().level
 
 
@@ -101,7 +108,8 @@ def test_the_law_for_scoring_leaves_the_fit_alone():
         sweep(ss.GenerativeStudy(test_x=law), 80, trials=4, metrics=["parameter_error"]).rows
         for law in (None, "normal", "cauchy")
     )
-    assert usual.equals(same) and usual["parameter_error"].equals(other["parameter_error"])
+    assert usual.equals(same)
+    assert usual["parameter_error"].equals(other["parameter_error"])
     assert (other["tv"] > usual["tv"]).all()
 
 
@@ -120,7 +128,7 @@ def test_theory_that_does_not_apply_is_left_out_with_its_reason(settings):
     ],
 )
 def test_what_cannot_be_scored_is_refused_by_name(settings, metrics, words):
-    with pytest.raises(ss.SettingError, match=words):
+    with pytest.raises(ss.SampleScopeError, match=words):
         sweep(ss.GenerativeStudy(noise_law="laplace", **settings), 50, trials=1, metrics=metrics)
 
 

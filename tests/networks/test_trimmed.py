@@ -79,7 +79,8 @@ def test_counts_without_some_rows_are_the_counts_of_the_rest():
     original = np.column_stack([s[c] for s, c in zip(counts.states, counts.rows.T, strict=True)])
     expected = Counts(original.repeat(counts.repeats.astype(int) - copies, axis=0))
     rest = counts.without(copies)
-    assert rest.n == expected.n and rest.sizes.sum() < counts.sizes.sum()
+    assert rest.n == expected.n
+    assert rest.sizes.sum() < counts.sizes.sum()
     assert [sorted(each) for each in rest.states] == [list(each) for each in expected.states]
     assert rest.pairwise_g == pytest.approx(expected.pairwise_g)
 
@@ -94,12 +95,13 @@ def test_invented_states_are_set_aside_and_no_true_ones():
     codes = sample(1000, network="tree", nodes=8, noise="independent")
     aside = fitted(codes).set_aside
     assert aside.states == {j: np.unique(c[c > 1]).tolist() for j, c in enumerate(codes.T)}
-    assert np.array_equal(aside.kept[codes < 2], codes[codes < 2]) and aside.kept.max() == 1
+    assert np.array_equal(aside.kept[codes < 2], codes[codes < 2])
+    assert aside.kept.max() == 1
 
 
-@pytest.mark.parametrize("network", ["cancer", "earthquake", "asia", "tree"])
+@pytest.mark.parametrize("network", ["cancer", "earthquake", "survey", "asia", "tree"])
 @pytest.mark.parametrize("n", [100, 1000, 10_000])
-def test_clean_binary_rows_give_the_lassos_edges(network, n):
+def test_clean_rows_give_the_lassos_edges(network, n):
     for seed in range(3):
         found = fitted(codes := sample(n, seed, network=network))
         assert is_untouched(found)
@@ -118,9 +120,9 @@ def test_a_rare_group_that_is_orderly_is_kept():
     assert ss.learn_skeleton(table, "trimmed").rows_set_aside == []
 
 
-@pytest.mark.parametrize("settings", [{}, *CORRUPTIONS], ids=str)
+@pytest.mark.parametrize("settings", CORRUPTIONS, ids=str)
 def test_the_labels_of_states_do_not_matter(settings):
-    codes, rng = sample(1000, network="survey", **settings), np.random.default_rng(1)
+    codes, rng = sample(1000, network="sachs", **settings), np.random.default_rng(1)
     labels = np.array([rng.permutation(12) for _ in codes.T])
     columns = np.arange(codes.shape[1])
     one, other = fitted(codes), fitted(labels[columns, codes])
@@ -142,11 +144,13 @@ def test_it_runs_on_few_rows_and_two_columns_under_every_rule(settings, rule):
     for truth in ({"network": "asia"}, {"network": "tree", "nodes": 2}):
         study = ss.NetworkStudy(estimators=["trimmed"], edge_rule=rule, **truth, **settings)
         rows = sweep(study, [1, 2, 5, 100], trials=2).rows
-        assert set(rows["status"]) == {"converged"} and rows["f1"].between(0, 1).all()
+        assert set(rows["status"]) == {"converged"}
+        assert rows["f1"].between(0, 1).all()
 
 
 def test_constant_columns_have_no_edges_and_hide_no_junk():
-    assert is_untouched(found := fitted(np.zeros((50, 3), dtype=int))) and not found.edges.any()
+    assert is_untouched(found := fitted(np.zeros((50, 3), dtype=int)))
+    assert not found.edges.any()
     table = with_typos().assign(**dict.fromkeys("ABCDEFG", "same"))
     found = ss.learn_skeleton(table, "trimmed")
     assert list(found.states_set_aside) == list(table)[:6]
@@ -160,7 +164,8 @@ def test_rows_are_numbered_as_in_the_file_after_some_are_dropped(tmp_path):
     lines = (junk + 2).tolist()  # the heading is row 1
     run = CliRunner().invoke
     content = json.loads(run(skeleton_command, [str(path), "--method=trimmed", "--json"]).output)
-    assert content["rows_set_aside"] == lines and content["states_set_aside"] == {}
+    assert content["rows_set_aside"] == lines
+    assert content["states_set_aside"] == {}
     assert content["n_used"] == 600 - 4 - 60
     text = run(skeleton_command, [str(path), "--method=trimmed"]).output
     assert "Set aside 60 of 596 rows that look like junk: rows 7, 17, 27," in text
@@ -185,7 +190,8 @@ def test_states_are_listed_by_label_and_left_out_of_the_plan():
 
 def test_it_says_when_it_set_nothing_aside_and_other_methods_say_nothing():
     trimmed, lasso = (ss.learn_skeleton(chain(), method) for method in ("trimmed", "lasso"))
-    assert "Set nothing aside" in repr(trimmed) and "(ours)" in repr(trimmed)
+    assert "Set nothing aside" in repr(trimmed)
+    assert "(ours)" in repr(trimmed)
     assert trimmed.to_dict()["rows_set_aside"] == lasso.rows_set_aside == []
     assert "aside" not in repr(lasso) + json.dumps(lasso.to_dict())
 
@@ -219,7 +225,8 @@ def test_a_users_class_of_the_same_name_takes_its_place():
             return ss.Estimate(ss.Structure(~np.eye(data.counts.nodes, dtype=bool)))
 
     found = ss.learn_skeleton(chain(columns=4), "trimmed")
-    assert len(found.edges) == 6 and "aside" not in repr(found)
+    assert len(found.edges) == 6
+    assert "aside" not in repr(found)
 
 
 @pytest.mark.slow

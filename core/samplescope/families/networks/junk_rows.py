@@ -13,7 +13,8 @@ from samplescope.families.networks.search import hill_climb
 FIRST_SUSPECTS = 0.15
 LEAST_SCATTER = 2 / 3  # a real group that the network misses is about as orderly as the rest
 STANDARD_ERRORS = 3
-FOREIGN_SHARE = 0.9
+FOREIGN_SHARE = 0.8
+FOREIGN_ROUNDS = 3  # the rows that one state takes along can tip another
 
 
 def junk_copies(counts: Counts, rng: Generator) -> Indices:
@@ -64,10 +65,18 @@ def _is_clear_gain(gain: Array, counts: Counts) -> bool:
 
 def _copies(split: Split, counts: Counts) -> Indices:
     """Count each distinct row's junk, if the junk is scattered and a minority."""
-    copies = split.junk * counts.repeats
-    junk, clean = counts.by_state(copies), counts.by_state(counts.repeats - copies)
-    # A few rows left with such a state would multiply the parameters of every test on its column.
-    foreign = (junk > FOREIGN_SHARE * (junk + clean)) & ~counts.two_largest(clean)
-    copies = np.where(foreign[counts.running].any(axis=1), counts.repeats, copies.round())
+    copies = _with_foreign_states(split.junk * counts.repeats, counts).round()
     is_junk = split.scatter >= LEAST_SCATTER and copies.sum() <= MOST_JUNK * counts.n
     return np.asarray(copies * is_junk, dtype=np.intp)
+
+
+def _with_foreign_states(copies: Array, counts: Counts) -> Array:
+    """Add every row that has a state which is mostly the junk's.
+
+    A few rows left with such a state would multiply the parameters of every test on its column.
+    """
+    for _ in range(FOREIGN_ROUNDS):
+        junk, clean = counts.by_state(copies), counts.by_state(counts.repeats - copies)
+        foreign = (junk > FOREIGN_SHARE * (junk + clean)) & ~counts.two_largest(clean)
+        copies = np.where(foreign[counts.running].any(axis=1), counts.repeats, copies)
+    return copies

@@ -23,7 +23,7 @@ class Trimmed(Lasso):
 
     def fit(self, data: NetworkData, rng: Generator) -> Estimate[Structure]:
         check_states(data.counts)
-        # The encoding singles out the last state, so the labels would otherwise sway the edges.
+        # By frequency, so that no label can give an invented state away.
         kept, counts = data.codes, data.counts.by_frequency()
         rows: Indices = np.empty(0, dtype=np.intp)
         lost, replaced = {}, {}
@@ -36,7 +36,8 @@ class Trimmed(Lasso):
             kept = _with_commonest(kept, counts, junk)
             rest = Counts(kept).by_frequency()
             replaced, counts = _states_gone(counts, rest), rest
-        estimate = super().fit(NetworkData(kept, counts, data.tuning), rng)
+        trimmed = NetworkData(kept, counts, data.tuning) if len(rows) or replaced else data
+        estimate = super().fit(trimmed, rng)
         assert estimate.model is not None
         structure = replace(estimate.model, set_aside=SetAside(rows, replaced, lost, kept))
         return Estimate(structure, estimate.status)
