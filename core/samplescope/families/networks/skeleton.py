@@ -132,6 +132,8 @@ class Skeleton:
                 self.data.names,
                 lambda j, code: repr(self.data.states[j][code]),
             )
+            if len(aside.rows) or aside.states:
+                notes.append("The JSON result lists them all: rows_set_aside, states_set_aside.")
         if solved and not solved.converged:
             notes.append(f"The solver stopped at its cap, with a gap of {solved.gaps.max():.2g}.")
         if solved and solved.greedy:
