@@ -40,7 +40,7 @@ def test_a_lecturer_s_lessons_come_first_in_the_order_of_their_numbers(tmp_path)
     for name in ("10-last.md", "2-tv.md", "README.md", "notes.pdf"):
         (tmp_path / name).touch()
     files = lesson_files(tmp_path)
-    assert list(files)[:3] == ["tv", "last", "epsilon"]
+    assert list(files)[:3] == ["tv", "last", "coin"]
     assert files["tv"].parent == tmp_path
 
 

@@ -1,34 +1,33 @@
 """The study of a linear or ReLU model with an invented truth."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
-import numpy as np
 import param
 from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.compiled import packed
 from samplescope.engine.metric import Floor, Theory
-from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
+from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import Shortcut
 from samplescope.errors import SettingError
-from samplescope.families.generative.covariance import CovarianceMatrix, spread_covariance
-from samplescope.families.generative.covariates import Constant, Covariates
+from samplescope.families.generative.conflicts import faults, idle_settings
+from samplescope.families.generative.covariance import CovarianceMatrix
+from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.distances import is_scalar
 from samplescope.families.generative.estimators import MaximumLikelihood
 from samplescope.families.generative.floor import floor_of
-from samplescope.families.generative.model import Layer, LayerData, Model, read_only
+from samplescope.families.generative.model import LayerData, Model, read_only
 from samplescope.families.generative.noise import NOISE_LAWS, NoiseLaw, NormalNoise
 from samplescope.families.generative.row_kernels import all_finite
 from samplescope.families.generative.scalar_trial import scalar_trial
 from samplescope.families.generative.simulation import TVS, Simulation
+from samplescope.families.generative.truth import draw_truth
 from samplescope.settings.choices import Choice
 from samplescope.settings.numbers import Numbers
 from samplescope.settings.registry import is_built_in
-
-MAX_GROWTH = 1e8
 
 
 class _TestLaw(Choice):
@@ -214,13 +213,13 @@ class GenerativeStudy(Simulation):
         return scalar_trial(self.truth[0], self.forms[0], self.sample_x, self._test_rows())
 
     def check(self) -> None:
-        for fault in self._faults():
+        for fault in faults(self):
             raise SettingError(fault)
         super().check()
 
     def with_metrics(self, extra: Iterable[str]) -> tuple[str, ...]:
         metrics = super().with_metrics(extra)
-        if "kl" in metrics and self._wrong_noise:
+        if "kl" in metrics and self.has_wrong_noise:
             raise SettingError(
                 f"The metric kl cannot be scored with noise_law {self.noise_law.key}. Use tv, or "
                 "normal noise."
@@ -229,7 +228,7 @@ class GenerativeStudy(Simulation):
 
     def levels_off(self, metric: str) -> bool:
         # A user's estimator need not settle anywhere.
-        return metric in TVS and self._wrong_noise and is_built_in(type(self.estimators[0]))
+        return metric in TVS and self.has_wrong_noise and is_built_in(type(self.estimators[0]))
 
     def floor(self, metric: str = "tv") -> Floor:
         """Return where the first estimator's TV levels off, as `level` ± `margin`."""
@@ -242,26 +241,7 @@ class GenerativeStudy(Simulation):
         return self._derive(("floor", metric, self.identity()), lambda: floor_of(self, metric))
 
     def inactive(self) -> dict[str, str]:
-        reasons = {}
-        one_output = max(self._widths()[1:]) == 1
-        if one_output:
-            reasons["kappa"] = "No effect at d = 1: a single output has a single variance."
-            reasons["covariance"] = "No effect at d = 1: a single output has nothing to vary with."
-        if isinstance(self.x_distribution, Constant):
-            reasons["k"] = "No effect with constant x, which is a single input."
-        if self.layers == 1:
-            reasons["width"] = "No effect with one layer, since none is hidden."
-        else:
-            reasons["weights"] = "No effect with several layers, whose weights are always random."
-        if self.true_weights:
-            own = "No effect: your own weights W decide it."
-            reasons |= dict.fromkeys(["k", "d", "weights", "signal"], own)
-        if self.true_covariance:
-            reasons |= dict.fromkeys(["d", "kappa", "sigma"], "No effect: your own Σ decides it.")
-        rotated = self.covariance == "full" and self.kappa > 1 and "kappa" not in reasons
-        if (self.weights == "ones" or self.true_weights) and self.layers == 1 and not rotated:
-            reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
-        return reasons
+        return idle_settings(self)
 
     def theory_gaps(self) -> dict[str, str]:
         gaps = super().theory_gaps()
@@ -275,79 +255,25 @@ class GenerativeStudy(Simulation):
         return gaps
 
     @property
-    def _wrong_noise(self) -> bool:
+    def has_wrong_noise(self) -> bool:
+        """Whether the noise is not normal, as the estimators assume it is."""
         return not isinstance(self.noise_law, NormalNoise)
 
     @property
-    def _shifted(self) -> bool:
+    def has_other_test_x(self) -> bool:
+        """Whether the fit is scored on another law of x than it is trained on."""
         return self.test_x is not None and self.test_x != self.x_distribution
 
     def _departures(self) -> list[str]:
         """Return the theory's assumptions that do not hold."""
-        assumed = {"normal noise": self._wrong_noise, "scoring on the training law": self._shifted}
+        assumed = {
+            "normal noise": self.has_wrong_noise,
+            "scoring on the training law": self.has_other_test_x,
+        }
         return [assumption for assumption, broken in assumed.items() if broken]
-
-    def _faults(self) -> Iterator[str]:
-        """Yield what is wrong with the settings together."""
-        weights, covariance = self.true_weights, self.true_covariance
-        constant = isinstance(self.x_distribution, Constant)
-        if self.layers > 1 and (weights or covariance):
-            name = "true_weights" if weights else "true_covariance"
-            yield f"{name} describes a single layer. Set layers to 1, or leave it out."
-        if constant and weights and self.k > 1:
-            yield (
-                f"Constant x is a single input, but true_weights has {self.k} columns. Give one "
-                "column, or choose another law of x."
-            )
-        if constant and self._shifted and self.bias:
-            yield (
-                "With constant x the bias cannot be told from the weight, so test_x cannot be "
-                "scored. Set bias to 0, or choose another law of x."
-            )
-        if covariance and self.covariance == "diagonal" and not self.truth[0].is_diagonal:
-            yield "true_covariance has correlations, so set covariance to full to fit them."
-        joint = self.covariance == "full" and max(self._widths()[1:]) > 1
-        if self._wrong_noise and joint and self.activation == "relu":
-            yield (
-                f"noise_law {self.noise_law.key} cannot be scored with both full covariance and "
-                "ReLU, since the chance of several zeros at once is not known. Use diagonal "
-                "covariance, or the linear activation."
-            )
-        signal = np.abs(weights).max() if weights else abs(self.signal) ** self.layers
-        if signal / (self.truth[0].sigma.min() if covariance else self.sigma) > MAX_GROWTH:
-            yield (
-                f"{'The largest weight' if weights else '|signal| ** layers'} / sigma must be at "
-                f"most {MAX_GROWTH:g}, or the noise is lost to rounding. Lower the "
-                f"{'weights' if weights else 'signal or the number of layers'}."
-            )
-
-    def _widths(self) -> list[int]:
-        inputs = 1 if isinstance(self.x_distribution, Constant) else self.k
-        return [inputs, *[self.width or self.d] * (self.layers - 1), self.d]
 
     def _guarded_truth(self) -> Model:
         # A subclass may edit the truth in these two, since every copy then repeats the edit.
         own, stock = type(self), GenerativeStudy
         may_edit = any(getattr(own, n) is not getattr(stock, n) for n in ("truth", "__init__"))
-        return self._draw_truth() if may_edit else read_only(self._draw_truth())
-
-    def _draw_truth(self) -> Model:
-        layers = []
-        for depth, (k, d) in enumerate(pairwise(self._widths())):
-            weights = np.full((d, k), self.signal)
-            if self.true_weights:
-                weights = np.array(self.true_weights)
-            elif self.weights == "random" or self.layers > 1:
-                rng = rng_at(self.truth_seed, Purpose.TRUTH, depth, 0)
-                weights *= rng.standard_normal((d, k)) / np.sqrt(k)
-            bias = np.full(d, self.bias)
-            if depth == 0 and isinstance(self.x_distribution, Constant):
-                # x = 1 is an intercept already, and a second one could not be told from it.
-                weights, bias = weights + self.bias, np.zeros(d)
-            full = self.covariance == "full"
-            rotate = rng_at(self.truth_seed, Purpose.TRUTH, depth, 1) if full else None
-            usual = spread_covariance(d, self.kappa, self.sigma, rotate)
-            covariance, relu = np.array(self.true_covariance or usual), self.activation == "relu"
-            law = self.noise_law if self._wrong_noise else None
-            layers.append(Layer(weights, bias, covariance, relu, law=law))
-        return layers
+        return draw_truth(self) if may_edit else read_only(draw_truth(self))
