@@ -89,7 +89,11 @@ def test_rows_have_every_metric_and_depend_on_their_address_alone(study, worker)
     alone = ss.sweep(last, 60, trials=2, metrics=every, executor=worker).rows
     same = rows.merge(alone[["n", "trial", "estimator"]])
     assert_frame_equal(same[alone.columns], alone, check_exact=True)
-    assert not sweep(last, 60, trials=2, metrics=every, seed=1).rows.equals(alone)
+    # A few trials of yes or no can agree by chance.
+    trials = 30 if all(metric.is_event for metric in study.metrics.values()) else 2
+    first = study.replace(estimators=study.estimators[:1])
+    one, other = (sweep(first, 60, trials=trials, metrics=every, seed=s).rows for s in (0, 1))
+    assert not one.equals(other)
 
 
 def test_settings_survive_a_pickle_a_dict_and_a_link(study):

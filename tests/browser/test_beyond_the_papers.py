@@ -22,7 +22,7 @@ def test_a_die_of_ones_own_is_drawn_between_its_bounds_and_kept_in_the_link(visi
     enter(app, "Your own truth", "5, 3, 2")
     app.until(lambda: "probabilities=5" in app.page.url)
     app.page.reload()
-    exported_rows_are_reproduced(app.done().sees("The shaded region is impossible"))
+    exported_rows_are_reproduced(app.done().sees("The region shaded red is impossible"))
     lines = app.until(lambda: BOUND in (found := app.lines()) and found)
     for label, column in {BOUND: "lower_bound", "Exact mean TV": "exact"}.items():
         n, drawn = lines[label]
@@ -57,3 +57,8 @@ def test_typed_weights_fix_k_and_d_and_are_exported(visit):
     app.page.reload()
     names = exported_rows_are_reproduced(app.done().sees("your own weights W decide it"))
     assert names["study"].truth[0].weights.tolist() == [[1, -2], [0, 0.5], [3, 1]]
+
+
+def test_a_remedy_is_not_offered_where_it_would_not_work(visit):
+    app = visit("trials=2&true_covariance=2,0%3B0,3").sees("your own Σ decides it")
+    expect(app.page.get_by_role("button", name="Set d = 3")).to_have_count(0)

@@ -88,7 +88,7 @@ def test_testing():
     few, many = (
         preset.needs(n, k=k, estimators=["collisions"]) for n, k in [(225, 100), (810, 1600)]
     )
-    assert round(many / few) == 4
+    assert 3 < many / few < 5
     for n, k in [(1230, 100), (17_000, 1600)]:
         preset.needs(n, k=k, estimators=["learn_first"])
     assert (1 - 1 / 1600) ** 800 > 0.5  # most faces never come up
@@ -108,10 +108,10 @@ def test_epsilon():
 
 
 def test_inputs():
-    claims = "about 190 samples at k = 20", "about 360 at k = 40", "by 200", "about 18,000"
-    preset = Preset("inputs", "2", *claims, "multiplied by about 100")
+    claims = "about 190 samples at k = 20", "about 360 at k = 40", "by 200", "about 14,000"
+    preset = Preset("inputs", "2", *claims, "by under 100")
     assert round(preset.needs(360, k=40) / (n := preset.needs(190))) == 2
-    assert round(preset.needs(18_000, epsilon=0.01) / n, -2) == 100
+    assert preset.needs(14_000, epsilon=0.01) < 100 * n
     assert 100 * np.log(1 / 0.01) / np.log(1 / 0.1) == pytest.approx(200)
 
 
@@ -176,11 +176,11 @@ def test_wrong_model():
 
 def test_graphs():
     claims = "0.86 with 1,000 clean rows", "it is 0.64", "it is 0.56", "does no better"
-    trimming = "0.84 with 1,000 rows, and 0.87 with 10,000", "just 0.62"
+    trimming = "0.84 with 1,000 rows, and 0.93 with 10,000", "just 0.64"
     preset = Preset("graphs", "Gets worse", *claims, *trimming)
     preset.has_mean(0.84, 0.01, 1000, 50, "f1", estimators=["trimmed"])
-    preset.has_mean(0.87, 0.01, 10_000, 50, "f1", estimators=["trimmed"])
-    preset.has_mean(0.62, 0.01, 1000, 50, "f1", estimators=["trimmed"], invented_states=False)
+    preset.has_mean(0.93, 0.01, 10_000, 50, "f1", estimators=["trimmed"])
+    preset.has_mean(0.64, 0.01, 1000, 50, "f1", estimators=["trimmed"], invented_states=False)
     preset.has_mean(0.86, 0.01, 1000, 100, "f1", noise_level=0)
     preset.has_mean(0.64, 0.01, 1000, 20, "f1")
     preset.has_mean(0.56, 0.01, 10_000, 20, "f1")

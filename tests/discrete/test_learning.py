@@ -98,13 +98,21 @@ def test_an_unseen_symbol_makes_kl_infinite_unless_a_constant_is_added():
         ([0, 0], "not all 0"),
         ([1], "k"),
         ([1, np.nan], "finite numbers"),
-        ("0,5 0,5", "finite numbers"),
+        ("0,5 0,5", "points for decimals"),
+        ("0,7, 0,3", "points for decimals"),
+        ("1/0, 1", "finite numbers"),
+        ("1,,2", "finite numbers"),
         ([[1, 2], [3, 4]], "a list"),
     ],
 )
 def test_a_bad_truth_is_refused(probabilities, words):
     with pytest.raises(ss.SampleScopeError, match=words):
         ss.DiscreteStudy(probabilities=probabilities)
+
+
+@pytest.mark.parametrize("text", ["1/4, 3/4", "25%,75%", "[0.25 0.75]", "1\t3\r\n", "1\r\n3\r\n"])
+def test_a_truth_is_read_as_people_type_and_paste_it(text):
+    assert ss.DiscreteStudy(probabilities=text).truth.tolist() == [0.25, 0.75]
 
 
 def test_a_users_estimator_has_the_bounds_but_no_exact_curve():

@@ -87,3 +87,12 @@ def test_the_command_takes_a_matrix_as_one_value():
     printed = json.loads(CliRunner().invoke(main, words).stdout)
     study = ss.GenerativeStudy(true_weights=[[1, -2], [0, 1]])
     assert printed["n"] == ss.plan(study, 0.3, executor=InProcess()).n
+
+
+@pytest.mark.parametrize("weights", [[[1, -2], [0, 1]], [[1], [2]], [1, 2]], ids=str)
+def test_a_toml_file_takes_nested_lists_and_a_box_takes_them_printed(tmp_path, weights):
+    (config := tmp_path / "run.toml").write_text(f"true_weights = {weights}\nn = 20\ntrials = 1")
+    CliRunner().invoke(main, ["sweep", str(config), "--out", str(path := tmp_path / "run.jsonl")])
+    pasted = [ss.GenerativeStudy(true_weights=str(w)) for w in (weights, np.array(weights))]
+    for study in (ss.load(path).study, *pasted):
+        assert np.array_equal(study.truth[0].weights, np.atleast_2d(weights))

@@ -17,8 +17,9 @@ GREEN = "#009e73"
 PURPLE = "#cc79a7"
 VERMILION = "#d55e00"
 SKY = "#56b4e9"
+VIOLET = "#8a6fe0"
 GREY = "#858c96"
-SERIES = (BLUE, PURPLE, VERMILION, SKY, GREEN, ORANGE, GREY)
+SERIES = (BLUE, PURPLE, VERMILION, SKY, GREEN, ORANGE, VIOLET)
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 Marker = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "x", "star"]

@@ -11,6 +11,7 @@ from samplescope.cli.output import OUTPUTS
 from samplescope.decoding import decode
 from samplescope.engine.study import Study
 from samplescope.errors import FileError, SettingError
+from samplescope.settings.numbers import Numbers
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import unknown_setting
 
@@ -66,6 +67,9 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
     for key, value in table.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and any(isinstance(s, Numbers) for s in _settings_named(key)):
+            between = ";" if any(isinstance(item, list) for item in value) else ","
+            yield f"{prefix}{key}", between.join(map(as_text, value))
         elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
             raise SettingError(f"{prefix}{key} must be one value, or a plain list of values.")
         else:
@@ -76,6 +80,9 @@ def _beside(path: Path, key: str, value: Any) -> str:
     """Write a value as text. A file's name is taken from the folder of the TOML file."""
     text = as_text(value)
     names_a_file = key.replace("-", "_") in (*OUTPUTS, "plugin")
-    settings = (study.declared().get(key) for study in Study.available().values())
-    names_a_file |= "." in text and any(getattr(each, "read_file", None) for each in settings)
+    names_a_file |= "." in text and any(getattr(s, "read_file", None) for s in _settings_named(key))
     return str(path.parent / text) if names_a_file else text
+
+
+def _settings_named(key: str) -> list[object]:
+    return [study.declared().get(key.replace("-", "_")) for study in Study.available().values()]

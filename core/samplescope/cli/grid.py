@@ -34,8 +34,8 @@ grid_options = options.together(
     click.option(
         "--study",
         metavar="NAME",
-        help="Which study to run: generative, network, regression or a plug-in's. [default: the "
-        "plug-in's, or else the one whose settings are given]",
+        help="Which study to run: generative, network, regression, discrete, uniformity or a "
+        "plug-in's. [default: the plug-in's, or else the one whose settings are given]",
     ),
     click.option(
         "--set",

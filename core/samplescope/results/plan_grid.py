@@ -185,7 +185,11 @@ class PlanGrid:
         bends = []
         for fixed, curve in self.curves(x):
             if (law := power_law(curve, x)) and not law.straight:
-                where = f" at {in_words(fixed)}" if fixed else ""
+                others = {name: value for name, value in fixed.items() if name != "estimator"}
+                where = f" at {in_words(others)}" * bool(others)
+                titles = {each.key: each.title for each in self.setup.study.estimators}
+                if (key := fixed.get("estimator")) is not None:
+                    where += f" ({titles.get(key, key)})"
                 bends.append(
                     f"Against {x}{where}, the points do not lie on a line, so the exponent "
                     f"{_signed(law.exponent)} is only an average, and its ± is too narrow."

@@ -214,7 +214,7 @@ def target_of(study: Study, aim: Mapping[str, Any]) -> Target:
         if meant not in study.metrics:
             raise SettingError(
                 f"{type(study).__name__} has no {meant} to plan for. Use {option('metric')} with "
-                f"one of {', '.join(study.metrics)}."
+                f"one of {', '.join(study.metrics)}.{_namesake(study) * (name == 'epsilon')}"
             )
         metric, bounds = meant, {side: number(name, aim[name], low, high)} if side else {}
     if "power" not in aim:
@@ -230,6 +230,12 @@ def target_of(study: Study, aim: Mapping[str, Any]) -> Target:
             f"{'is' if metric else 'has'} none.{ask_for_a_term(study) * (not events)}"
         )
     return Target.of(study, metric, success_rate=number("power", aim["power"], 0.01, 0.999))
+
+
+def _namesake(study: Study) -> str:
+    """Point to a setting that the page calls ε too."""
+    named = [name for name, each in study.declared().items() if "ε" in (each.label or "")]
+    return "".join(f" To set its ε, use {option(name)}." for name in named)
 
 
 def _search(planners: Sequence[Planner], runner: Runner, progress: bool | None) -> None:

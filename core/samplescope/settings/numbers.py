@@ -1,5 +1,6 @@
 """A setting whose value is a vector or a matrix."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ class Numbers(CustomParameter):
 
     def allowed(self) -> str:
         if len(self.axes) == 1:
-            return "a list of finite numbers, as in 5,3,2"
-        return "a matrix of finite numbers in rows of equal length, as in 2,1;1,3"
+            return "a list of finite numbers with points for decimals, as in 0.7, 0.3 or 1/3, 2/3"
+        return "a matrix of finite numbers in rows of equal length, as in 2, 0.5; 0.5, 3"
 
     def offered(self) -> list[str]:
         return []
@@ -35,7 +36,7 @@ class Numbers(CustomParameter):
         try:
             array = np.array(_rows(value) if isinstance(value, str) else value, ndmin=2)
             array = array.astype(float, casting="same_kind")
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, ZeroDivisionError):
             return None
         is_vector = len(self.axes) == 1
         if array.ndim > 2 or not array.size or not np.isfinite(array).all():
@@ -70,6 +71,14 @@ class Numbers(CustomParameter):
 
 
 def _rows(text: str) -> list[list[float]]:
-    lines = text.replace("−", "-").replace(";", "\n").strip().splitlines()
-    # With commas, "1,,2" and the decimal commas of "0,5 0,5" are faults, and not other numbers.
-    return [list(map(float, line.split("," if "," in line else None))) for line in lines]
+    """Read rows as they are typed, or as Python prints them."""
+    lines = re.split(r"[;\n]|\],?\s*\[", text.replace("−", "-").strip("[];\r\n "))
+    # Decimal commas, as in "0,7, 0,3" and "0,7 0,3", are faults, and not twice as many numbers.
+    if any(re.search(r"\d,\d", line) and ", " in line for line in lines):
+        raise ValueError(text)
+    return [list(map(_number, line.split("," if "," in line else None))) for line in lines]
+
+
+def _number(text: str) -> float:
+    above, slash, below = re.sub("%$", "/100", text.strip()).partition("/")
+    return float(above) / (float(below) if slash else 1)

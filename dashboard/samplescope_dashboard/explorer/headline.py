@@ -52,6 +52,8 @@ def _in_brief(plan: Plan | None, stopped: bool) -> str:
         found = "<b>no n is enough</b>"
     elif plan.n is None or plan.interval is None:
         found = f"<b>not reached by n = {plan.max_n:,}</b>"
+    elif plan.n == 1 and not plan.provisional:
+        found = "<b>a single sample</b>"
     else:
         n, low, high = (f"{rounded(size):,}" for size in (plan.n, *plan.interval))
         if plan.provisional:

@@ -50,6 +50,7 @@ class Control(Box):
         self._field = field_for(
             self._parameter, getattr(settings, name), settings.slider_stops(name)
         )
+        self._remedy_changes = remedy[1] if remedy else {}
         self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
         self._hint = Bar(*filter(None, [self._remedy]))
         self._syncing = False
@@ -121,6 +122,13 @@ class Control(Box):
                 self._syncing = False
         self._refresh()
 
+    def _remedy_works(self) -> bool:
+        """A setting may be idle for another reason than the one that its remedy removes."""
+        try:
+            return self._name not in self._settings.replace(**self._remedy_changes).inactive()
+        except SettingError:
+            return False
+
     def _refresh(self) -> None:
         value = getattr(self._settings, self._name)
         idle = self._settings.inactive().get(self._name)
@@ -128,7 +136,7 @@ class Control(Box):
         self._field.widget.disabled = idle is not None
         self._hint.markup = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
         if self._remedy:
-            self._hint.change(self._remedy, visible=idle is not None)
+            self._hint.change(self._remedy, visible=idle is not None and self._remedy_works())
         chosen = [
             v for v in (value if isinstance(value, list) else [value]) if isinstance(v, Option)
         ]

@@ -1,5 +1,6 @@
 """How the explorer shows learning a distribution, and testing one."""
 
+from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -16,9 +17,9 @@ from samplescope.results.view import GridGuide, SoFar, TrialReport, View
 from samplescope.results.view_settings import epsilon_parameter, n_parameter
 
 IMPOSSIBLE = (
-    "The shaded region is impossible, by a theorem: every estimator has some truth on k symbols "
-    "on which its mean TV is on the dashed line or above it. That is about the worst case, so a "
-    "lucky trial, or the curve of an easy truth, may well enter the region."
+    "The region shaded red is impossible, by a theorem: every estimator has some truth on k "
+    "symbols on which its mean TV is at the region's edge or above it. That is about the worst "
+    "case, so a lucky trial, or the curve of an easy truth, may well enter the region."
 )
 UPPER = "The upper bound is for the empirical estimator, and holds for every truth."
 UNSEEN = "Where a symbol is never seen and is given no chance, KL is infinite and not drawn."
@@ -39,6 +40,7 @@ class DiscreteView(View):
     )
     axes = MappingProxyType({"n": (10, 10_000), "k": SIZES})
     remedies = MappingProxyType({"zipf_exponent": ("Use Zipf", {"distribution": "zipf"})})
+    typed = ("k",)
     target_keys = MappingProxyType({"tv": "epsilon"})
     rerun = staticmethod(_first_part)
     grid = GridGuide(
@@ -92,6 +94,7 @@ class UniformityView(View):
     )
     axes = MappingProxyType({"n": (10, 10_000), "k": (*SIZES, 2000, 5000)})
     sizes_per_decade = 6
+    typed = ("k",)
     rerun = staticmethod(_first_part)
     grid = GridGuide(
         {"k": (128, 256, 512, 1024, 2048, 4096)},
@@ -132,4 +135,5 @@ class UniformityView(View):
             name: histogram(truth, counts / n, f"The sample of the {name} die", "Share of rolls")
             for (name, truth), counts in zip(truths.items(), trial.data.counts, strict=True)
         }
-        return TrialReport(text, charts)
+        tallest = max((chart.y for chart in charts.values()), key=lambda axis: axis.high)
+        return TrialReport(text, {name: replace(c, y=tallest) for name, c in charts.items()})

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from samplescope.arrays import Indices
 
 MOST_ROWS, MOST_COLUMNS, MOST_STATES = 12, 5, 7
-NOTHING = "Set nothing aside: no rows or states looked corrupt."
+NOTHING = (
+    "Set nothing aside. It finds scattered junk rows, and stray states in most columns, but not a "
+    "few typos or a block of equal rows."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,11 @@ class SetAside:
         }
 
     def sentences(
-        self, rows: Sequence[object], names: Sequence[str], state: Callable[[int, int], str]
+        self,
+        rows: Sequence[object],
+        names: Sequence[str],
+        state: Callable[[int, int], str],
+        most_columns: int = MOST_COLUMNS,
     ) -> list[str]:
         """Describe it, given the labels of `self.rows`, of the columns and of any state."""
 
@@ -40,9 +47,9 @@ class SetAside:
                 f"{names[j]} = {_shortened([state(j, code) for code in codes], MOST_STATES)}"
                 for j, codes in states.items()
             ]
-            more = len(columns) - MOST_COLUMNS
+            more = len(columns) - most_columns
             ending = [f"and those of {_counted(more, 'more column')}"] * (more > 0)
-            return "; ".join(columns[:MOST_COLUMNS] + ending)
+            return "; ".join(columns[:most_columns] + ending)
 
         said = []
         if rows:

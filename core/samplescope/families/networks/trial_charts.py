@@ -117,7 +117,7 @@ def network_trial(experiment: Experiment, n: int, trial: int) -> NetworkTrial:
     norms, greedy = (solved.norms, solved.greedy) if solved else (None, False)
     places, said = positions(truth.skeleton), []
     if structure and (aside := structure.set_aside):
-        said = aside.sentences((aside.rows + 1).tolist(), truth.names, partial(_label, truth))
+        said = aside.sentences((aside.rows + 1).tolist(), truth.names, partial(_label, truth), 1)
     return NetworkTrial(
         outcome.row, truth.names, truth.skeleton, places, edges, norms, greedy, attacks, said
     )
