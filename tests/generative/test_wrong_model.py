@@ -137,3 +137,9 @@ def test_every_law_runs_with_every_estimator_and_with_layers():
     for law, shape in itertools.product(LAWS, [{}, {"d": 2, "layers": 2}]):
         study = ss.GenerativeStudy(noise_law=law, estimators=estimators, **shape)
         assert sweep(study, [2, 60], trials=2).rows["tv"].between(0, 1).all()
+
+
+def test_a_fit_with_no_noise_left_is_all_wrong():
+    rows = sweep(LINEAR, 5, trials=3).rows
+    assert set(rows["status"]) == {"perfect_fit"}
+    assert list(rows["tv"]) == pytest.approx([1] * 3, abs=1e-3)

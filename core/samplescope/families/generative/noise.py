@@ -12,6 +12,7 @@ from samplescope.arrays import Array
 from samplescope.settings.base import Option
 
 NODES = 4096
+_SHARES = (np.arange(NODES) + 0.5) / NODES
 
 
 class NoiseLaw(Option):
@@ -29,10 +30,14 @@ class NoiseLaw(Option):
         """Quantiles that each stand for an equal share of the law, and the log-density there."""
 
         def place() -> tuple[Array, Array]:
-            nodes = self.distribution.ppf((np.arange(NODES) + 0.5) / NODES)
+            nodes = self.distribution.ppf(_SHARES)
             return nodes, self.distribution.logpdf(nodes)
 
         return self._derive("nodes", place)
+
+    def share_below(self, z: Array) -> Array:
+        """Return the distribution function, as finely as the nodes tell it, and quickly."""
+        return np.asarray(np.interp(z, self.nodes[0], _SHARES, left=0, right=1))
 
     def tv_to_normal(self) -> float:
         """Return the TV between this law and N(0, 1), to six places or more."""

@@ -3,14 +3,18 @@
 Both routes average (1 − q/p)₊ under the truth p. That lies in [0, 1] however far off the fit q is.
 """
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 from scipy.linalg import solve_triangular
 
 from samplescope.arrays import Array
+from samplescope.engine.compiled import Matrix, Vector, kernel, packed
+from samplescope.engine.compiled.elementary import exp
 from samplescope.families.generative.density import log_densities
 from samplescope.families.generative.model import Layer, Model
-from samplescope.families.generative.normal import chances, log_pdf
+from samplescope.families.generative.normal import LOG_ROOT_TWO_PI, chances
 
 TEST_ROWS = 8192
 MOST_ROWS = 16 * TEST_ROWS
@@ -23,17 +27,40 @@ def tv_by_quadrature(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Arra
     x, (nodes, log_p) = x[:MOST_ROWS], truth.law.nodes
     # Many rows share the nodes out between them, so the cost hardly depends on their number.
     turns = min(2 ** max(len(x).bit_length() - 5, 0), len(nodes) // FEWEST_NODES)
-    turn = (np.arange(len(x)) + rng.integers(turns)) % turns
-    noise, log_p = (each.reshape(-1, turns).take(turn, axis=1) for each in (nodes, log_p))
-    (mean_p,), (mean_q,) = truth.mean(x).T, fit.mean(x).T
-    (sigma_p,), (sigma_q,) = truth.sigma, fit.sigma
-    y = mean_p + sigma_p * noise
-    log_ratio = log_pdf((y - mean_q) / sigma_q) + (np.log(sigma_p / sigma_q) - log_p)
-    terms: Array = (_excess(log_ratio) * (y > truth.lower)).mean(axis=0)
+    shift = rng.integers(turns)
+    noise, log_p = (np.roll(each.reshape(-1, turns), shift, axis=1) for each in (nodes, log_p))
+    (mean_p,), (mean_q,) = packed(truth.mean(x).T), packed(fit.mean(x).T)
+    (sigma_p,), (sigma_q,), terms = truth.sigma, fit.sigma, np.zeros(len(x))
+    add_excess(mean_p, sigma_p, mean_q, sigma_q, truth.lower, noise, log_p, terms)
     if truth.relu:
-        zeros = truth.law.distribution.cdf(-mean_p / sigma_p) - chances(-mean_q / sigma_q)
+        zeros = truth.law.share_below(-mean_p / sigma_p) - chances(-mean_q / sigma_q)
         terms += np.maximum(zeros, 0)
     return terms
+
+
+@kernel
+def add_excess(
+    mean_p: Vector,
+    sigma_p: float,
+    mean_q: Vector,
+    sigma_q: float,
+    lower: float,
+    noise: Matrix,
+    log_p: Matrix,
+    terms: Vector,
+) -> None:
+    """Add each row's mean of (1 − q/p)₊ over one column of nodes. Rows take the columns in turn."""
+    count, turns = noise.shape
+    constant, unit, share = math.log(sigma_p / sigma_q) - LOG_ROOT_TWO_PI, 1 / sigma_q, 1 / count
+    for start in range(0, len(terms), turns):
+        p, q, total = mean_p[start:], mean_q[start:], terms[start : start + turns]
+        for j in range(count):
+            for i in range(len(total)):
+                y = p[i] + sigma_p * noise[j, i]
+                z = (y - q[i]) * unit
+                log_ratio = constant - log_p[j, i] - 0.5 * z * z
+                ratio = 1.0 if log_ratio > 0 else exp(log_ratio)
+                total[i] += (1 - ratio) * share * (y > lower)
 
 
 def tv_by_sampling(truth: Model, estimate: Model, x: Array, rng: Generator) -> Array:
@@ -43,10 +70,6 @@ def tv_by_sampling(truth: Model, estimate: Model, x: Array, rng: Generator) -> A
         y = p.sample(x, rng)
         log_ratio += log_densities([q], x, y, rng)[0] - _log_density(p, x, y)
         x = y
-    return _excess(log_ratio)
-
-
-def _excess(log_ratio: Array) -> Array:
     return -np.expm1(np.minimum(log_ratio, 0))
 
 
