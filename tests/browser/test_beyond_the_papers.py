@@ -22,7 +22,7 @@ def test_a_die_of_ones_own_is_drawn_between_its_bounds_and_kept_in_the_link(visi
     enter(app, "Your own truth", "5, 3, 2")
     app.until(lambda: "probabilities=5" in app.page.url)
     app.page.reload()
-    exported_rows_are_reproduced(app.done().sees("The region shaded red is impossible"))
+    exported_rows_are_reproduced(app.done().sees("under the red dashes is impossible"))
     lines = app.until(lambda: BOUND in (found := app.lines()) and found)
     for label, column in {BOUND: "lower_bound", "Exact mean TV": "exact"}.items():
         n, drawn = lines[label]

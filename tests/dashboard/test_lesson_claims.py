@@ -66,9 +66,9 @@ def test_coin():
     claims = "about 390 for 0.05", "about 1,500 for 0.025", "100 faces needs about 8,000 rolls"
     preset = Preset("coin", "400 tosses", *claims)
     assert binom.cdf(214, 390, 0.5) - binom.cdf(175, 390, 0.5) == pytest.approx(0.95, abs=0.005)
-    preset.needs(390)
+    preset.needs(390, epsilon=0.05)
     preset.needs(1500, epsilon=0.025)
-    preset.needs(8000, k=100)
+    preset.needs(8000, epsilon=0.05, k=100)
 
 
 def test_lower_bound():
@@ -160,8 +160,8 @@ def test_depth():
 def test_wrong_model():
     claims = "0.141 for Laplace", "0.087 for Student", "0.198 for uniform", "by about 0.07"
     preset = Preset("wrong-model", "No number is enough", *claims, "a few hundred", "biased too")
-    assert preset.plan().impossible
-    assert 200 < preset.plan(noise_law="normal").n < 600
+    assert preset.plan(noise_law="laplace").impossible
+    assert 200 < preset.plan().n < 600
     for law, floor in {"laplace": 0.141, "student_t": 0.087, "uniform": 0.198}.items():
         assert round(preset.study.replace(noise_law=law).floor().level, 3) == floor
     for law in ("laplace", "normal"):

@@ -17,9 +17,9 @@ from samplescope.results.view import GridGuide, SoFar, TrialReport, View
 from samplescope.results.view_settings import epsilon_parameter, n_parameter
 
 IMPOSSIBLE = (
-    "The region shaded red is impossible, by a theorem: every estimator has some truth on k "
-    "symbols on which its mean TV is at the region's edge or above it. That is about the worst "
-    "case, so a lucky trial, or the curve of an easy truth, may well enter the region."
+    "The shaded region under the red dashes is impossible, by a theorem: every estimator has some "
+    "truth on k symbols on which its mean TV is on those dashes or above them. That is about the "
+    "worst case, so a lucky trial, or the curve of an easy truth, may well enter the region."
 )
 UPPER = "The upper bound is for the empirical estimator, and holds for every truth."
 UNSEEN = "Where a symbol is never seen and is given no chance, KL is infinite and not drawn."
