@@ -37,7 +37,7 @@ def symbols_parameter(default: int, most_dragged: int) -> "param.Integer[int]":
 def tv(p: Array, q: Array) -> float:
     """Return the total variation between two distributions."""
     # 55 heads in 100 are off by 0.05 exactly, and the last bit must not put them over that target.
-    return round(float(np.abs(p - q).sum()) / 2, 12)
+    return min(round(float(np.abs(p - q).sum()) / 2, 12), 1.0)
 
 
 class Probabilities(Numbers):
