@@ -26,7 +26,7 @@ from samplescope.charts.marks import (
 from samplescope.engine.summary import Z95
 from samplescope.errors import SettingError
 from samplescope.results.plan_chart import plan_chart
-from samplescope.results.plan_grid import PlanGrid, groups, in_words, power_law, rounded
+from samplescope.results.plan_grid import PlanGrid, groups, power_law, rounded
 from samplescope.settings.text import as_text
 
 Y_LABEL = "Samples needed"
@@ -41,7 +41,7 @@ def grid_chart(grid: PlanGrid, x: str | None = None) -> Chart:
     grid = grid.compared
     if x or grid.numeric():
         return needed_chart(grid, x or grid.numeric()[0])
-    table, places = grid.summary(), [_label(grid, point.at) for point in grid.setup.points]
+    table, places = grid.summary(), [grid.label(point.at) for point in grid.setup.points]
     at = [i for i, plan in enumerate(grid.plans) if plan]
     n, low, high = (table[name].astype(float) for name in ("n", "low", "high"))
     hover = [_hover(grid, line) for line in table.to_dict("records")]
@@ -55,7 +55,7 @@ def needed_chart(grid: PlanGrid, x: str) -> Chart:
     """Draw n against a setting or a size, each curve with its fitted power law."""
     marks: list[Mark] = []
     for (fixed, curve), color, marker in zip(grid.curves(x), cycle(SERIES), cycle(MARKERS)):
-        reached, label = curve.dropna(subset="n"), _label(grid, fixed)
+        reached, label = curve.dropna(subset="n"), grid.label(fixed)
         if reached.empty:
             label = ": ".join(
                 filter(None, [label, "not reached" if len(curve) else "no search has ended"])
@@ -96,7 +96,7 @@ def heat_maps(grid: PlanGrid, x: str | None = None, y: str | None = None) -> lis
     table = table.assign(shade=shade.fillna(0))
     others = [name for name in varied if name not in (x, y)]
     return [
-        _heat_map(grid, part, x, y, _label(grid, dict(zip(others, place, strict=True))))
+        _heat_map(grid, part, x, y, grid.label(dict(zip(others, place, strict=True))))
         for place, part in groups(table, others)
     ]
 
@@ -148,7 +148,7 @@ def _heat_map(grid: PlanGrid, table: pd.DataFrame, x: str, y: str, title: str) -
     axes, places = [], []
     for name in (x, y):
         values = list(dict.fromkeys(point.at[name] for point in grid.setup.points))
-        titles = _titles(grid) if name == "estimator" else {}
+        titles = grid.estimator_titles if name == "estimator" else {}
         ticks = {float(i): titles.get(value) or as_text(value) for i, value in enumerate(values)}
         label = setting_label(grid.setup.study, name)
         axes.append(Axis(label, -0.5, len(values) - 0.5, ticks=ticks, name=name))
@@ -173,21 +173,10 @@ def _x_axis(grid: PlanGrid, x: str) -> Axis:
     return replace(axis, ticks={v: f"{v:,.10g}" for v in values})
 
 
-def _titles(grid: PlanGrid) -> dict[str, str]:
-    return {each.key: each.title for each in grid.setup.study.estimators}
-
-
-def _label(grid: PlanGrid, settings: Mapping[str, Any]) -> str:
-    """Put settings in words, with an estimator under the name that it has on the page."""
-    others = {name: value for name, value in settings.items() if name != "estimator"}
-    title = _titles(grid).get(settings.get("estimator", ""))
-    return ", ".join(filter(None, [title, in_words(others)]))
-
-
 def _hover(grid: PlanGrid, line: Mapping[Any, Any]) -> str:
     answer = "not reached"
     if line["reached"]:
         answer = f"n ≈ {line['n']:,} ({line['low']:,}–{line['high']:,})"
     if pd.notna(line.get("falls_by")):
         answer += f"; success falls to {line['falls_to']:.0%} at n = {line['falls_by']:,}"
-    return f"{_label(grid, {name: line[name] for name in grid.setup.varied})}\n{answer}".strip()
+    return f"{grid.label({name: line[name] for name in grid.setup.varied})}\n{answer}".strip()

@@ -180,16 +180,23 @@ class PlanGrid:
         laws = [(fixed, power_law(curve, x)) for fixed, curve in self.curves(x)]
         return pd.DataFrame([fixed | {"against": x} | vars(law) for fixed, law in laws if law])
 
+    @property
+    def estimator_titles(self) -> dict[str, str]:
+        """The name that each estimator has on the page, by its key."""
+        return {each.key: each.title for each in self.setup.study.estimators}
+
+    def label(self, settings: Mapping[str, Any]) -> str:
+        """Put settings in words, with an estimator under the name that it has on the page."""
+        others = {name: value for name, value in settings.items() if name != "estimator"}
+        title = self.estimator_titles.get(settings.get("estimator", ""))
+        return ", ".join(filter(None, [title, in_words(others)]))
+
     def bends(self, x: str) -> list[str]:
         """Warn in words of each curve along x that a power law does not fit."""
         bends = []
         for fixed, curve in self.curves(x):
             if (law := power_law(curve, x)) and not law.straight:
-                others = {name: value for name, value in fixed.items() if name != "estimator"}
-                where = f" at {in_words(others)}" * bool(others)
-                titles = {each.key: each.title for each in self.setup.study.estimators}
-                if (key := fixed.get("estimator")) is not None:
-                    where += f" ({titles.get(key, key)})"
+                where = f" ({self.label(fixed)})" if fixed else ""
                 bends.append(
                     f"Against {x}{where}, the points do not lie on a line, so the exponent "
                     f"{_signed(law.exponent)} is only an average, and its ± is too narrow."
