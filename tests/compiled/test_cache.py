@@ -120,11 +120,10 @@ def test_a_pause_is_announced_once_and_left_out_of_a_batchs_time(source, monkeyp
         clock[0] += 100
 
     run_batch(Experiment(ss.GenerativeStudy(), 0), 50, [0])  # loads the other kernels
-    monkeypatch.setattr(pauses, "_listeners", [])
     monkeypatch.setattr(pauses, "_paused", pauses._Paused())
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     monkeypatch.setattr(time, "thread_time", lambda: clock[0])
-    pauses.on_compiling(listener)
+    pauses.on_pause(listener)
     assert run_batch(Experiment(Compiling(), 0), 50, range(3)).seconds == 6
     assert heard == [True, False]
 

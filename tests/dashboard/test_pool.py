@@ -1,6 +1,8 @@
 import asyncio
+import importlib
 import os
 import signal
+import sys
 import time
 from functools import partial
 
@@ -130,6 +132,30 @@ def test_a_full_lane_says_so_and_then_makes_way(pool, monkeypatch):
 
     monkeypatch.setattr(lanes, "TURN_SECONDS", 1000)
     assert finish(crowd_then_newcomer) == (3, None, [True] * 3)
+
+
+def test_a_slow_import_does_not_make_a_trial_long(pool, tmp_path):
+    (tmp_path / "slow_to_import.py").write_text(
+        f"import time\nend = time.process_time() + {1.5 * pooling.QUICK_LIMIT}\n"
+        "while time.process_time() < end: pass"
+    )
+
+    class Importing(ss.Covariates):
+        def sample(self, n, k, rng):
+            sys.path.append(str(tmp_path))
+            importlib.import_module("slow_to_import")
+            return rng.standard_normal((n, k))
+
+    async def first_trial():
+        client = Client(pool)
+        study = ss.GenerativeStudy(x_distribution=Importing())
+        place = TrialsAt(client.log(Experiment(study, 0)), 10)
+        await client.submit(job := Trials({place: 1}))
+        return job.presumed_long, place.cost
+
+    sent_to_the_long_lane, cost = finish(first_trial)
+    assert not sent_to_the_long_lane
+    assert cost < pooling.QUICK_LIMIT
 
 
 def test_a_faulty_plug_in_fails_its_own_run_alone(pool, monkeypatch):

@@ -206,7 +206,7 @@ class Pool:
                     self._reconsider(queue)
 
     def _check(self, lane: Lane, turn: Turn) -> None:
-        """Raise if a turn under way has to end. Compiling is left to finish, as it is kept."""
+        """Raise if a turn under way has to end. Preparing is left to finish, as it is kept."""
         with self.lock:
             now = time.monotonic()
             if turn.worker.preparing or self._wanted(turn):

@@ -15,7 +15,7 @@ import cloudpickle
 import psutil
 from loky.backend.context import get_context
 
-from samplescope.engine.compiled import on_compiling
+from samplescope.engine.compiled import on_pause, pause_for_imports
 from samplescope.engine.executors import WORKER_ENVIRONMENT, serve_parent
 
 POLL_SECONDS = 0.1
@@ -36,7 +36,7 @@ class Worker:
         self._connection: Any = None
         self._called = self._clock = self._busy_before = 0.0
         self.preparing = False
-        """Whether it is starting or compiling, which no visitor is charged for."""
+        """Whether it is starting, importing or compiling, which no visitor is charged for."""
 
     @property
     def pid(self) -> int | None:
@@ -143,7 +143,8 @@ def _serve(connection: Connection, parent: int) -> None:
         connection.send_bytes(_AWAY if away else _BACK)
 
     with contextlib.suppress(EOFError, OSError):
-        on_compiling(report)
+        on_pause(report)
+        pause_for_imports()
         report(away=False)
         connection.send_bytes(pickle.dumps("ready"))
         while True:

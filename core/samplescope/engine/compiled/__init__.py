@@ -1,7 +1,7 @@
 """Loops that numba turns into machine code. numba is imported when the first of them is called."""
 
 from samplescope.engine.compiled.kernels import Kernel, kernel, load
-from samplescope.engine.compiled.pauses import on_compiling, working_clocks
+from samplescope.engine.compiled.pauses import on_pause, pause_for_imports, working_clocks
 from samplescope.engine.compiled.routines import inline, routine
 from samplescope.engine.compiled.signatures import Cube, Integers, Matrix, Table, Vector, packed
 
@@ -15,8 +15,9 @@ __all__ = [
     "inline",
     "kernel",
     "load",
-    "on_compiling",
+    "on_pause",
     "packed",
+    "pause_for_imports",
     "routine",
     "working_clocks",
 ]

@@ -1,6 +1,7 @@
 """Functions that Python calls, and that are compiled or loaded at the first call."""
 
 import functools
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
 
@@ -8,6 +9,8 @@ from samplescope.engine.compiled.pauses import pause
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_compiling = threading.Lock()
 
 
 class Kernel(Generic[Arguments, Result]):
@@ -40,7 +43,7 @@ def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
 def load(kernels: Iterable[Kernel[..., Any]]) -> None:
     """Make kernels ready to run, in one pause: from the cache on disk, or else by compiling."""
     if missing := [each for each in kernels if each.machine_code is None]:
-        with pause():
+        with pause(), _compiling:
             from samplescope.engine.compiled.compiler import machine_code
 
             for each in missing:

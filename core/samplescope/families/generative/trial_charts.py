@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.special import ndtr
 
 from samplescope.arrays import Array
 from samplescope.charts.marks import (
@@ -27,7 +28,7 @@ from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.trials import Experiment, Row
 from samplescope.families.generative.distances import total_variation
 from samplescope.families.generative.model import Layer, LayerData, forward
-from samplescope.families.generative.noise import NormalNoise
+from samplescope.families.generative.normal import log_pdf
 from samplescope.families.generative.simulation import Simulation
 
 TRUTH, FIT = GREEN, BLUE
@@ -94,6 +95,15 @@ def _data(truth: Layer, fit: Layer, data: LayerData) -> Chart:
     return Chart(across, axis_over(_y_name(truth), [y[shown], true_y[shown]]), marks, title, table)
 
 
+def _noise_density(layer: Layer, z: Array) -> Array:
+    # Normal noise does without SciPy's laws, whose import would hold up the first picture.
+    return np.asarray(layer.law.distribution.pdf(z) if layer.law else np.exp(log_pdf(z)))
+
+
+def _noise_below(layer: Layer, z: float) -> float:
+    return float(layer.law.distribution.cdf(z) if layer.law else ndtr(z))
+
+
 def _densities(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
     means = [float(layer.mean(x)[0, 0]) for layer in (truth, fit)]
     sigmas = [float(layer.sigma[0]) for layer in (truth, fit)]
@@ -101,9 +111,8 @@ def _densities(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
     start = min(max(means[0] - reach, truth.lower), max(truth.upper - reach, truth.lower))
     end = min(max(means[0], start) + reach, truth.upper)
     y = np.linspace(start, end, 160)
-    laws = [(layer.law or NormalNoise()).distribution for layer in (truth, fit)]
-    forms = list(zip(laws, means, sigmas, strict=True))
-    p, q = (law.pdf((y - m) / s) / s for law, m, s in forms)
+    forms = list(zip((truth, fit), means, sigmas, strict=True))
+    p, q = (_noise_density(layer, (y - m) / s) / s for layer, m, s in forms)
     table = pd.DataFrame({"y": y, "truth": p, "fit": q}).iloc[::8]
     top = 1.3 * max(p.max(), min(q.max(), 3 * p.max()))
     atoms = []
@@ -111,7 +120,7 @@ def _densities(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
         if limit in (start, end):
             # An atom is a bar whose area is its probability, so that areas stay probabilities.
             width, place = 0.9 * sigmas[0], 0 if side < 0 else len(y)
-            mass = [float(law.cdf(side * (m - limit) / s)) for law, m, s in forms]
+            mass = [_noise_below(layer, side * (m - limit) / s) for layer, m, s in forms]
             y = np.insert(y, place, np.sort([limit, limit + side * width] * 2))
             p, q = (
                 np.insert(f, place, [0, m / width, m / width, 0])
