@@ -13,8 +13,10 @@ serve: $(VENV)/.serve
 test: $(VENV)/.dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
+# A server's workers give way to every other process. Starting near the lowest priority keeps the
+# tests that run alongside from starving them.
 test-slow: $(VENV)/.dev
-	$(PYTEST) -m slow $(ARGS)
+	nice -n 15 $(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
