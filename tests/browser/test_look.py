@@ -80,6 +80,14 @@ def test_on_a_projector_the_picture_and_its_legend_are_in_view(visit, query, cha
     expect(app.page.locator(f"[data-name='{chart}']")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize("present", ["false", "true"])
+def test_a_tick_at_the_top_of_its_axis_is_not_cut_off(visit, present):
+    app = visit(f"page=why&present={present}").done().rest()
+    picture = imread(io.BytesIO(app.page.locator(".figure").first.screenshot()))
+    first_inked_row = np.flatnonzero((picture[..., :3].max(axis=2) < 0.6).any(axis=1))[0]
+    assert first_inked_row > 3  # the style sheet hides the outermost two pixels
+
+
 @pytest.mark.parametrize(
     ("query", "chart", "least"),
     [

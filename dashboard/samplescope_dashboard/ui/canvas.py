@@ -95,7 +95,7 @@ def _make_plain(figure: Any, hover: Any) -> None:
         background_fill_color=None,
         border_fill_color=None,
         min_border_left=None,
-        min_border_top=None,
+        min_border_top=12,  # room for the upper half of a tick label
         min_border_bottom=None,
         min_border_right=14,
     )
