@@ -2,44 +2,16 @@
 
 import contextlib
 import statistics
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-import samplescope as ss
 from benchmarks.release import unpacked, worker
+from benchmarks.release_worker import full_trial, kl_on_alarm, prediction
 from benchmarks.report import ROOT, duration, table, verdict
-from samplescope.engine.trials import Experiment, run_batch
 
 COMMIT = "e1272d4"
 ROUNDS = 12
-
-
-@cache
-def full_covariance(d: int, kappa: float) -> Experiment:
-    return Experiment(ss.GenerativeStudy(d=d, kappa=kappa, covariance="full"), 0)
-
-
-def full_trial(d: int, kappa: float, turn: int) -> float:
-    return run_batch(full_covariance(d, kappa), 1000, [turn]).rows[0]["tv"]
-
-
-@cache
-def alarm_rows() -> list[pd.DataFrame]:
-    truth = ss.NetworkStudy(network="alarm").truth
-    rngs = map(np.random.default_rng, range(3))
-    return [pd.DataFrame(truth.sample(1000, rng), columns=truth.names) for rng in rngs]
-
-
-def kl_on_alarm(turn: int) -> list[float]:
-    return list(ss.learn_skeleton(alarm_rows()[turn % 3], "kl").objectives.values())
-
-
-def prediction(turn: int) -> float:
-    return ss.GenerativeStudy(signal=1 + turn / 4).prediction_constant()
-
-
 TASKS = [
     *(
         (f"A trial with full Σ, d = {d}, κ = {kappa:,}", partial(full_trial, d, kappa), 3)

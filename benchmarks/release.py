@@ -8,11 +8,9 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import samplescope
 from benchmarks.report import ROOT
 from samplescope.engine.executors import WORKER_ENVIRONMENT
 
@@ -37,7 +35,7 @@ def unpacked(commit: str) -> Iterator[Path]:
 def worker(root: Path) -> Iterator[Worker]:
     """Yield a worker that imports the library from under `root`."""
     with subprocess.Popen(
-        [sys.executable, "-m", "benchmarks.release"],
+        [sys.executable, "-m", "benchmarks.release_worker"],
         cwd=ROOT,
         env=os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": str(root / "core")},
         stdin=subprocess.PIPE,
@@ -52,21 +50,3 @@ def worker(root: Path) -> Iterator[Worker]:
         if not (source := pickle.load(process.stdout)).is_relative_to(root.resolve()):
             raise RuntimeError(f"The worker for {root} imported {source}.")
         yield run
-
-
-def serve() -> None:
-    answer: object = Path(samplescope.__file__).resolve()
-    while True:
-        pickle.dump(answer, sys.stdout.buffer)
-        sys.stdout.flush()
-        try:
-            call = pickle.load(sys.stdin.buffer)
-        except EOFError:
-            return
-        start = time.process_time()
-        result = call()
-        answer = time.process_time() - start, result
-
-
-if __name__ == "__main__":
-    serve()

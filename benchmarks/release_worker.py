@@ -1,0 +1,59 @@
+"""What runs under both this code and the first release's, and so may use only what both have."""
+
+import pickle
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import samplescope as ss
+
+try:
+    from samplescope.engine.trials import Experiment, run_batch
+except ModuleNotFoundError:  # the first release keeps them elsewhere
+    from samplescope.experiments.trials import Experiment, run_batch
+
+
+@cache
+def full_covariance(d: int, kappa: float) -> Experiment:
+    return Experiment(ss.GenerativeStudy(d=d, kappa=kappa, covariance="full"), 0)
+
+
+def full_trial(d: int, kappa: float, turn: int) -> float:
+    return run_batch(full_covariance(d, kappa), 1000, [turn]).rows[0]["tv"]
+
+
+@cache
+def alarm_rows() -> list[pd.DataFrame]:
+    truth = ss.NetworkStudy(network="alarm").truth
+    rngs = map(np.random.default_rng, range(3))
+    return [pd.DataFrame(truth.sample(1000, rng), columns=truth.names) for rng in rngs]
+
+
+def kl_on_alarm(turn: int) -> list[float]:
+    return list(ss.learn_skeleton(alarm_rows()[turn % 3], "kl").objectives.values())
+
+
+def prediction(turn: int) -> float:
+    return ss.GenerativeStudy(signal=1 + turn / 4).prediction_constant()
+
+
+def serve() -> None:
+    answer: object = Path(ss.__file__).resolve()
+    while True:
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.flush()
+        try:
+            call = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        start = time.process_time()
+        result = call()
+        answer = time.process_time() - start, result
+
+
+if __name__ == "__main__":
+    serve()
