@@ -12,6 +12,7 @@ NAMES = [
     "scalar_fit",
     "tobit_peers",
     "power",
+    "pilot_plans",
     "joint_fit",
     "trials",
     "against_release",

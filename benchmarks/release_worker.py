@@ -1,8 +1,9 @@
-"""What runs under both this code and the first release's, and so may use only what both have."""
+"""What runs under both this code and an earlier release's, and so may use only what all have."""
 
 import pickle
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -39,6 +40,14 @@ def kl_on_alarm(turn: int) -> list[float]:
 
 def prediction(turn: int) -> float:
     return ss.GenerativeStudy(signal=1 + turn / 4).prediction_constant()
+
+
+def plan_a_pilot(file: Path, formula: str, model: str) -> float:
+    """Fit a table, and plan from it with three seeds. Return the mean n."""
+    fit = ss.fit(file, formula=formula, model=model)
+    with ThreadPoolExecutor(1) as one_core:
+        plans = [ss.plan(fit.study("age"), power=0.8, seed=s, executor=one_core) for s in range(3)]
+    return float(np.mean([plan.n for plan in plans]))
 
 
 def serve() -> None:

@@ -16,7 +16,9 @@ from samplescope.results.view import View
 from samplescope.settings.registry import is_built_in
 from samplescope.settings.text import apply_text, to_text
 from samplescope_dashboard.your_data.examples import spending
-from support import InProcess, sweep
+from support import REFERENCE, InProcess, sweep
+
+VISITS = REFERENCE / "regression" / "visits.csv"
 
 
 def from_functions():
@@ -62,6 +64,10 @@ STUDIES = {name: kind for name, kind in ss.Study.available().items() if is_built
     "pilot": lambda: ss.fit(spending(), "spending").study(),
     "fitted": lambda: ss.fit(spending(), "children", model="poisson").study(),
     "fitted term": lambda: ss.fit(spending(), "spending").study("area", effect=50),
+    "mixed": lambda: ss.fit(VISITS, formula="score ~ week + (week | subject)").study("week"),
+    "clustered counts": lambda: ss.fit(VISITS, formula="falls ~ arm + offset(years)").study("arm"),
+    "clustered shares": lambda: ss.fit(VISITS, formula="cbind(grown, seeds) ~ week").study(),
+    "clustered with a limit": lambda: ss.fit(VISITS, "cost", "arm").study("arm", dropout=0.1),
     "functions": from_functions,
     "classes": from_classes,
     "own network estimator": own_network_estimator,

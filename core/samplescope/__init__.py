@@ -20,7 +20,8 @@ from samplescope.families.networks.study import NetworkStudy
 from samplescope.families.regression.justification import Justification, justify
 from samplescope.families.regression.pilot.fitting import fit
 from samplescope.families.regression.pilot.result import Fit
-from samplescope.families.regression.power import Power, SmallestEffect, power, smallest_effect
+from samplescope.families.regression.power import Power, power
+from samplescope.families.regression.smallest_effect import SmallestEffect, smallest_effect
 from samplescope.families.regression.study import RegressionStudy
 from samplescope.results.opening import load
 from samplescope.results.plan import Plan

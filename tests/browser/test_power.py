@@ -1,13 +1,12 @@
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import samplescope as ss
 from browser.driver import upload
 from browser.test_sharing import exported_rows_are_reproduced
-from browser.test_your_data import fill
+from browser.test_your_data import fill, type_in
 from samplescope_dashboard.your_data.examples import spending
 from support import REFERENCE, InProcess
 
@@ -23,11 +22,6 @@ def answers(app, study, lead="", **target):
     return plan
 
 
-def type_in(app, label, text):
-    (field := app.page.get_by_placeholder(label)).fill(text)
-    field.press("Enter")
-
-
 def tick(app, label, column):
     app.page.locator("summary", has_text=label).click()
     app.page.get_by_role("checkbox", name=column, exact=True).click()
@@ -37,8 +31,8 @@ def tick(app, label, column):
 @pytest.mark.smoke
 def test_a_study_with_no_pilot_is_planned_checked_and_linked(visit):
     app = visit("page=power&power=0.95&trials=50")
-    type_in(app.sees("reach 95% power"), "Effect", str(np.log(1.5)))
-    study = ss.RegressionStudy(effect=np.log(1.5))
+    type_in(app.sees("reach 95% power"), "Odds ratio", "1.5")
+    study = ss.RegressionStudy(odds_ratio=1.5)
     plan = answers(app, study, power=0.95)
     app.sees(ss.power(study, plan.n, executor=InProcess()).checks[0])
     app.sees("is 50% at x = 0 and 60% at x = 1").sees("The least that can be detected").done()
@@ -87,9 +81,9 @@ def test_a_link_from_before_there_were_goals_is_about_tv(visit):
 def test_an_upload_goes_through_a_model_and_a_formula_to_its_report(visit, tmp_path, monkeypatch):
     app = visit("page=data&trials=20").done()
     upload(app, "clinic.csv", CLINIC.read_bytes())
-    tick(app.sees("Censored regression of cost"), "Response", "cost")
-    tick(app.sees("No response is chosen"), "Response", "cured")
-    tick(app.sees("Logistic regression of cured"), "Response", "cost")  # which replaces cured
+    tick(app.sees("Censored regression of cost"), "Response", "cured")  # which replaces cost
+    tick(app.sees("Logistic regression of cured"), "Response", "cured")
+    tick(app.sees("No response is chosen"), "Response", "cost")
     fill(app.sees("Censored regression of cost"), "Formula", "cured ~ age")
     app.sees("Logistic regression of cured")
     fill(app, "Formula", "cured ~ log(dose) + agee")

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -25,7 +26,7 @@ def test_the_journey_from_upload_to_plan(visit):
     fit = ss.fit(TABLE, "spending")
     plan = ss.plan(fit.study(), 0.15, 0.5, max_n=100_000)
     expect(app.page.locator("h1.headline")).to_have_text(f"You have 250 rows. {plan.sentence}.")
-    app.sees("assumes that model")
+    app.sees("new rows are like the pilot's")
     expect(app.page.get_by_role("combobox", name="Table")).to_contain_text(
         "Yours: <i>pilot</i>.csv"
     )
@@ -72,7 +73,7 @@ def test_the_trimmed_lasso_lists_the_rows_that_it_set_aside(visit):
 
 def test_columns_are_chosen_from_the_keyboard(visit):
     app = visit(f"{QUICK}&table=mroz&covariates=educ").sees("You have 753 rows")
-    keys = app.page.keyboard
+    keys = more(app).page.keyboard
     app.page.locator("summary", has_text="Covariates").press("ArrowDown")
     expect(search := app.page.get_by_role("searchbox", name="Covariates")).to_be_visible()
     keys.press("Tab")
@@ -89,7 +90,7 @@ def test_columns_are_chosen_from_the_keyboard(visit):
 def test_an_upload_keeps_its_columns_while_an_example_is_shown(visit):
     app = visit(QUICK).done()
     upload(app, "mine.csv", spending().head(250).to_csv(index=False).encode())
-    covariates = app.sees("You have 250 rows").page.locator("summary", has_text="Covariates")
+    covariates = more(app.sees("You have 250 rows")).page.locator("summary", has_text="Covariates")
     covariates.click()
     app.click("children", "checkbox")
     expect(covariates).to_have_text("Covariates income, area")
@@ -99,8 +100,22 @@ def test_an_upload_keeps_its_columns_while_an_example_is_shown(visit):
     expect(covariates).to_have_text("Covariates income, area")
 
 
+def more(app):
+    """Open the fold that holds all but the first choices."""
+    fold = app.page.get_by_role("button", name="Model, covariates and more")
+    if fold.get_attribute("aria-expanded") == "false":
+        fold.click()
+    expect(fold).to_have_attribute("aria-expanded", "true")
+    return app
+
+
+def type_in(app, label, text):
+    (field := app.page.get_by_placeholder(label)).fill(text)
+    field.press("Enter")
+
+
 def fill(app, label, text):
-    (field := app.page.get_by_role("textbox", name=label)).fill(text)
+    (field := more(app).page.get_by_role("textbox", name=label)).fill(text)
     field.press("Enter")
 
 
@@ -118,7 +133,7 @@ def test_choices_survive_a_stray_word_a_correction_and_a_visit_elsewhere(visit):
     upload(app, "second.csv", stray.to_csv(index=False).encode())
     app.sees("'refused' in row 5").sees("use “Also missing” = refused")
     fill(app, "Also missing", "refused")
-    app.sees("You have 249 rows").sees("From second.csv")
+    app.sees("249 rows used").sees("allowing for 0.4% to be lost").sees("From second.csv")
 
     upload(app, "third.csv", table.to_csv(index=False).encode())
     app.sees(expected).sees("Upload a table in place of third.csv")
@@ -172,3 +187,30 @@ def test_on_a_phone_an_upload_s_error_is_beside_its_button(visit):
         alert = app.page.get_by_role("alert").filter(has_text=message).bounding_box()
         button = app.page.get_by_label("Upload a table").bounding_box()
         assert 0 < alert["y"] - button["y"] < 2 * button["height"]
+
+
+@pytest.mark.parametrize("file", [None, "clustered_yes_no.csv"])
+def test_the_answer_and_its_curve_are_in_view_on_a_laptop(visit, file):
+    app = visit("page=data&trials=20", width=1280, height=800).done()
+    if file:
+        upload(app, file, (REFERENCE / "pilots" / file).read_bytes())
+        app.sees(re.compile(r"About \d+ schools")).sees("The model is logistic")
+    expect(app.page.locator("h1.headline")).to_be_in_viewport(ratio=1)
+    expect(app.page.locator(".main .figure")).to_be_in_viewport(ratio=0.99)
+    expect(app.page.get_by_role("combobox", name="Model")).to_be_hidden()
+
+
+def test_a_typed_effect_belongs_to_its_table(visit):
+    table = pd.read_csv(REFERENCE / "pilots" / "yes_no_response.csv")
+    app, typed = visit("page=data&trials=20").done(), "an odds ratio of 1.5 for arm"
+    upload(app, "pilot.csv", table.to_csv(index=False).encode())
+    type_in(app.sees("for arm (as fitted)"), "Odds ratio", "1.5")
+    upload(app.sees(typed), "pilot v2.csv", table.head(390).to_csv(index=False).encode())
+    app.sees("You have 390 rows").sees(typed).choose("Table", "Household spending (simulated)")
+    app.sees("for children (as fitted)").choose("Table", "Yours: pilot v2.csv")
+    app.sees(typed).click("Figures", "link")
+    app.sees("Run all").click("Your data", "link")
+    app.sees("You have 390 rows").sees(typed)
+    fill(app, "Formula", "y ~ arm")
+    upload(app, "other.csv", table.rename(columns={"arm": "drug"}).to_csv(index=False).encode())
+    app.sees("for drug (as fitted)").sees("A first guess")

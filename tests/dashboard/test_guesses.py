@@ -1,12 +1,15 @@
+import asyncio
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from samplescope import SampleScopeError
+from samplescope_dashboard.compute.shared import once
 from samplescope_dashboard.pages.your_data import shelf
 from samplescope_dashboard.pages.your_data.analysis import analyse_regression
 from samplescope_dashboard.pages.your_data.source import open_upload
-from samplescope_dashboard.your_data.examples import spending
+from samplescope_dashboard.your_data.examples import patients, spending
 from support import REFERENCE, run_async
 
 
@@ -55,3 +58,44 @@ def test_a_full_shelf_forgets_the_file_left_longest(monkeypatch):
         return [key for key in "abc" if kept.get(key)]
 
     assert run_async(fill()) == ["a", "c"]
+
+
+@pytest.mark.parametrize(
+    ("file", "response", "term"),
+    [
+        ("yes_no_response.csv", "y", "arm"),
+        ("clustered_yes_no.csv", "passed", "arm"),
+        ("redcap_labels.csv", "fell", "age"),
+        ("small_centre.csv", "relapse", "arm"),
+        ("overdispersed.csv", "visits", "arm"),
+        ("rare_level.csv", "score", "arm"),
+        ("random_slopes.csv", "y", "day"),
+    ],
+)
+def test_an_outcome_of_any_kind_is_the_guessed_response(file, response, term):
+    source = open_upload((REFERENCE / "pilots" / file).read_bytes(), {})
+    assert source.responses == [response]
+    chosen = {"response": response, "covariates": source.covariates[::-1]}
+    assert analyse_regression(source.table, chosen, "", True).term == term
+
+
+def test_a_table_of_categories_has_no_guessed_response():
+    assert opened(patients()).responses == []
+
+
+def test_an_example_is_worked_out_once_even_if_its_first_visitor_leaves():
+    calls = []
+
+    class Client:
+        async def submit(self, errand):
+            await asyncio.sleep(0.01)
+            calls.append(self)
+            return errand.claim(None).call()
+
+    async def room():
+        visits = [asyncio.create_task(once(Client(), "example", object)) for _ in range(5)]
+        await asyncio.sleep(0)
+        visits[0].cancel()
+        return await asyncio.gather(*visits[1:], *(once(Client(), None, object) for _ in "ab"))
+
+    assert len(set(map(id, run_async(room())))) == len(calls) == 3

@@ -243,8 +243,11 @@ def test_a_stopped_extension_does_not_pass_off_the_earlier_answer(tmp_path):
         assert ss.load(path).plans == [None]
 
 
-@pytest.mark.parametrize("version", range(1, run_file.VERSION + 1))
-@pytest.mark.parametrize("name", ["sweep", "network", "pilot", "plans"])
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(v, n) for v in range(1, run_file.VERSION + 1) for n in ["sweep", "network", "pilot", "plans"]]
+    + [(2, "term"), (2, "tobit"), (3, "term")],
+)
 def test_a_file_of_every_format_version_opens_whole(version, name):
     stem = FORMATS / str(version) / name
     loaded = ss.load(stem.with_suffix(".jsonl"))
@@ -256,6 +259,29 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
     assert_frame_equal(table, pd.read_csv(stem.with_suffix(".csv")))
     drawn = np.concatenate([dots.dimension_values(1) for dots in loaded.plot().Scatter])
     assert sorted(drawn) == sorted(loaded.summary()["n" if name == "plans" else "mean"])
+
+
+@pytest.mark.parametrize("name", ["term", "tobit"])
+def test_a_run_by_a_method_that_was_corrected_is_not_extended(name, tmp_path):
+    path = Path(shutil.copy(FORMATS / "2" / f"{name}.jsonl", tmp_path))
+    before, old = path.read_bytes(), ss.load(path).study
+    with pytest.raises(ss.SampleScopeError, match="has since corrected"):
+        sweep(old, [20, 50], trials=3, path=path)
+    assert path.read_bytes() == before
+
+
+def test_an_old_pilot_s_study_still_draws_as_it_did():
+    saved = ss.load(FORMATS / "2" / "term.jsonl")
+    assert_frame_equal(sweep(saved.study, [20, 50], trials=2).rows, saved.rows)
+
+
+@pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer
+def test_a_plan_whose_words_alone_have_changed_is_continued(tmp_path):
+    path = Path(shutil.copy(FORMATS / "2" / "logistic_plan.jsonl", tmp_path))
+    (old,) = ss.load(path).plans
+    assert "an effect of 1 for x (odds ratio 2.718)" in old.sentence
+    limits = {"precision": 0.5, "max_trials": 100, "executor": 1}
+    assert ss.plan(ss.RegressionStudy(effect=1), path=path, **limits).n == old.n
 
 
 @pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer

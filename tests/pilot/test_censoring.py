@@ -72,13 +72,12 @@ def test_each_way_of_writing_limits_gives_the_maximum_likelihood(lab, way):
     assert fit.log_likelihood == pytest.approx(-best.fun)
     assert list(fit.censored.loc["y"]) == [(lab["side"] == s).sum() for s in (-1, 1)]
     assert "differs by row, from 0.5 to 1.5" in " ".join(fit.notes)
-    assert fit.assumption.endswith("'y' is censored below 0.5 and above 4.")
+    assert fit.assumption.endswith("y is censored at each row's own limits.")
     assert not any(note.startswith("Warning") for note in fit.notes)
 
 
-def test_a_plan_can_assume_the_other_limit(lab):
+def test_predictions_can_assume_the_other_limit(lab):
     fit = ss.fit(flagged(lab, "<", "", ">"), "y", lower=1.5, censored="flag")
-    assert "censored below 1.5" in fit.assumption
     assert fit.sample()["y"].min() == 1.5
 
 
@@ -148,9 +147,34 @@ def test_a_flag_that_looks_reversed_is_warned_of(lab):
 def test_choosing_the_higher_of_the_cells_limits_leaves_the_fit_alone(lab):
     fit = ss.fit(written(lab, "<" + lab["lod"].astype(str)), "y", "x", lower=1.5)
     assert fit.log_likelihood == pytest.approx(-maximum(lab).fun)
-    assert "censored below 1.5" in fit.assumption
+    assert "assume 1.5 for all" in " ".join(fit.notes)
 
 
 def test_an_unknown_word_for_a_non_detect_is_not_simply_to_be_dropped(lab):
     with pytest.raises(ss.SampleScopeError, match="If it is a non-detect, write <"):
         ss.fit(written(lab, "trace"), "y", "x")
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_simulated_rows_keep_their_own_limits(lab, way):
+    table, options = WAYS[way](lab)
+    study = ss.fit(table.to_csv(index=False).encode(), "y", **options).study("x")
+    y = study.generate(100_000, np.random.default_rng(0)).y
+    for limit in (0.5, 1.5, 4):
+        share = (lab["y"] == limit).mean()
+        assert abs((y == limit).mean() - share) < 3 * np.sqrt(share * (1 - share) / len(lab))
+
+
+@pytest.mark.parametrize(("left", "of"), [("log(y)", np.log), ("I(-y)", np.negative)])
+def test_a_function_of_a_censored_response_is_censored_at_that_function_of_the_limit(lab, left, of):
+    fit = ss.fit(written(lab, "<" + lab["lod"].astype(str)), formula=f"{left} ~ x")
+    turned = lab.assign(y=of(lab["y"]), side=lab["side"] * (-1 if of is np.negative else 1))
+    assert fit.log_likelihood == pytest.approx(-maximum(turned).fun)
+
+
+def test_a_comparison_with_a_censored_response_must_be_settled_by_its_limits(lab):
+    table = written(lab, "<" + lab["lod"].astype(str))
+    known, clean = (ss.fit(each, formula="y > 2 ~ x") for each in (table, lab))
+    assert_allclose(known.coefficients, clean.coefficients)
+    with pytest.raises(ss.SampleScopeError, match=r"y > 1 is not known in row \d+"):
+        ss.fit(table, formula="y > 1 ~ x")

@@ -105,7 +105,7 @@ def test_a_base_level_that_is_always_censored_takes_its_whole_factor_with_it():
         ),
         (lambda t: t.assign(z=2 * t["y"]), ["y", "z"], "no_finite_mle", "Σ collapses"),
         (lambda t: t.assign(y=5), "y", "no_finite_mle", "exactly"),
-        (lambda t: t.query("y > 0").head(3), "y", "no_finite_mle", "3 uncensored rows"),
+        (lambda t: t.query("y > 0").head(3), "y", "no_finite_mle", "has 3 rows for"),
     ],
 )
 def test_each_kind_of_awkward_table_is_named(change, responses, status, note):
@@ -124,14 +124,14 @@ def test_each_kind_of_awkward_table_is_named(change, responses, status, note):
             r"reaches -3 \(row 17\), below the lower limit 0",
         ),
         (lambda t: t.assign(x=t["x"].astype(str).where(t.index != 4, "oops")), "oops"),
-        (lambda t: t.assign(name=[f"p{i}" for i in t.index]), "too many for dummies"),
+        (lambda t: t.assign(name=[f"p{i % 70}" for i in t.index]), "too many for dummies"),
         (lambda t: t.assign(x=np.nan), "No row is complete"),
         (lambda t: t.assign(intercept=t["x"]), "Two terms would be named 'intercept'"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(change, message):
     with pytest.raises(ss.SampleScopeError, match=message):
-        ss.fit(change(simulated(100)), "y")
+        ss.fit(change(simulated(100)), "y", lower=0)
 
 
 def test_new_samples_agree_with_the_predictions_and_keep_the_index():
@@ -205,11 +205,11 @@ def test_the_plan_command_says_what_you_have_and_what_it_assumes(tmp_path):
     result = CliRunner().invoke(main, ["plan", str(path), "--response", "y", "--precision", "0.2"])
     expected = ss.plan(ss.fit(path, "y").study(), precision=0.2)
     assert result.stdout == f"You have 120 rows. {expected}\n"
-    assert str(expected).endswith("'y' is censored below 0.")
+    assert str(expected).endswith("y is censored below 0.")
 
 
 def test_a_grid_of_plans_says_once_what_it_assumes_also_when_opened_again(tmp_path):
     study = ss.fit(simulated(120), "y").study()
     plans = ss.plan(study, [0.2, 0.3], precision=0.5, executor=1, path=tmp_path / "plans.jsonl")
     for each in (plans, ss.load(tmp_path / "plans.jsonl")):
-        assert str(each).count("'y' is censored below 0") == 1
+        assert str(each).count("y is censored below 0") == 1

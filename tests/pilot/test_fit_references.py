@@ -87,9 +87,9 @@ def test_awkward_tables_get_the_right_answer_or_a_named_cause(name):
         ("collinear.csv", "Dropped 'c':"),
         ("categorical.csv", "'coast' is its base level"),
         ("missing_values.csv", "Dropped 7 incomplete rows"),
-        ("nonzero_limit.csv", "42 rows of 'y' tie at its minimum, 2.5"),
-        ("two_limits.csv", "27 rows of 'y' tie at its maximum, 100"),
-        ("no_censoring.csv", "nothing in it is censored"),
+        ("nonzero_limit.csv", "Tobit, since 'y' piles up at 2.5."),
+        ("two_limits.csv", "piles up at 0 and 100."),
+        ("no_censoring.csv", "linear, since 'y' is a measurement"),
     ],
 )
 def test_the_notes_name_the_cause(name, note):

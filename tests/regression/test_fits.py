@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 import samplescope as ss
-from samplescope.families.regression.models import MODELS, Linear, Tobit
+from samplescope.families.regression.models import MODELS
+from samplescope.families.regression.models.normal import Tobit
 from samplescope.families.regression.pilot.fit_chart import fit_charts
 from support import REFERENCE, finite_difference, reference, third_party
 
@@ -118,16 +119,19 @@ def test_a_trial_s_fit_is_the_table_s(model):
     form = Tobit(0, 60) if model == "tobit" else MODELS[model]()
     rng = np.random.default_rng(0)
     x = np.column_stack([np.ones(700), rng.normal(size=(700, 2))])
-    scale = 30 if isinstance(form, Tobit) else 1
-    y = form.draw(x @ [0.8, 0.5, -0.3] * scale, scale, rng)
+    scale = 30 if form.has_sigma else 1
+    y = form.draw(x @ [0.8, 0.5, -0.3] * scale, scale * form.noise_parameters, rng)
     found = form.fit(x, y).model
     limits = {"upper": 60} if model == "tobit" else {}
     table = ss.fit(
         pd.DataFrame({"y": y, "a": x[:, 1], "b": x[:, 2]}), "y", model=model, **limits
     ).table()
     assert_allclose(found.weights, table["estimate"], rtol=1e-6)
-    assert_allclose(np.sqrt(found.variance.diagonal()), table["se"], rtol=1e-4)
-    assert found.freedom == (697 if isinstance(form, Linear) else np.inf)
+    # For the negative binomial, the table has the expected information, as R does.
+    assert_allclose(
+        np.sqrt(found.variance.diagonal()), table["se"], rtol=0.05 if "binomial" in model else 1e-4
+    )
+    assert found.df == (697 if model == "linear" else np.inf)
 
 
 @pytest.mark.parametrize("model", ["logistic", "probit", "poisson"])
@@ -136,7 +140,7 @@ def test_a_trial_fails_just_when_it_is_separated_or_all_but(model):
     form, rng, verdicts = MODELS[model](), np.random.default_rng(0), []
     for _ in range(300):
         x = np.column_stack([np.ones(14), rng.normal(size=14), np.arange(14) < 4])
-        y = form.draw(x @ [-0.5, 1, 0], 1, rng)
+        y = form.draw(x @ [-0.5, 1, 0], 0.0, rng)
         free = (y == 0) | (model != "poisson")
         rows = (x * np.where(y > 0, 1, -1)[:, None])[free]
         held = {"A_eq": x[~free], "b_eq": np.zeros((~free).sum())}
@@ -166,7 +170,10 @@ def test_a_group_with_one_outcome_is_named_and_the_other_rows_are_fitted(model, 
     assert set(fit.predict()["observed_mean"][table["arm"] == "c"]) == {value == "yes"}
     assert "armc" not in str(fit.marginal_effects())
     with pytest.raises(ss.SampleScopeError, match="A plan needs a finite fit"):
-        fit.study("age")
+        fit.study()
+    assert fit.terms == ["age", "armb", "intercept"]
+    planned, alone = (each.study("age", 0.02).formula().n_for(0.8) for each in (fit, rest))
+    assert planned == pytest.approx(alone * len(table) / rest.n_used, rel=0.01)
 
 
 def test_complete_separation_has_no_estimates():
@@ -186,12 +193,11 @@ def test_counts_of_any_size_are_fitted(mean):
     assert abs(residuals @ (year - 2010)) < 1e-8 * y.sum()
 
 
-def test_overdispersion_is_measured_and_reaches_the_plan():
+def test_overdispersion_is_measured_and_noted():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"x": rng.normal(size=5000), "y": rng.negative_binomial(4, 0.5, 5000)})
     fit = ss.fit(table, "y", model="poisson")
     assert "varies 2.0 times as much" in fit.notes[0]
-    assert fit.notes[0] in fit.study("x").assumption
     assert ss.fit(table.assign(y=rng.poisson(4, 5000)), "y", model="poisson").notes == []
 
 
@@ -200,16 +206,21 @@ def test_the_model_that_suits_a_response_is_suggested(model):
     def notes(response):
         return " ".join(ss.fit(CLINIC, response, ["age"], model=model).notes)
 
-    assert "model='poisson'" in notes("visits")
+    assert "model='negative_binomial'" in notes("visits")
     assert "model='logistic'" in notes("male")
-    assert "would suit" not in notes("score") + notes("cost")
+    assert "may suit" not in notes("score") + notes("cost")
     assert ("use model='tobit'" in notes("cost")) == (model == "linear")
     with pytest.raises(ss.SampleScopeError, match="model='logistic'"):
         notes("cured")
 
 
 @pytest.mark.parametrize(
-    "words", [(0, 1), (1, 2), (False, True), ("No", "Yes"), ("nein", "ja"), ("control", "case")]
+    "words",
+    [
+        *[(0, 1), (1, 2), (False, True), ("No", "Yes"), ("nein", "ja"), ("control", "case")],
+        *[("Unchecked", "Checked"), ("not cured", "cured"), ("Non-smoker", "Smoker")],
+        *[("disease-free", "disease"), ("no relapse", "Relapse"), ("inactive", "active")],
+    ],
 )
 def test_yes_and_no_may_be_written_in_many_ways(words):
     table = CLINIC.assign(cured=CLINIC["cured"].map(dict(zip(("no", "yes"), words, strict=True))))

@@ -55,8 +55,18 @@ def test_any_column_can_be_named(name):
         ("score ~", "Cannot read the formula"),
         ("score ~ 2:age", "Cannot read the formula"),
         ("score ~ age ~ dose", "Cannot read the formula"),
-        ("score ~ age + (1 | site)", "cannot hold '|'"),
-        ("score ~ poly(age, 2)", r"no function 'poly'.*I\(x\^2\)"),
+        ("score ~ age + (age || site)", "one term for one grouping column"),
+        ("score ~ (1 | site) + (1 | arm)", "one term for one grouping column"),
+        ("score ~ age * (1 | site)", "one term for one grouping column"),
+        ("score ~ (1 | arm / site)", "name the outermost"),
+        ("score ~ age + (1 | male)", "3 clusters or more"),
+        ("score ~ np.log(age)", r"no function 'np.log'.*no prefix"),
+        ("score ~ poly(age)", r"poly\(x, 2\)"),
+        ("score ~ poly(male, 2)", "more than 2 different values"),
+        ("score ~ dose:offset(age)", "a term of its own"),
+        ("score ~ cbind(age, dose)", "the response, as in"),
+        ("cbind(visits, male) ~ age", "model='logistic'"),
+        ('score ~ relevel(arm, "d")', "no level 'd' to be its base"),
         ("score ~ age^2", r"I\(age\^2\)"),
         ("score ~ log(cost)", r"log\(cost\) has no finite value in \d+ of the rows.*cost is 0"),
         ("log(cost) ~ age", r"log\(cost\) has no finite value"),
@@ -81,6 +91,7 @@ def test_a_mistake_is_named(formula, message):
 
 
 WORDS = ["age", "arm", "dose", "I(", "log(", "C(", "(", ")", "1", "0", "2", ".", '"a"', "~", "`"]
+WORDS += ["|", ",", "poly(", "scale(", "offset(", "relevel(", "cbind(", "ref =", "site"]
 
 
 @given(st.lists(st.sampled_from([*WORDS, *"+-*/:^>", "=="]), max_size=9))

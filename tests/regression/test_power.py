@@ -15,7 +15,9 @@ from scipy import stats
 import samplescope as ss
 from samplescope.cli import main
 from samplescope.engine.trials import Experiment
-from samplescope.families.regression.models import MODELS, Equation, Tobit
+from samplescope.families.regression.models import MODELS
+from samplescope.families.regression.models.base import Coefficients
+from samplescope.families.regression.models.normal import Tobit
 from samplescope_dashboard.your_data.examples import spending
 from support import REFERENCE, InProcess, summary, sweep, third_party
 
@@ -112,7 +114,7 @@ def test_at_a_large_n_every_model_agrees_with_its_formula(model):
 def test_the_information_with_two_limits_is_that_of_a_huge_fit():
     model, truth, rng = (
         Tobit(-0.5, 1),
-        Equation(np.array([0.6, 1.0]), 1.5),
+        Coefficients(np.array([0.6, 1.0]), 1.5),
         np.random.default_rng(0),
     )
     x = np.column_stack([np.ones(400_000), rng.exponential(size=400_000)])
@@ -198,18 +200,19 @@ def test_the_tv_of_counts_is_half_the_sum_of_the_gaps():
     x, counts = np.array([[-3.0], [0.0], [1.0], [4.0]]), np.arange(400)[:, None]
     a, b = np.exp(x.T * 1.0), np.exp(x.T * 1.1)
     gaps = np.abs(stats.poisson.pmf(counts, a) - stats.poisson.pmf(counts, b))
-    found = MODELS["poisson"]().tv(x, Equation(np.array([1.0])), Equation(np.array([1.1])))
+    found = MODELS["poisson"]().tv(x, Coefficients(np.array([1.0])), Coefficients(np.array([1.1])))
     assert found == pytest.approx(gaps.sum(axis=0).mean() / 2)
 
 
-def test_assurance_averages_power_over_the_estimate_s_uncertainty():
+def test_assurance_averages_detections_of_the_expected_sign_over_the_estimate_s_uncertainty():
     fit, n = linear(), 4 * len(CLINIC)
     z = fit.table().set_index("term")["z"]["armb"]
     found = ss.power(fit.study("armb", effect=9), n, **HERE)
     # A new z is the sum of twice the pilot's uncertain one, and its own noise.
     new = stats.norm(2 * z, np.sqrt(5))
-    assert near(found.assurance, new.sf(1.96) + new.cdf(-1.96), found.trials)
+    assert near(found.assurance, new.sf(1.96), found.trials)
     assert found.power == 1
+    assert near(ss.power(fit.study("armb", -9), n, **HERE).assurance, new.cdf(-1.96), found.trials)
 
 
 def test_the_smallest_effect_has_the_power_that_was_asked():
@@ -220,10 +223,11 @@ def test_the_smallest_effect_has_the_power_that_was_asked():
     assert ss.smallest_effect(study, 6, **HERE).effect is None
 
 
-def test_a_rare_level_that_is_lost_is_a_failed_fit():
+def test_a_rare_level_that_is_lost_fails_a_fit_only_if_it_is_tested():
     table = CLINIC.assign(arm=CLINIC["arm"].mask(CLINIC.index < 3, "rare"))
-    study = ss.fit(table, "score", ["age", "arm"], model="linear").study("age")
-    found = ss.power(study, 80, **HERE)
+    fit = ss.fit(table, "score", ["age", "arm"], model="linear")
+    assert ss.power(fit.study("age"), 80, trials=300, **HERE).failed == 0
+    found = ss.power(fit.study("armrare"), 80, trials=1000, **HERE)
     assert near(found.failed, (1 - 3 / len(table)) ** 80, found.trials)
     assert found.power <= 1 - found.failed
 
@@ -247,7 +251,7 @@ def test_the_pilot_s_interval_shows_how_far_n_could_move():
     for effect, need in found.checks.ends.items():
         assert need.n == pytest.approx(study.replace(effect=effect).formula().n_for(0.8), rel=0.15)
     weak = ss.plan(linear().study("armb", effect=1), power=0.8, **HERE)
-    assert "The interval covers 0, so the pilot allows that no finite n is enough" in str(weak)
+    assert "It includes no effect, at which no n is enough" in str(weak)
 
 
 def test_a_factor_s_interval_covers_its_true_span():

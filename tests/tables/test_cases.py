@@ -13,7 +13,7 @@ CASES = {case["file"]: case for case in reference("tables/cases.json")}
 # A file that could be read in two ways: what its note or refusal says, and what settles it.
 AMBIGUOUS = {
     "two_detection_limits.csv": ("tie at 1.5", "--censored below_limit"),
-    "sentinel_999.csv": ("-999 in 5 rows", "--na-values temp=-999"),
+    "sentinel_999.csv": ("5 rows have it", "--na-values temp=-999"),
     "shift_jis.csv": ("is not UTF-8", "--charset shift_jis"),
     "gbk_levels.csv": ("looks wrong", "--charset gbk"),
 }

@@ -109,9 +109,15 @@ def test_a_label_keeps_its_zeros_far_down_a_long_file():
         ([0, 0, 1, 2, 3, 9], []),
     ],
 )
-def test_far_out_codes_get_a_warning(values, warned):
-    notes = column_of(*values)["v"].notes(as_levels=False)
-    assert [note.split()[3] for note in notes] == warned
+def test_far_out_codes_are_refused_as_numbers_and_warned_of_as_levels(values, warned):
+    column = column_of(*values)["v"]
+    assert [note.split()[3] for note in column.notes(as_levels=True)] == warned
+    if warned:
+        with pytest.raises(
+            TableError, match=f"has '{warned[0]}' in row .*na_values=.*not_missing="
+        ):
+            column.numbers()
+    assert_array_equal(column_of(*values, not_missing=warned).numbers("v"), values)
 
 
 def test_what_was_missing_is_named():
@@ -190,14 +196,14 @@ def test_a_level_typed_with_a_full_stop_or_wide_letters_is_the_same_level():
 
 def test_a_missing_code_is_known_after_32_bits():
     frame = pd.DataFrame({"v": np.float32([1.5, 2.5, 2, 3, -99.9])})
-    assert "has -99.9 in 1 row" in read_table(frame)["v"].notes(as_levels=False)[0]
+    assert "has -99.9 in 1 row" in read_table(frame)["v"].notes(as_levels=True)[0]
     for source in (frame, frame.astype(float).to_csv().encode()):
         found = read_table(source, ReadOptions(na_values=[-99.9])).numbers("v")
         assert_array_equal(found, [1.5, 2.5, 2, 3, np.nan])
 
 
 def test_a_survey_s_negative_codes_are_all_warned_of():
-    notes = column_of(*range(18, 80), -7, -7, -7, -8, -9)["v"].notes(as_levels=False)
+    notes = column_of(*range(18, 80), -7, -7, -7, -8, -9)["v"].notes(as_levels=True)
     assert [note.split()[3] for note in notes] == ["-9", "-8", "-7"]
 
 

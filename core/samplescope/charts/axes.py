@@ -10,9 +10,9 @@ from samplescope.charts.marks import Axis, axis_over
 from samplescope.engine.metric import Metric
 from samplescope.engine.names import PREFIX
 from samplescope.engine.study import Study
+from samplescope.engine.unit import Unit
 
 _LABELS = {
-    "n": "Samples n",
     "estimator": "Estimator",
     "epsilon": "Target ε",
     "target_f1": "Target F1",
@@ -23,10 +23,15 @@ _LABELS = {
 }
 
 
+def n_label(unit: Unit) -> str:
+    """Return the words for n on an axis."""
+    return f"{unit.name.capitalize()} n"
+
+
 def setting_label(study: Study, name: str) -> str:
     """Return the words for anything that can be on an axis."""
-    declared = {key: str(parameter.label) for key, parameter in study.declared().items()}
-    labels = _LABELS | declared | dict(study.sizes)
+    declared = {key: str(parameter.label) for key, parameter in study.with_shorthands().items()}
+    labels = _LABELS | {"n": n_label(study.sampling_unit)} | declared | dict(study.sizes)
     return labels.get(name) or labels.get(name.removeprefix(PREFIX), name)
 
 

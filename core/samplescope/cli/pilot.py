@@ -13,7 +13,7 @@ from samplescope.families.networks.skeleton import SkeletonSettings, learn_skele
 
 _OF_A_FIT = (
     *("response", "formula", "covariates", "lower", "upper", "censored"),
-    *("intercept", "categorical", "term"),
+    *("intercept", "categorical", "cluster", "term"),
 )
 _OF_A_SKELETON = ("method", "columns", "bins", "missing")
 
@@ -21,8 +21,9 @@ regression_options = options.together(
     fit_options,
     click.option(
         "--term",
-        help="The table's coefficient, or whole factor, to detect or to pin down. --model says how "
-        "the table is fitted (tobit by default), and --effect replaces the fitted effect.",
+        help="The table's coefficient, or whole factor, to detect or to pin down. The model "
+        "follows the response unless --model names one. --effect, --odds-ratio or --rate-ratio "
+        "replaces the fitted effect.",
     ),
 )
 skeleton_options = options.together(
@@ -53,14 +54,17 @@ def pilot_study(file: Path | None, given: dict[str, Any]) -> tuple[Study | None,
         settings = options.parsed(SkeletonSettings, given)
         columns = options.names_in(given["columns"])
         found = learn_skeleton(file, columns=columns, **reading, **settings)
-        study = found.study()
+        study, have = found.study(), found.n_used
     else:
         found = fit_file(str(file), given)
-        for name in ("effect", "alpha", "alternative"):
+        for name in ("effect", "odds_ratio", "rate_ratio", "alpha", "alternative"):
             if given[name] is not None and given["term"] is None:
-                raise click.UsageError(f"--{name} is about one term. Name it with --term.")
+                flag = options.as_flag(name, None)
+                raise click.UsageError(f"{flag} is about one term. Name it with --term.")
         study, given["model"] = found.study(given["term"]), None
-    return study, {"n_have": found.n_used, "notes": [found.assumption, *found.notes]}
+        have = found.data.recruited
+    unit = study.sampling_unit.name if not method else "rows"
+    return study, {"n_have": have, "unit": unit, "notes": [found.assumption, *found.notes]}
 
 
 def echo(content: dict[str, Any], text: str, facts: dict[str, Any], as_json: bool) -> None:
@@ -68,6 +72,6 @@ def echo(content: dict[str, Any], text: str, facts: dict[str, Any], as_json: boo
     if as_json:
         options.echo_json({**content, **facts})
     else:
-        lead = f"You have {facts['n_have']:,} rows. " if facts else ""
+        lead = f"You have {facts['n_have']:,} {facts['unit']}. " if facts else ""
         notes = [note for note in facts.get("notes", []) if note not in text]
         click.echo("\n".join([lead + text, *notes]))

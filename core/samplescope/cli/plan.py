@@ -14,7 +14,7 @@ from samplescope.engine.grid import is_several
 from samplescope.engine.study import Study
 from samplescope.families.regression.checks import ask_checks
 from samplescope.families.regression.justification import ask_justification, of_a_regression
-from samplescope.families.regression.simulation import TestedRegression
+from samplescope.families.regression.tested import TestedRegression
 from samplescope.results import planning
 from samplescope.results.grid_charts import grid_chart, heat_maps
 from samplescope.results.plan import Plan
@@ -39,8 +39,8 @@ _AIMS = ("epsilon", "f1", "at_most", "at_least", "success_rate", "power")
 @click.option(
     "--success-rate",
     metavar="VALUES",
-    default="0.9",
-    help="The share of simulated trials that must meet the target. For a test, its power.",
+    help="The share of simulated trials that must meet the target. [default: 0.9, or for a "
+    "test's power 0.8]",
 )
 @click.option(
     "--precision",
@@ -119,7 +119,8 @@ def _report(
     if checks.sentences:
         assert isinstance(study, TestedRegression)
         content["checks"] = checks.to_dict()
-        said = [answer.finding, study.hopeless, *checks.sentences, study.assumption]
+        said = [answer.finding, study.hopeless, study.in_plain_terms, *checks.sentences]
+        said.append(study.assumption)
         text = "\n".join(filter(None, said))
     pilot.echo(content, text, facts, given["as_json"])
     if given["report"]:

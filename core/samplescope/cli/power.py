@@ -7,6 +7,7 @@ import click
 
 from samplescope.cli import grid, options, pilot, studies
 from samplescope.families.regression import power as of_a_test
+from samplescope.families.regression.smallest_effect import smallest_effect
 from samplescope.families.regression.study import RegressionStudy
 
 
@@ -35,6 +36,6 @@ def power(file: Path | None, n: int | None, power: float, trials: int | None, **
     with grid.running(given) as shared:
         where = {"seed": shared["seed"], "executor": shared["executor"]}
         found = of_a_test.power(study, n, trials=trials, **where)
-        least = of_a_test.smallest_effect(study, n, power, **where)
+        least = smallest_effect(study, n, power, **where)
     content = found.to_dict() | {"smallest_effect": least.to_dict()}
     pilot.echo(content, f"{found}\n{least}", facts, given["as_json"])

@@ -69,9 +69,11 @@ class StudyCommand(click.Command):
     def _offer(self, own: list[type[Study]]) -> _Offer:
         declared: dict[str, Parameter] = {}
         for study in Study.available().values():
-            declared = declared | study.declared() | declared
+            declared = declared | study.with_shorthands() | declared
         own = own or ([self._only] if self._only else [])
-        shown = {name: setting for study in own for name, setting in study.declared().items()}
+        shown = {
+            name: setting for study in own for name, setting in study.with_shorthands().items()
+        }
         taken = {name for each in self.params for name in (each.name, *each.opts)} | {"--help"}
         settings = {
             name: options.setting_option(name, setting, hidden=bool(own) and name not in shown)
@@ -100,7 +102,7 @@ def study_and_grid(
     named = {*texts, *(key for key in parts if "." not in key)}
     named |= {"alpha"} if given.get("power") else set()  # power calls for a study with a test
     study = pilot or _chosen(given["study"], offer.own, named)()
-    for name in texts.keys() - study.declared().keys():
+    for name in texts.keys() - study.with_shorthands().keys():
         flag = options.as_flag(name, None)
         raise SettingError(f"{flag} does not apply to a {study.family} study. Leave it out.")
     texts |= parts
@@ -117,11 +119,12 @@ def study_and_grid(
             warnings.warn(
                 f"{flag} is taken. To change {name}, use --set {name}=VALUE.", stacklevel=1
             )
+    study.check_together(texts)
     vary = {}
     declared = study.declared()
     # An option must be chosen before its own settings can be, and a matrix before its sizes.
     for key in sorted(texts, key=lambda k: (k not in declared, not _is_array(declared.get(k)))):
-        values = _values(study.owner(key).declared()[key.rpartition(".")[2]], texts[key])
+        values = _values(study.owner(key).with_shorthands()[key.rpartition(".")[2]], texts[key])
         if len(values) == 1:
             study = study.replace(**{key: values[0]})
         else:
@@ -148,7 +151,7 @@ def _chosen(name: str | None, own: list[type[Study]], settings: set[str]) -> typ
         raise SettingError(
             f"The plug-ins define several studies: {names}. Choose one with --study."
         )
-    fitting = [study for study in studies.values() if settings <= study.declared().keys()]
+    fitting = [study for study in studies.values() if settings <= study.with_shorthands().keys()]
     families = list(filter(is_built_in, studies.values()))
     # A setting says the more of what was meant, the fewer families have it.
     shared = Counter(name for study in families for name in study.declared() if name in settings)

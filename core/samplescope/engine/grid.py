@@ -72,7 +72,7 @@ def grid_points(study: Study, vary: Mapping[str, Any]) -> list[Point]:
 def _cell(study: Study, key: str) -> Any:
     """Return a value that can stand in a table and tell options of one kind apart."""
     owner, name = study.owner(key), key.rpartition(".")[2]
-    encoded = owner.to_dict()[name]
+    encoded = getattr(owner, name) if name in owner.shorthands else owner.to_dict()[name]
     if isinstance(encoded, dict):
         return repr(getattr(owner, name))
     return as_text(encoded) if encoded is None else encoded

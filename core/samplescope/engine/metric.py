@@ -31,6 +31,8 @@ class Metric:
         Whether more samples never hurt it. If so, a plan does not look beyond its answer.
     mean_label
         What its mean over trials is called, if that has a name of its own, such as "Power".
+    success_rate
+        The share of trials that must reach a target, unless a plan is given another.
 
     Examples
     --------
@@ -47,6 +49,7 @@ class Metric:
     typical: float | None = None
     steady: bool = False
     mean_label: str = ""
+    success_rate: float = 0.9
 
     def __post_init__(self) -> None:
         worst = float(self.worst)

@@ -20,7 +20,7 @@ from samplescope.errors import FileError, SettingError
 from samplescope.settings import registry
 
 FORMAT = "samplescope"
-VERSION = 2
+VERSION = 3
 ROWS_PER_LINE = 1000
 _SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 

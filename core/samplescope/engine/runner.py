@@ -103,6 +103,11 @@ def _resume(journal: Journal, setup: Setup, run: Entry) -> Record:
 
 
 def _check_settings(found: Record, setup: Setup, name: str) -> None:
+    if found.setup.is_outdated:
+        raise FileError(
+            f"{name} was simulated by a method that SampleScope has since corrected, so new trials "
+            "cannot join it. It is unchanged, and still opens. Choose another file."
+        )
     if difference := found.setup.difference(setup):
         raise FileError(
             f"{name} holds other settings: {difference}. It is unchanged. "

@@ -28,6 +28,9 @@ class Setup:
     code: str
     """The digest of any code of the user's own, as it was when the run began."""
 
+    revision: int = 0
+    """The studies' `method_revision`, as it was then."""
+
     @classmethod
     def of(
         cls,
@@ -38,12 +41,18 @@ class Setup:
         targets: Sequence[Target] = (),
     ) -> "Setup":
         """Describe a run that starts now."""
-        return cls(study.replace(), checked_seed(seed), metrics, points, targets, _digest(points))
+        code, revision = _digest(points), max(point.study.method_revision for point in points)
+        return cls(study.replace(), checked_seed(seed), metrics, points, targets, code, revision)
 
     @property
     def varied(self) -> list[str]:
         """The columns of the settings that differ between points."""
         return list(self.points[0].at)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its rows were simulated by a method that has changed since."""
+        return self.revision < max(point.study.method_revision for point in self.points)
 
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready data. A point holds only the settings in which it differs."""
@@ -53,6 +62,7 @@ class Setup:
             "study": base,
             "seed": self.seed,
             "metrics": list(self.metrics),
+            "revision": self.revision,
             "points": [
                 {
                     "at": p.at,
@@ -80,7 +90,8 @@ class Setup:
             study = stand_in(data, str(error))
             points = _points(study, data)
         targets = [Target(**target) for target in data["targets"]]
-        return cls(study, int(data["seed"]), tuple(data["metrics"]), points, targets, code)
+        seed, metrics = int(data["seed"]), tuple(data["metrics"])
+        return cls(study, seed, metrics, points, targets, code, data.get("revision", 0))
 
     def difference(self, other: "Setup") -> str | None:
         """Say where another setup first departs from this one, if it does."""
@@ -106,7 +117,7 @@ class Setup:
             values = {json.dumps(each[name]): each[name] for each in settings}
             label = f"the setting {name}" if name in self.varied else name
             yield label, settings[0][name] if len(values) == 1 else list(values.values())
-        yield "the target", ", ".join(dict.fromkeys(target.goal for target in self.targets))
+        yield "the target", ", ".join(dict.fromkeys(target.plain_goal for target in self.targets))
         yield "metrics", list(self.metrics)
 
 

@@ -15,6 +15,7 @@ from samplescope.engine.journal import Entry
 from samplescope.engine.metric import Floor, Metric, Theory
 from samplescope.engine.names import check_names
 from samplescope.engine.seeding import Purpose
+from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.errors import SettingError
 from samplescope.settings import registry
 from samplescope.settings.base import Option, Settings, in_words
@@ -220,6 +221,16 @@ class Study(Settings):
     def largest_n(self) -> int:
         """The size limit on n with these settings."""
         return 1_000_000
+
+    @property
+    def sampling_unit(self) -> Unit:
+        """What n counts."""
+        return SAMPLES
+
+    @property
+    def method_revision(self) -> int:
+        """Raised when these settings come to give other rows, so that no file mixes the two."""
+        return 0
 
     @property
     def private(self) -> bool:

@@ -31,7 +31,7 @@ class Target:
         metric: str | None = None,
         at_most: float | None = None,
         at_least: float | None = None,
-        success_rate: float = 0.9,
+        success_rate: float | None = None,
     ) -> "Target":
         """Check a target for one of a study's metrics. What is left out is the study's default."""
         if at_most is not None and at_least is not None:
@@ -47,6 +47,7 @@ class Target:
         upward = bool(kind.higher_is_better) if bound is None else at_most is None
         threshold = _usual_bound(study, metric) if bound is None else _checked(kind, bound, upward)
         words = kind.event if kind.is_event else f"{kind.label} {'≤≥'[upward]} {threshold:g}"
+        success_rate = kind.success_rate if success_rate is None else success_rate
         success_rate = number("success_rate", success_rate, 0.01, 0.999)
         own = study.word_goal(metric, threshold, success_rate) if isinstance(study, Study) else ""
         return cls(metric, threshold, success_rate, upward, words, own)
@@ -54,7 +55,12 @@ class Target:
     @property
     def goal(self) -> str:
         """The target in words."""
-        return self.wording or f"{self.description} in {self.success_rate * 100:g}% of trials"
+        return self.wording or self.plain_goal
+
+    @property
+    def plain_goal(self) -> str:
+        """The target, in no study's own words."""
+        return f"{self.description} in {self.success_rate * 100:g}% of trials"
 
     @property
     def keyword(self) -> str:

@@ -24,9 +24,10 @@ from samplescope.charts.marks import (
     axis_over,
 )
 from samplescope.engine.summary import Z95
+from samplescope.engine.unit import rounded
 from samplescope.errors import SettingError
 from samplescope.results.plan_chart import plan_chart
-from samplescope.results.plan_grid import PlanGrid, groups, power_law, rounded
+from samplescope.results.plan_grid import PlanGrid, groups, power_law
 from samplescope.settings.text import as_text
 
 Y_LABEL = "Samples needed"

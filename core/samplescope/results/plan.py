@@ -12,6 +12,7 @@ from samplescope.engine.metric import Floor
 from samplescope.engine.search import Search
 from samplescope.engine.tally import Fall
 from samplescope.engine.target import Target
+from samplescope.engine.unit import SAMPLES, Unit, rounded
 from samplescope.results.report import Report
 
 if TYPE_CHECKING:
@@ -73,6 +74,8 @@ class Plan:
     impossible: bool = False
     """Whether no n is enough, however large. `floor` says why."""
 
+    sampling_unit: Unit = SAMPLES
+
     @classmethod
     def of(cls, search: Search, target: Target) -> "Plan | None":
         """Return a search's answer so far, or None while it is still climbing."""
@@ -96,6 +99,11 @@ class Plan:
         return replace(next(iter(plans.values())), by_estimator=plans)
 
     @property
+    def unit(self) -> str:
+        """What n counts, such as "rows" or "schools". n is the number of them to recruit."""
+        return self.sampling_unit.name
+
+    @property
     def reached(self) -> bool:
         """Whether the target is reached by `max_n`."""
         return self.n is not None
@@ -112,7 +120,8 @@ class Plan:
             text = f"A single sample reaches {goal}"
         else:
             n, low, high = (f"{rounded(size):,}" for size in (self.n, *self.interval))
-            text = f"About {n} samples ({low}–{high}) reach {goal}"
+            beyond = self.sampling_unit.beyond(rounded(self.n))
+            text = f"About {n} {self.unit} ({low}–{high}){beyond} reach {goal}"
         return f"Provisional: {text}" if self.provisional else text
 
     @property
@@ -153,6 +162,9 @@ class Plan:
             "fall": self.fall and asdict(self.fall),
             "floor": self.floor and asdict(self.floor),
             "impossible": self.impossible,
+            "unit": self.unit if self.unit != SAMPLES.name else "",
+            "rows_per_unit": self.sampling_unit.rows if self.sampling_unit.rows != 1 else 0,
+            "loss": self.sampling_unit.loss,
             "by_estimator": {name: plan.to_dict() for name, plan in self.by_estimator.items()},
         }
         applying = {name: value for name, value in further.items() if value}
@@ -160,7 +172,16 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        left_out = ("failed", "failure", "cautions", "fall", "floor", "impossible", "by_estimator")
+        left_out: tuple[str, ...] = (
+            "failed",
+            "failure",
+            "cautions",
+            "fall",
+            "floor",
+            "impossible",
+            "by_estimator",
+        )
+        left_out += ("rows_per_unit", "loss")
         row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
@@ -185,6 +206,11 @@ class Plan:
             fall=Fall(**data["fall"]) if "fall" in data else None,
             floor=Floor(**data["floor"]) if "floor" in data else None,
             impossible=data.get("impossible", False),
+            sampling_unit=Unit(
+                data.get("unit", SAMPLES.name),
+                data.get("rows_per_unit", 1.0),
+                data.get("loss", 0.0),
+            ),
             by_estimator={name: cls.from_dict(each, target) for name, each in several.items()},
         )
 
@@ -225,8 +251,3 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"{self.finding}\n{self.assumption}".rstrip()
-
-
-def rounded(n: int) -> int:
-    """Round a sample size to the three digits that a simulation can support."""
-    return round(n, 3 - len(str(n)))

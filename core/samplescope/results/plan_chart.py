@@ -4,6 +4,7 @@ from itertools import cycle
 
 import pandas as pd
 
+from samplescope.charts.axes import n_label
 from samplescope.charts.curves import error_bars
 from samplescope.charts.marks import (
     GREY,
@@ -18,8 +19,9 @@ from samplescope.charts.marks import (
     axis_over,
 )
 from samplescope.engine.summary import share_interval
+from samplescope.engine.unit import rounded
 from samplescope.errors import SettingError
-from samplescope.results.plan import Plan, rounded
+from samplescope.results.plan import Plan
 from samplescope.results.sweep_result import records
 
 
@@ -29,7 +31,9 @@ def plan_chart(plan: Plan) -> Chart:
         raise SettingError("This plan holds no trials to draw. Plot one that ss.plan returned.")
     plans, rate = plan.by_estimator or {"": plan}, plan.target.success_rate
     tables = {name: _shares(each) for name, each in plans.items()}
-    x = axis_over("Samples n", [table["n"] for table in tables.values()], log=True, name="n")
+    x = axis_over(
+        n_label(plan.sampling_unit), [table["n"] for table in tables.values()], log=True, name="n"
+    )
     marks: list[Mark] = [
         Line([x.low, x.high], [rate] * 2, GREY, f"Target: {rate:.3g}", dash="dashed")
     ]

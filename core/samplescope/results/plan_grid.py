@@ -17,7 +17,7 @@ from samplescope.engine.setup import Setup
 from samplescope.engine.summary import Z95, PowerLaw, fit_power_law
 from samplescope.engine.whole_file import whole_file
 from samplescope.errors import SettingError
-from samplescope.results.plan import Plan, rounded
+from samplescope.results.plan import Plan
 from samplescope.results.planner import planners_of
 from samplescope.results.report import Report
 from samplescope.results.sweep_result import records
@@ -27,14 +27,14 @@ from samplescope.settings.validation import short_repr
 if TYPE_CHECKING:
     import holoviews as hv
 
-__all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law", "rounded"]
+__all__ = ["Plan", "PlanGrid", "groups", "in_words", "power_law"]
 
 EVERY_ESTIMATOR = "every_estimator"
 """Marks a run in which the estimator varies only because the study has several."""
 
 _ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
 _IN_WORDS = ("max_n", "sentence", "assumption")
-_NOT_COUNTS = ("estimator", "falls_to", "floor")
+_NOT_COUNTS = ("estimator", "unit", "falls_to", "floor")
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
@@ -231,7 +231,8 @@ class PlanGrid:
         """What the n is for: the target and the estimator, unless they vary."""
         setup = self.compared.setup
         goals = {target.goal for target in setup.targets}
-        title = f"Samples needed for {goals.pop()}" if len(goals) == 1 else "Samples needed"
+        title = f"{setup.study.sampling_unit.name.capitalize()} needed"
+        title += f" for {goals.pop()}" if len(goals) == 1 else ""
         if "estimator" in setup.varied:
             return title
         return f"{title} ({setup.points[0].study.estimators[0].title})"

@@ -94,6 +94,7 @@ class Planner:
             failure=self._study.explain_failure(status),
             cautions=tuple(self._study.cautions(self.target.metric, found.n)),
             floor=self._floor,
+            sampling_unit=self._study.sampling_unit,
             impossible=not found.reached and found.settled and self._beyond_luck(),
         )
 

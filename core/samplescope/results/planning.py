@@ -9,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from samplescope.engine.executors import Where
@@ -41,15 +40,13 @@ _SHORTHANDS = {"epsilon": ("tv", "at_most", 1e-6, 0.999), "f1": ("f1", "at_least
 
 _COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
 
-DEFAULT_SUCCESS_RATE = 0.9
-
 Values = float | Iterable[float]
 
 
 def plan(
     study: Study,
     epsilon: Values | None = None,
-    success_rate: Values = DEFAULT_SUCCESS_RATE,
+    success_rate: Values | None = None,
     *,
     power: Values | None = None,
     metric: str | None = None,
@@ -79,7 +76,8 @@ def plan(
     epsilon
         Short for `metric="tv", at_most=epsilon`: the largest total-variation error to accept.
     success_rate
-        The share of simulated trials that must meet the target. For a test, that is its power.
+        The share of simulated trials that must meet the target: by default 0.9. For the detection
+        of an effect it is the power, and by default 0.8.
     power
         Short for `success_rate=power` on the study's yes/no metric, such as `detected`.
     metric
@@ -218,8 +216,8 @@ def target_of(study: Study, aim: Mapping[str, Any]) -> Target:
             )
         metric, bounds = meant, {side: number(name, aim[name], low, high)} if side else {}
     if "power" not in aim:
-        return Target.of(study, metric, **bounds, success_rate=aim["success_rate"])
-    if bounds or not np.array_equal(aim["success_rate"], DEFAULT_SUCCESS_RATE):
+        return Target.of(study, metric, **bounds, success_rate=aim.get("success_rate"))
+    if bounds or "success_rate" in aim:
         raise SettingError(
             f"{option('power')} is a whole target. Leave out the bound and the success rate."
         )

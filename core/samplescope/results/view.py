@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
@@ -19,6 +19,7 @@ from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import CONVERGED, Estimator, Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment, Row
+from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.results import view_settings as declare
 from samplescope.results.planner import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 from samplescope.results.report import cell
@@ -26,11 +27,8 @@ from samplescope.settings import registry
 from samplescope.settings.base import Settings
 from samplescope.settings.validation import short_repr
 
-FITTED = (
-    "Here the fit stands in for the truth, and new rows are like the table's. The answer assumes "
-    "that model: it is only as good as the fit."
-)
-"""The introduction to a study that is made from a table."""
+CLUSTERS = (7, 100)
+"""The usual ends of a curve whose n counts clusters."""
 
 Remedy = tuple[str, Mapping[str, Any]]
 """The label of a button that makes an idle setting matter, and the settings that it changes."""
@@ -114,6 +112,9 @@ class View(Settings):
     typed: ClassVar[Sequence[str]] = ()
     """Numbers that can be typed as well as dragged, since an exact value may be wanted."""
 
+    ratios: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """For one of those, the study's shorthands that give it as a ratio."""
+
     remedies: ClassVar[Mapping[str, Remedy]] = {}
     trial_controls: ClassVar[Sequence[str]] = ()
     """Settings of the view that stand beside the trial."""
@@ -162,7 +163,8 @@ class View(Settings):
         check_is_study(study)
         kind = cls.kind_for(type(study))
         typical = tuple((name, float(f"{v:.1g}")) for name, v in study.typical_bounds().items())
-        view: Self = _completed(kind, type(study), typical)(**values)
+        unit = replace(study.sampling_unit, loss=0.0)
+        view: Self = _completed(kind, type(study), typical, unit)(**values)
         return view
 
     @classmethod
@@ -291,12 +293,16 @@ class View(Settings):
 
 
 @functools.lru_cache(maxsize=64)
-def _completed(view: type[View], study: type[Study], typical: tuple[tuple[str, float], ...]) -> Any:
+def _completed(
+    view: type[View], study: type[Study], typical: tuple[tuple[str, float], ...], unit: Unit
+) -> Any:
     """Subclass a view, to add the settings that depend on the class of the study."""
     settings = study.declared()
     own = [name for name in settings if name not in view.study_class.declared()]
     spans = {name: declare.axis_values(settings[name]) for name in own}
     axes = {**view.axes, **{name: xs for name, xs in spans.items() if len(xs) > 1}}
+    if unit.rows > 1:
+        axes["n"] = CLUSTERS
     bounded = [name for name, metric in study.metrics.items() if not metric.is_event]
     keys = {name: view.target_keys.get(name) or declare.target_key(name) for name in bounded}
     body: dict[str, Any] = {
@@ -322,6 +328,8 @@ def _completed(view: type[View], study: type[Study], typical: tuple[tuple[str, f
             label="A good score is",
             doc="The study does not say whether higher or lower is better.",
         )
+    if unit != SAMPLES:
+        body["n"] = declare.n_parameter(view.param.n.default, unit)
     if study.theory_curves:
         body["theory"] = declare.theory_parameter(study)
     body |= {"study_class": study, "axes": axes, "target_keys": keys, "__module__": view.__module__}

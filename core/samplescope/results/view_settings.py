@@ -6,23 +6,25 @@ import re
 import numpy as np
 import param
 
+from samplescope.charts.axes import n_label
 from samplescope.engine.metric import Metric
 from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import Study
+from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.settings.validation import Parameter
 
 MAX_N = 100_000
 MAX_TRIALS = 5000
 
 
-def n_parameter(default: int) -> "param.Integer[int]":
+def n_parameter(default: int, unit: Unit = SAMPLES) -> "param.Integer[int]":
     """Declare a view's sample size."""
     return param.Integer(
         default,
         bounds=(1, MAX_N),
         softbounds=(5, MAX_N),
-        label="Samples n",
-        doc="How many samples each fit is given.",
+        label=n_label(unit),
+        doc=f"How many {unit.name} each fit is given.",
     )
 
 

@@ -2,13 +2,15 @@
 
 import contextlib
 import difflib
+import functools
 import inspect
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
+import param
 from param.parameterized import ParameterizedABC, ParameterizedABCMetaclass, batch_call_watchers
 
 from samplescope.errors import SettingError
@@ -50,6 +52,8 @@ class Stops:
     values: Sequence[float]
     automatic: float
     automatic_label: str
+    ratio: str = ""
+    """If the values are logarithms, the name of the ratio that is shown in their place."""
 
 
 class _SettingsType(ParameterizedABCMetaclass):
@@ -61,7 +65,7 @@ class _SettingsType(ParameterizedABCMetaclass):
 
     def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
         settings = super().__call__(*arguments, **keywords)
-        declared = settings.declared()
+        declared = settings.with_shorthands()
         others = {name: value for name, value in keywords.items() if name not in declared}
         settings._extras = Extras(arguments, others)
         return settings
@@ -77,6 +81,7 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
 
     def __init__(self, **values: Any) -> None:
         declared = self.declared()
+        self.check_together(values)
         later = {name: values.pop(name) for name in self.shorthands if name in values}
         for name in values.keys() - declared.keys():
             raise unknown_setting(name, declared)
@@ -118,6 +123,12 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         return {name: p for name, p in cls.param.objects(False).items() if name != "name"}
 
     @classmethod
+    def with_shorthands(cls) -> dict[str, Parameter]:
+        """Return all that can be given by name: the settings, and then the shorthands."""
+        docs = {name: getattr(cls, name).__doc__ for name in cls.shorthands}
+        return cls.declared() | {name: _shorthand(name, doc) for name, doc in docs.items()}
+
+    @classmethod
     def explanation(cls) -> str:
         """Return the first line of the docstring, for the page."""
         return inspect.cleandoc(cls.__dict__.get("__doc__") or "").partition("\n")[0]
@@ -145,6 +156,7 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
 
     def replace(self, **changes: Any) -> Self:
         """Return an independent copy, with some settings changed. See `owner` for their names."""
+        self.check_together(changes)
         values = self.values()
         own = {name: changes.pop(name) for name in values.keys() & changes.keys()}
         for name, value in own.items():
@@ -156,6 +168,10 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         for key, value in changes.items():
             setattr(copy.owner(key), key.rpartition(".")[2], value)
         return copy
+
+    @classmethod
+    def check_together(cls, names: Collection[str]) -> None:
+        """Raise a `SettingError` if some of these settings and shorthands exclude each other."""
 
     def inactive(self) -> dict[str, str]:
         """Return the settings that have no effect at present, each with the reason."""
@@ -337,6 +353,11 @@ class Option(Settings):
 
     def _names(self) -> dict[str, str]:
         return {name: vars(self)[name] for name in ("key", "title") if name in vars(self)}
+
+
+@functools.cache
+def _shorthand(name: str, doc: str) -> Parameter:
+    return param.Number(None, label=in_words(name).capitalize(), doc=doc)
 
 
 def check_key(key: object) -> None:

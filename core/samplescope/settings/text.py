@@ -59,8 +59,7 @@ def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str
             if key not in owners:
                 raise unknown_setting(key, owners)
             name = key.rpartition(".")[2]
-            parameter = owners[key].declared().get(name) or param.Number()
-            setattr(owners[key], name, parse(parameter, text[key]))
+            setattr(owners[key], name, parse(owners[key].with_shorthands()[name], text[key]))
         except SettingError as error:
             problems.append(str(error))
     return problems

@@ -39,6 +39,9 @@ class Column:
     mark: str | None = None
     """The decimal mark with which `values` were read, if they came from text."""
 
+    is_computed: bool = False
+    """If so, no number in it is a code for missing."""
+
     @classmethod
     def of_numbers(cls, values: Array) -> "Column":
         return cls(values, np.broadcast_to(np.int8(NO_TEXT), len(values)))

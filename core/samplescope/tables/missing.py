@@ -40,7 +40,7 @@ def far_out_codes(values: Array) -> dict[float, int]:
             if not _CODE.fullmatch(code_label(float(distinct[i]))):
                 break
             is_code[i] = True
-    if len(rest := distinct[~is_code]) < 2:
+    if len(rest := distinct[~is_code]) < 2 or not is_code.any():
         return {}
     beyond = np.maximum(rest[0] - distinct, distinct - rest[-1]) / np.ptp(rest)
     step = np.median(np.diff(rest)) / np.ptp(rest)

@@ -3,16 +3,19 @@
 import contextlib
 import copy
 import difflib
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, Indices
 from samplescope.settings.vocabulary import option
 from samplescope.tables import cells
-from samplescope.tables.column import Column
+from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import OptionError, TableError, listed, quoted
 from samplescope.tables.notation import Notation
 from samplescope.tables.options import Cells, ReadOptions, by_column
@@ -103,10 +106,19 @@ class Table:
             return bool(self.resolve(name))
         return False
 
-    def with_numbers(self, name: str, values: Array) -> "Table":
-        """Return the table with a column that is computed, in which only NaN means missing."""
+    def with_numbers(self, name: str, values: Array, sides: Indices | None = None) -> "Table":
+        """Return the table with a column that is computed, in which only NaN means missing.
+
+        A side of −1 makes a value "<" that, or "ND" if it is NaN, and one of 1 makes it ">".
+        """
+        column = Column.of_numbers(values)
+        if sides is not None:
+            bounds = zip(sides[sides != 0], values[sides != 0].tolist(), strict=True)
+            texts = ["ND" if math.isnan(v) else f"{'<' if s < 0 else '>'}{v!r}" for s, v in bounds]
+            codes = np.where(sides, (sides != 0).cumsum() - 1, NO_TEXT)
+            column = Column.of_texts(texts, codes, np.where(sides, np.nan, values))
         table = copy.copy(self)
-        table._columns = self._columns | {name: Column.of_numbers(values)}
+        table._columns = self._columns | {name: replace(column, mark=".", is_computed=True)}
         table._variables = {n: each for n, each in self._variables.items() if n != name}
         table._na_values = self._na_values | {name: []}
         table._not_missing = self._not_missing | {name: []}

@@ -52,6 +52,7 @@ class Variable:
         self._are_lists = notation.reads_as_lists(column.texts)
         self._may_be_lists = not notation.requested and "," not in notation.proven
         self._gaps: dict[str, int] = {}
+        self._true_values = {cells.parse_number(text, ".") for text in not_missing}
         self._column = column
         self._drop_codes(na_values)
         asked_for = set(self._gaps)
@@ -85,6 +86,15 @@ class Variable:
             first = int(infinite.argmax())
             raise self._error(
                 first, str(values[first]), "but a finite number is needed. Correct it."
+            )
+        for code, count in self._codes.items():
+            cell = {self.name: [code_label(code)]}
+            raise self._error(
+                int((values == code).argmax()),
+                code_label(code),
+                f"far from its other values ({count:,} row{'s have' if count > 1 else ' has'} it). "
+                f"If that means missing, use {option('na_values', cell)}. If it is a true value, "
+                f"use {option('not_missing', cell)}.",
             )
         return values, sides
 
@@ -144,16 +154,21 @@ class Variable:
             notes.append(f"{name} is in {self._unit}: the numbers are read without that sign.")
         if not as_levels and self._has_trailing_signs:
             notes.append(f"In {name}, numbers written as (5) or 5- are read as negative.")
-        return notes + (self._code_warnings() if self.is_numeric else [])
-
-    def _code_warnings(self) -> list[str]:
-        values, sides = self.readable()
-        return [
-            f"Warning: {quoted(self.name)} has {code_label(code)} in {count:,} "
-            f"row{'s' * (count > 1)}, far from its other values. If that means missing, use "
+        return notes + [
+            f"Warning: {name} has {code_label(code)} in {count:,} row{'s' * (count > 1)}, far from "
+            "its other values. If that means missing, use "
             f"{option('na_values', {self.name: [code_label(code)]})}."
-            for code, count in far_out_codes(values[sides == 0]).items()
+            for code, count in (self._codes if as_levels else {}).items()
         ]
+
+    @cached_property
+    def _codes(self) -> dict[float, int]:
+        """The values such as −999 that may stand for missing, with their counts."""
+        if self._column.is_computed or not self.is_numeric:
+            return {}
+        values, sides = self.readable()
+        found = far_out_codes(values[sides == 0])
+        return {code: count for code, count in found.items() if code not in self._true_values}
 
     def _drop_codes(self, na_values: Collection[str]) -> None:
         words = {text.casefold() for text in na_values}

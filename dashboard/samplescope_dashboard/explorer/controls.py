@@ -26,7 +26,7 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
         owner = study if name in study.declared() else view
         built = Control(owner, name, view.remedies.get(name), hidden, gesture)
         if name in view.typed:
-            built.allow_typing()
+            built.allow_typing(view.ratios.get(name, ()))
         return built
 
     def form(names: list[str]) -> Box:
@@ -48,7 +48,8 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
     if len(shown) <= MOST_UNFOLDED:
         main, rest = main + rest, []
     column = Box(form(main))
-    if not hidden:  # it may speak of a control that is not there
+    # An introduction may speak of a control that is not there, and a table's page has its own.
+    if not (hidden or study.needs_data):
         column.insert(0, Markup(html.tag("p", view.introduction or study.explanation(), "prose")))
     if rest:
         column.append(Fold("More settings", partial(form, rest)))

@@ -8,7 +8,8 @@ from itertools import zip_longest
 import pandas as pd
 
 from samplescope.charts.curves import Curve
-from samplescope.results.plan import Plan, rounded
+from samplescope.engine.unit import rounded
+from samplescope.results.plan import Plan
 from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.ui import html
 
@@ -32,12 +33,14 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
         return f'<h1 class="headline several">{title}</h1><ul class="answers">{items}</ul>'
     if (plan := snapshot.plans[0]) is None:
         goal = f"reach {comparison.target.goal}"
-        text = f"Stopped before finding how many samples {goal}."
-        return message(lead + (text if stopped else f"How many samples {goal}?"))
+        unit = comparison.study.sampling_unit.name
+        text = f"Stopped before finding how many {unit} {goal}."
+        return message(lead + (text if stopped else f"How many {unit} {goal}?"))
     if plan.provisional:
         return message(f"{lead}{plan.sentence}.") + html.tag("p", STOPPED * stopped, "notice")
+    unit = re.escape(escape(plan.unit))
     sentence = re.sub(
-        r"About ([\d,]+ samples)|(not reached by n = [\d,]+|^No n is enough)",
+        rf"About ([\d,]+ {unit})|(not reached by n = [\d,]+|^No n is enough)",
         lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
         escape(plan.sentence),
     )

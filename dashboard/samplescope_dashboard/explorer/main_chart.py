@@ -22,7 +22,8 @@ from samplescope.charts.marks import (
     axis_over,
 )
 from samplescope.engine.summary import quantile
-from samplescope.results.plan import Plan, rounded
+from samplescope.engine.unit import rounded
+from samplescope.results.plan import Plan
 from samplescope.results.view import View
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live_curve import LiveCurve

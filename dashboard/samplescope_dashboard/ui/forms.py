@@ -1,7 +1,7 @@
 """Controls bound both ways to settings, each with its line of explanation."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from samplescope.errors import SettingError
@@ -65,15 +65,23 @@ class Control(Box):
         settings.param.watch(self._on_settings, list(settings.declared()))
         self._refresh()
 
-    def allow_typing(self) -> None:
-        """Put a field below the slider, for a value that lies between its stops or beyond them."""
-        box = widget(TextInput, "", placeholder=f"{self._parameter.label}: type a value")
+    def allow_typing(self, ratios: Sequence[str] = ()) -> None:
+        """Put a field below the slider, for a value that lies between its stops or beyond them.
+
+        `ratios` are shorthands for the setting's exponential. Each has a field while it applies.
+        """
+        for name in (self._name, *ratios):
+            self._add_box(name, ratios)
+
+    def _add_box(self, name: str, ratios: Sequence[str]) -> None:
+        settings, parameter = self._settings, self._settings.with_shorthands()[name]
+        box = widget(TextInput, "")
         slot = Slot(box)
 
         def take(event: Any) -> None:
             if text := event.new.strip().replace("−", "-"):
                 try:
-                    setattr(self._settings, self._name, parse(self._parameter, text))
+                    setattr(settings, name, parse(parameter, text))
                 except SettingError as error:
                     self._hint.markup = html.tag("p", str(error), "hint notice")
                 else:
@@ -81,10 +89,15 @@ class Control(Box):
                     self._refresh()
 
         def follow(*_: Any) -> None:
-            slot.visible = not self._field.widget.disabled
+            apply = [each for each in ratios if getattr(settings, each) is not None]
+            slot.visible = self._name not in settings.inactive() and name in (self._name, *apply)
+            what = (
+                f"{parameter.label} as its log" if apply and name == self._name else parameter.label
+            )
+            box.placeholder = f"{what}: type a value"
 
         box.param.watch(take, "value")
-        self._field.widget.param.watch(follow, "disabled")
+        settings.param.watch(follow, list(settings.declared()))
         follow()
         slot.css += " typed"
         self.insert(1, slot)

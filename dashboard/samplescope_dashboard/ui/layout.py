@@ -59,6 +59,11 @@ class Fold(Box):
         """Whether the section is shown."""
         return self._body is not None and self._body.visible
 
+    def open(self) -> None:
+        """Show the section, if it is not shown."""
+        if not self.is_open:
+            self.toggle()
+
     def toggle(self) -> None:
         """Open or close the section."""
         if self._body is None:

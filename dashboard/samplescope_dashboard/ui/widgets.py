@@ -178,14 +178,23 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
 
 
 def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field:
+    places: dict[str, float] = {}
+
+    def named(at: float | None) -> str:
+        if at is None:
+            return stops.automatic_label
+        return _label(math.exp(min(at, 700)) if stops.ratio else at)
+
     def stepped(new: float | None) -> dict[str, Any]:
-        places = {_label(v): v for v in [*stops.values, *([] if new is None else [new])]}
-        places[stops.automatic_label] = stops.automatic
-        shown = stops.automatic_label if new is None else _label(new)
-        return {"stops": sorted(places, key=places.__getitem__), "value": shown}
+        places.clear()
+        places.update(
+            {named(at): stops.automatic if at is None else at for at in [*stops.values, new, None]}
+        )
+        return {"stops": sorted(places, key=places.__getitem__), "value": named(new)}
 
     slider = _slider(compat.SteppedSlider, parameter, value, stepped)
-    return replace(slider, read=lambda at: None if at == stops.automatic_label else _labelled(at))
+    slider.widget.label = stops.ratio.capitalize() or parameter.label
+    return replace(slider, read=lambda at: None if at == stops.automatic_label else places[at])
 
 
 def _slider(

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from samplescope.engine.compiled.routines import inline, routine
 from samplescope.engine.compiled.signatures import Matrix, Vector
 
@@ -50,6 +52,24 @@ def add_products(sums: Vector, a: Vector, matrix: Matrix, start: int) -> None:
         sums[j] += dot(a, matrix[j, start:])
 
 
+@routine
+def weighted_gram(
+    columns: Matrix, weights: Vector, scale: float, scratch: Vector, gram: Matrix
+) -> None:
+    """Fill in the lower triangle of scale × Σ weightᵢ cᵢcᵢᵀ, as many i at a time as fit scratch."""
+    size, n = columns.shape
+    for j in range(size):
+        for k in range(j + 1):
+            gram[j, k] = 0.0
+    for start in range(0, n, len(scratch)):
+        some, weighted = weights[start:], scratch[: n - start]
+        for j in range(size):
+            column = columns[j, start:]
+            for i in range(len(weighted)):
+                weighted[i] = scale * some[i] * column[i]
+            add_products(gram[j, : j + 1], weighted, columns, start)
+
+
 @inline()
 def add_multiple(target: Vector, amount: float, source: Vector) -> None:
     """Add amount × source to the target."""
@@ -92,3 +112,16 @@ def solve(factor: Matrix, size: int, right: Vector, solution: Vector) -> None:
         for j in range(i + 1, size):
             rest -= factor[j, i] * solution[j]
         solution[i] = rest / factor[i, i]
+
+
+@routine
+def invert(factor: Matrix, scale: float, inverse: Matrix) -> None:
+    """Fill in as much of scale × (LLᵀ)⁻¹ as there is room for, given L."""
+    size = len(factor)
+    unit, column = np.empty(size), np.empty(size)
+    for j in range(len(inverse)):
+        for i in range(size):
+            unit[i] = scale * (i == j)
+        solve(factor, size, unit, column)
+        for i in range(len(inverse)):
+            inverse[j, i] = column[i]

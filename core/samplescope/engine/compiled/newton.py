@@ -68,6 +68,12 @@ def maximise(
 
 
 @routine
+def whole_step(theta: Vector, step: Vector) -> float:
+    """Return 1, as the `longest_step` of a model in which every θ is valid."""
+    return 1.0
+
+
+@routine
 def _newton_step(factor: Matrix, free: int, gradient: Vector, step: Vector) -> float:
     """Fill in the step, and return its decrement."""
     solve(factor, free, gradient, step)

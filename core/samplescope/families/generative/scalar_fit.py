@@ -47,10 +47,14 @@ def fit_scalar(
 
     A limit is one number, or one for each row.
     """
+    return fit_marked(x, y, np.subtract(y >= upper, y <= lower, dtype=float), sigma)
+
+
+def fit_marked(x: Array, y: Array, sides: Array, sigma: float | None = None) -> ScalarFit:
+    """Fit rows marked −1 if the truth is their y or less, 1 if that or more, and else 0."""
     if y.shape != x.shape[:1]:
         raise ValueError(f"x has {len(x)} rows, but y has the shape {y.shape}.")
     x, y, weights = packed(x), packed(y), np.empty(x.shape[1])
-    sides = np.subtract(y >= upper, y <= lower, dtype=float)
     found, converged = climb(x, y, sides, -1.0, 1.0, weights, sigma or 0.0, bool(sigma), True)
     if found == 0:
         return _fit_deficient(x, y, sides, sigma)

@@ -16,7 +16,7 @@ from samplescope.families.networks.study import NetworkStudy
 from samplescope.families.networks.theory import Conditions, conditions
 from samplescope.families.networks.trial_charts import NetworkTrial, network_trial
 from samplescope.families.networks.trimmed import Trimmed
-from samplescope.results.view import FITTED, SoFar, TrialReport, View
+from samplescope.results.view import SoFar, TrialReport, View
 from samplescope.results.view_settings import epsilon_parameter, n_parameter, trials_parameter
 
 ATTACKS = "For each target, the row that it makes most of. The fit minimises the loss after this."
@@ -103,7 +103,10 @@ class NetworkView(View):
 class LearnedNetworkView(NetworkView):
     """The view of a network that was learned from a table."""
 
-    introduction = FITTED
+    introduction = (
+        "Here the fit stands in for the truth, and new rows are like the table's. The answer "
+        "assumes that model: it is only as good as the fit."
+    )
     main_controls = ("n", "metric", "target", "success_rate")
     fixed = ("network", "nodes")
 

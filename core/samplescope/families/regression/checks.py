@@ -7,13 +7,15 @@ from samplescope.engine.inquiry import Inquiry, together
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
+from samplescope.engine.unit import rounded
 from samplescope.families.regression.fitted import FittedTermStudy
 from samplescope.families.regression.power import Power, ask_power
-from samplescope.families.regression.simulation import TestedRegression
+from samplescope.families.regression.tested import TestedRegression
 from samplescope.families.regression.words import about
 from samplescope.results.planner import Planner
 
-SIMULATED_UP_TO = 20_000
+SIMULATED_ROWS = 20_000
+FEWEST_UNITS = 200  # below which the large-sample formula is too hopeful
 PRECISION = 0.06
 
 
@@ -24,14 +26,18 @@ class Need(NamedTuple):
     simulated: bool
     """If not, n is too large to simulate, and comes from the large-sample formula."""
 
-    @property
-    def in_words(self) -> str:
-        """Words to follow "it takes"."""
+    def in_words(self, study: Study) -> str:
+        """Return words to follow "it takes"."""
+        unit = study.sampling_unit.name
         if self.n is None:
-            return f"more than {SIMULATED_UP_TO:,} samples"
-        return (
-            f"about {about(self.n)} samples{', by the large-sample formula' * (not self.simulated)}"
-        )
+            return f"more than {most_simulated(study):,} {unit}"
+        how = "" if self.simulated else ", by the large-sample formula"
+        return f"about {about(self.n)} {unit}{how}"
+
+
+def most_simulated(study: Study) -> int:
+    """Return the n above which a variant of the study is left to the large-sample formula."""
+    return max(rounded(round(SIMULATED_ROWS / study.sampling_unit.rows)), FEWEST_UNITS)
 
 
 def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
@@ -39,9 +45,9 @@ def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
     guess = None
     if isinstance(study, TestedRegression) and target.metric == "detected":
         guess = study.formula().n_for(target.success_rate)
-    if guess and guess > SIMULATED_UP_TO:
+    if guess and guess > most_simulated(study):
         return Need(guess, False)
-    planner = Planner(study, target, PRECISION, min(2 * SIMULATED_UP_TO, study.largest_n))
+    planner = Planner(study, target, PRECISION, min(2 * most_simulated(study), study.largest_n))
     plan = yield from planner.inquire(Experiment(study, seed, [target.metric]))
     return Need(plan.n, True)
 
@@ -77,5 +83,6 @@ def ask_checks(study: Study, target: Target, n: int | None, seed: int) -> Inquir
     ends, at_answer = dict(zip(effects, found, strict=False)), found[-1] if n else None
     sentences = at_answer.checks if at_answer else []
     if isinstance(study, FittedTermStudy):
-        sentences.insert(0, study.across_the_interval({e: ends[e].in_words for e in ends}))
+        needs = {effect: need.in_words(study) for effect, need in ends.items()}
+        sentences.insert(0, study.across_the_interval(needs))
     return Checks(at_answer, ends, sentences)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, ClassVar
 
@@ -11,12 +12,17 @@ from numpy.random import Generator
 from scipy import special
 
 from samplescope.arrays import Array
+from samplescope.engine.journal import Entry
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
-from samplescope.families.regression.basis import Basis, BasisParameter
-from samplescope.families.regression.models import Equation, Model
-from samplescope.families.regression.simulation import Regression, Rows, TestedRegression
-from samplescope.families.regression.wald import critical_value
-from samplescope.families.regression.words import about, percent, written
+from samplescope.families.regression.basis import Basis, BasisParameter, TermWords, from_format_2
+from samplescope.families.regression.inference.analysis import Analysis, Rows
+from samplescope.families.regression.inference.wald import Inference, WaldTest, critical_value
+from samplescope.families.regression.models.base import Coefficients, Model
+from samplescope.families.regression.resampling import Clusters, dropout_parameter, retained
+from samplescope.families.regression.simulation import Regression
+from samplescope.families.regression.tested import TestedRegression
+from samplescope.families.regression.words import about, percent, response_in_words
 from samplescope.settings.base import Stops
 
 PILOT_LEVEL = 0.95
@@ -26,14 +32,30 @@ class FittedStudy(Regression):
     """If a fitted model were the truth, how many rows like the table's would it take?"""
 
     family = "fitted"
-    main_controls: ClassVar[Sequence[str]] = ("target", "success_rate", "n")
+    main_controls: ClassVar[Sequence[str]] = ("target", "success_rate", "dropout", "n")
     needs_data = True
 
     pilot: Any = BasisParameter(label="Fit", doc="The fit that stands in for the truth.")
+    dropout = dropout_parameter(None)
+
+    @classmethod
+    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
+        if header["version"] < 3:
+            for settings in (header["study"], *(point["settings"] for point in header["points"])):
+                if "pilot" in settings:
+                    settings["pilot"] = from_format_2(settings["pilot"])
+
+    @property
+    def method_revision(self) -> int:
+        return 1  # which carries the pilot's own spread and loss
 
     @property
     def private(self) -> bool:
-        return True
+        return self._basis.private
+
+    @property
+    def sampling_unit(self) -> Unit:
+        return self._derive("unit", lambda: with_dropout(self._basis.unit, self.dropout))
 
     @property
     def assumption(self) -> str:
@@ -44,7 +66,7 @@ class FittedStudy(Regression):
         return self._basis.model
 
     @property
-    def truth(self) -> Equation:
+    def truth(self) -> Coefficients:
         return self._basis.fit
 
     @property
@@ -55,12 +77,16 @@ class FittedStudy(Regression):
     def setting(self) -> str:
         return self._basis.setting
 
-    def cautions(self, metric: str, n: int | None) -> list[str]:
-        return self._basis.pitfalls.at(n)
+    def draw_rows(self, truth: Coefficients, units: int, rng: Generator) -> Rows:
+        basis, clusters, test = self._derive("source", self._source)
+        rows = clusters.rows(units, rng) if clusters else rng.integers(len(basis.x), size=units)
+        x, model = basis.x.take(rows, axis=0), basis.model.take(rows)
+        if basis.spread is None:
+            return Rows(x, model.sample(x, truth, rng), model, test)
+        return Rows(x, basis.spread.draw(rows, x, model, truth, rng), model, test)
 
-    def sample_x(self, n: int, rng: Generator) -> Array:
-        x = self._basis.x
-        return x.take(rng.integers(len(x), size=n), axis=0)
+    def slider_stops(self, name: str) -> Stops | None:
+        return dropout_stops(self._basis.unit) if name == "dropout" else None
 
     def typical_bounds(self) -> Mapping[str, float]:
         return self._basis.typical_bounds()
@@ -70,6 +96,28 @@ class FittedStudy(Regression):
         basis: Basis = self.pilot
         return basis
 
+    @property
+    def _tested(self) -> tuple[WaldTest | None, Array]:
+        """Any test, and the combination of the weights that it is about."""
+        return None, 0 * self.truth.weights
+
+    def _source(self) -> tuple[Basis, Clusters | None, WaldTest | None]:
+        basis, (test, direction) = self._basis, self._tested
+        if (opens := basis.model.opens_cluster) is None:
+            return basis, None, test
+        return basis, Clusters(opens, basis.x @ direction), test
+
+
+def with_dropout(unit: Unit, dropout: float | None) -> Unit:
+    """Return a pilot's unit, with any loss that is stated in place of the pilot's own."""
+    return unit if dropout is None else replace(unit, loss=dropout)
+
+
+def dropout_stops(unit: Unit) -> Stops:
+    """Return where the slider for drop-out can stand."""
+    label = f"{unit.loss:.2g} (as in the pilot)"
+    return Stops([step / 20 for step in range(13)], unit.loss, label)
+
 
 class FittedTermStudy(FittedStudy, TestedRegression):
     """How many rows like the table's would detect one term's effect, or pin it down?"""
@@ -77,16 +125,21 @@ class FittedTermStudy(FittedStudy, TestedRegression):
     family = "fitted_term"
     metrics = MappingProxyType(dict(TestedRegression.metrics))
     core_metrics = default_metrics = TestedRegression.core_metrics
-    main_controls = ("effect", "target", "success_rate", "alpha", "alternative", "n")
+    main_controls = ("effect", "target", "success_rate", "dropout")
 
     term = param.String("", label="Term", doc="The coefficient, or the factor, that is tested.")
     effect = param.Number(
         None,
         allow_None=True,
         label="Effect",
-        doc="The term's coefficient, or for three levels or more the gap between the highest and "
-        "the lowest. Choose the smallest that would matter: the pilot's own is noisy.",
+        doc="Choose the smallest that would matter: the pilot's own is noisy. For three levels or "
+        "more, it is the gap between the highest and the lowest.",
     )
+
+    @param.depends("term", watch=True, on_init=True)
+    def _measure(self) -> None:
+        if self.pilot is not None and self.pilot.term != self.subject:
+            self.pilot = self._basis.measured_for(self.subject)
 
     @property
     def subject(self) -> str:
@@ -94,14 +147,49 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @property
     def qualifier(self) -> str:
-        return self._basis.pitfalls.qualifiers.get(self.subject, "")
+        yes = self._basis.yes and f"the yes is {self._basis.yes}"
+        return "; ".join(filter(None, [self._words.qualifier, yes]))
+
+    @property
+    def ratio_name(self) -> str:
+        return "" if self.subject == "intercept" else self.form.ratio
+
+    @property
+    def rows_retained(self) -> float:
+        return super().rows_retained * len(self._basis.x) / self._basis.units
+
+    @property
+    def inflation(self) -> float | None:
+        spread = self._basis.spread
+        return None if spread is None else spread.inflation
+
+    @property
+    def in_plain_terms(self) -> str:
+        return self._derive("plain terms", self._in_plain_terms)
+
+    def _in_plain_terms(self) -> str:
+        form, truth, x, groups = self.form, self.truth, self._basis.x, self._words.groups
+        eta = form.predictor(x, truth.weights)
+        if not groups:
+            what, mean = response_in_words(form.kind, form.mean(eta, truth.sigma).mean())
+            return f"The {what} is {mean} overall."
+        j = self._basis.terms[self.subject][0]
+        etas = (eta + (at - x[:, j]) * truth.weights[j] for at in (x[:, j].min(), x[:, j].max()))
+        means = (form.mean(each, truth.sigma).mean() for each in etas)
+        what, first, second = response_in_words(form.kind, *means)
+        return f"The {what} is {first} for {groups[0]} and {second} for {groups[1]}."
 
     def cautions(self, metric: str, n: int | None) -> list[str]:
-        cautions = self._basis.pitfalls.of_term(self.subject) + super().cautions(metric, n)
+        cautions = []
+        if partners := self._words.partners:
+            cautions.append(
+                f"This is not the overall effect of {self.subject}, since the fit also has "
+                f"{partners}. For that, leave those terms out."
+            )
         if self.effect and all(self.effect * end < 0 for end in self.pilot_interval):
             cautions.append(
-                f"The pilot's own estimate, {written(self.fitted_effect)}, is plainly of the other "
-                "sign. Check the direction of the effect."
+                f"The pilot's own estimate, {self.in_own_terms(self.fitted_effect)}, plainly "
+                "points the other way. Check the direction of the effect."
             )
         return cautions
 
@@ -121,26 +209,25 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @property
     def truth_in_words(self) -> str:
-        return self.effect_in_words(self.true_effect, *["as fitted"] * (self.effect is None))
+        return self.effect_in_words(self.true_effect, "as fitted" if self.effect is None else "")
 
     @property
-    def truth(self) -> Equation:
-        def equation() -> Equation:
+    def truth(self) -> Coefficients:
+        def coefficients() -> Coefficients:
             if self.effect is None:
                 return self._basis.fit
             fitted = self.contrast @ self._basis.fit.weights
             pattern = fitted / (self.fitted_effect or 1) if len(fitted) > 1 else np.ones(1)
             return self._basis.with_coefficients(self.subject, self.effect * pattern)
 
-        return self._derive("truth", equation)
+        return self._derive("truth", coefficients)
 
     @property
     def pilot_interval(self) -> tuple[float, float]:
         """The pilot's 95% interval for the effect."""
-        fit, effect = self._basis.fit, self.fitted_effect
-        estimate, variance = self.test.of(fit)
+        (estimate, variance, df), effect = self._evidence, self.fitted_effect
         if len(estimate) == 1:
-            reach = critical_value(1 - PILOT_LEVEL, fit.freedom) * math.sqrt(variance.item())
+            reach = critical_value(1 - PILOT_LEVEL, df) * math.sqrt(variance.item())
             return effect - reach, effect + reach
         # The levels keep their pattern, and its size is what the test statistic allows.
         statistic = float(estimate @ np.linalg.solve(variance, estimate))
@@ -161,18 +248,23 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     def across_the_interval(self, needs: Mapping[float, str]) -> str:
         """Say how n moves across the pilot's interval, given the words for each plausible end."""
-        low, high = map(written, self.pilot_interval)
-        text = f"The pilot's {percent(PILOT_LEVEL)} interval for this effect is {low} to {high}."
-        text += "".join(f" At {written(end)} it takes {n}." for end, n in needs.items())
-        if len(needs) == 2:
-            return text
-        reason = "covers 0" if math.prod(self.pilot_interval) <= 0 else "is on the untested side"
-        return f"{text} The interval {reason}, so the pilot allows that no finite n is enough."
+        low, high = map(self.in_own_terms, self.pilot_interval)
+        sentences = [
+            f"The pilot's {percent(PILOT_LEVEL)} interval for this {self.ratio_name or 'effect'} "
+            f"is {low} to {high}.",
+            *(f"At {self.in_own_terms(end)} it takes {n}." for end, n in needs.items()),
+        ]
+        if len(needs) < 2:
+            doubt = "no effect" if math.prod(self.pilot_interval) <= 0 else "the untested sign"
+            sentences.append(f"It includes {doubt}, at which no n is enough.")
+        return " ".join(sentences)
 
     def by_formula(self, power: float) -> str:
         """Say what n the large-sample formula gives."""
         n = self.formula().n_for(power)
-        return f"about {about(n)} samples, by the large-sample formula" if n else "no finite n"
+        if n is None:
+            return "no finite n"
+        return f"about {about(n)} {self.sampling_unit.name}, by the large-sample formula"
 
     def assumption_for(self, metric: str, success_rate: float) -> str:
         assumed = super().assumption_for(metric, success_rate)
@@ -197,30 +289,63 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     def slider_stops(self, name: str) -> Stops | None:
         if name != "effect":
-            return None
+            return super().slider_stops(name)
         reach = max(2 * abs(self.fitted_effect), 4 * self._pilot_se)
         power = 10.0 ** math.floor(math.log10(reach / 30))
         step = max(lead * power for lead in (1, 2, 5) if lead * power <= reach / 30 * 1.001)
         last = math.ceil(reach / step)
         steps = range(0 if len(self.contrast) > 1 else -last, last + 1)
-        values = [float(f"{i * step:.6g}") for i in steps]
-        return Stops(values, self.fitted_effect, f"{written(self.fitted_effect)} (as fitted)")
+        effects = [i * step for i in steps]
+        fitted = f"{self.in_own_terms(self.fitted_effect)} (as fitted)"
+        if self.ratio_name and reach < 10:
+            ratios = {
+                float(f"{math.exp(e):.{max(2, 1 - round(math.log10(step)))}g}") for e in effects
+            }
+            return Stops(sorted(map(math.log, ratios)), self.fitted_effect, fitted, self.ratio_name)
+        return Stops([float(f"{effect:.6g}") for effect in effects], self.fitted_effect, fitted)
+
+    @property
+    def _tested(self) -> tuple[WaldTest | None, Array]:
+        return self.test, self._basis.direction(self.subject)
+
+    @property
+    def _words(self) -> TermWords:
+        return self._basis.words.get(self.subject, TermWords())
+
+    @property
+    def _evidence(self) -> Inference:
+        return self._basis.evidence_on(self.subject)
 
     @property
     def _pilot_se(self) -> float:
-        return math.sqrt(self.test.of(self._basis.fit)[1].diagonal().max())
+        return math.sqrt(self._evidence.variance.diagonal().max())
 
 
 class UncertainTermStudy(FittedTermStudy):
-    """Draws each trial's effect from the pilot's sampling distribution. Its power is assurance."""
+    """Draws each trial's effect from the pilot's sampling distribution. Its power is assurance.
+
+    A trial counts only if it finds an effect in the direction of the one that was planned for.
+    """
 
     _unlisted = True
 
     def generate(self, n: int, rng: Generator) -> Rows:
-        def spread() -> tuple[Array, Array]:
-            estimate, variance = self.test.of(self._basis.fit)
-            return estimate, np.linalg.cholesky(variance)
+        def uncertainty() -> tuple[Array, Array]:
+            return self._evidence.estimate, np.linalg.cholesky(self._evidence.variance)
 
-        estimate, root = self._derive("spread", spread)
+        estimate, root = self._derive("uncertainty", uncertainty)
         drawn = estimate + root @ rng.standard_normal(len(estimate))
-        return self._rows(self._basis.with_coefficients(self.subject, drawn), n, rng)
+        truth = self._basis.with_coefficients(self.subject, drawn)
+        return self.draw_rows(truth, retained(n, self.sampling_unit.loss, rng), rng)
+
+    def _verdict(self, found: Analysis) -> dict[str, float]:
+        def expected() -> Array:
+            planned = self.contrast @ self.truth.weights if self.effect else self._evidence.estimate
+            return np.linalg.solve(
+                self._evidence.variance, [side] if (side := self.test.side) else planned
+            )
+
+        assert found.inference is not None
+        scores = super()._verdict(found)
+        agrees = self._derive("expected", expected) @ found.inference.estimate > 0
+        return scores | {"detected": scores["detected"] and bool(agrees)}

@@ -1,5 +1,6 @@
 """A plan with all that a reviewer will ask about it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -16,13 +17,20 @@ from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
 from samplescope.engine.whole_file import whole_file
 from samplescope.errors import SettingError
-from samplescope.families.regression.checks import Checks, Need, ask_checks, ask_need
+from samplescope.families.regression.checks import (
+    Checks,
+    Need,
+    ask_checks,
+    ask_need,
+    most_simulated,
+)
 from samplescope.families.regression.pilot.layer_study import PilotStudy
 from samplescope.families.regression.power import affordable
-from samplescope.families.regression.simulation import Regression, TestedRegression
+from samplescope.families.regression.simulation import Regression
+from samplescope.families.regression.tested import TestedRegression
 from samplescope.results.plan import Plan
 from samplescope.results.planner import DEFAULT_PRECISION, Planner
-from samplescope.results.planning import DEFAULT_SUCCESS_RATE, target_of
+from samplescope.results.planning import target_of
 from samplescope.results.report import Report
 
 if TYPE_CHECKING:
@@ -31,7 +39,6 @@ if TYPE_CHECKING:
 MULTIPLES = (0.5, 0.75, 1, 1.5, 2)
 RATES = (0.8, 0.9, 0.95)
 CURVE_TRIALS = 1000
-USUAL_POWER = 0.8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,7 +97,7 @@ def justify(
     *,
     metric: str | None = None,
     at_most: float | None = None,
-    success_rate: float = DEFAULT_SUCCESS_RATE,
+    success_rate: float | None = None,
     seed: int = 0,
     precision: float = DEFAULT_PRECISION,
     max_n: int | None = None,
@@ -126,8 +133,6 @@ def justify(
     """
     aim = {"power": power, "metric": metric, "at_most": at_most, "success_rate": success_rate}
     aim = {name: value for name, value in aim.items() if value is not None}
-    if isinstance(study, TestedRegression) and aim == {"success_rate": DEFAULT_SUCCESS_RATE}:
-        aim["power"] = USUAL_POWER
     study = of_a_regression(study)
     inquiry = ask_justification(study, target_of(study, aim), seed, precision, max_n)
     return answer(inquiry, executor, progress)
@@ -167,7 +172,8 @@ def _ask_table(study: Study, plan: Plan, seed: int) -> Inquiry[pd.DataFrame]:
     usual = (
         study.true_effect if isinstance(study, TestedRegression) and for_power else target.threshold
     )
-    sizes = dict.fromkeys(usual if m == 1 else float(f"{m * usual:.3g}") for m in MULTIPLES)
+    tested = study if isinstance(study, TestedRegression) and for_power else None
+    sizes = dict.fromkeys(usual if m == 1 else _tidy(m * usual, tested) for m in MULTIPLES)
     sizes = {s: None for s in sizes if for_power or s < study.metrics[target.metric].worst}
     cells = [(size, rate) for size in sizes for rate in sorted({*RATES, target.success_rate})]
 
@@ -183,11 +189,22 @@ def _ask_table(study: Study, plan: Plan, seed: int) -> Inquiry[pd.DataFrame]:
     needs = yield from together(ask(*cell) for cell in cells)
     names = ["effect", "power"] if for_power else ["at_most", "success_rate"]
     lines = [(*cell, *need) for cell, need in zip(cells, needs, strict=True)]
-    return pd.DataFrame(lines, columns=[*names, *Need._fields]).astype({"n": "Int64"})
+    table = pd.DataFrame(lines, columns=[*names, *Need._fields]).astype({"n": "Int64"})
+    if tested and tested.ratio_name:
+        table[tested.ratio_name.replace(" ", "_")] = table["effect"].map(tested.as_ratio)
+    return table
+
+
+def _tidy(size: float, study: TestedRegression | None) -> float:
+    """Round an effect or a bound to what the report shows of it."""
+    if study and study.as_ratio(size):
+        return math.log(float(study.in_own_terms(size).replace(",", "")))
+    return float(f"{size:.3g}")
 
 
 def _ask_curve(experiment: Experiment, plan: Plan) -> Inquiry[pd.DataFrame]:
-    top = min(2.5 * plan.n if plan.n else min(plan.max_n, 20_000), experiment.study.largest_n)
+    study = experiment.study
+    top = min(2.5 * plan.n if plan.n else min(plan.max_n, most_simulated(study)), study.largest_n)
     sizes = sorted({max(round(n), 1) for n in np.geomspace(top / 16, top, 11)})
-    rows = yield [Ask(experiment, n, affordable(CURVE_TRIALS, n)) for n in sizes]
+    rows = yield [Ask(experiment, n, affordable(CURVE_TRIALS, study, n)) for n in sizes]
     return pd.DataFrame([row for some in rows for row in some])

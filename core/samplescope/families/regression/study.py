@@ -8,19 +8,15 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.families.generative.covariates import Covariates, YesNo
-from samplescope.families.regression.models import (
-    MENU,
-    MODELS,
-    Binary,
-    Discrete,
-    Equation,
-    Model,
-    Tobit,
-)
-from samplescope.families.regression.simulation import TestedRegression
-from samplescope.families.regression.words import written
+from samplescope.families.regression.inference.analysis import Rows
+from samplescope.families.regression.models import MENU, MODELS
+from samplescope.families.regression.models.base import Coefficients, Model
+from samplescope.families.regression.resampling import dropout_parameter
+from samplescope.families.regression.tested import TestedRegression
+from samplescope.families.regression.words import response_in_words, written
 from samplescope.settings.choices import Choice
 from samplescope.settings.validation import short_repr
 
@@ -35,9 +31,12 @@ class RegressionStudy(TestedRegression):
     Parameters
     ----------
     model
-        "linear", "tobit" (censored below at 0), "logistic", "probit" or "poisson".
+        "linear", "tobit" (censored below at 0), "logistic", "probit", "poisson" or
+        "negative_binomial".
     effect
-        The coefficient of x₁. For an odds ratio or a rate ratio, give its logarithm.
+        The coefficient of x₁.
+    odds_ratio, rate_ratio
+        The effect as a ratio, in a logistic model or in one of a count.
     intercept
         The linear predictor where every input is 0.
     k
@@ -46,8 +45,12 @@ class RegressionStudy(TestedRegression):
         The coefficient of each input but the first.
     sigma
         The standard deviation of the noise, in the linear and Tobit models.
+    dispersion
+        In the negative binomial model, a count of mean μ has the variance μ + dispersion × μ².
     x_distribution
         The law of the inputs, such as "normal", or "yes_no" for two groups.
+    dropout
+        The share of those recruited who give no outcome.
     alpha
         The level of the test. Intervals have the confidence 1 − alpha.
     alternative
@@ -55,7 +58,7 @@ class RegressionStudy(TestedRegression):
 
     Examples
     --------
-    >>> study = ss.RegressionStudy(model="logistic", effect=np.log(1.5))
+    >>> study = ss.RegressionStudy(model="logistic", odds_ratio=1.5)
     >>> ss.plan(study, power=0.95).interval  # the published answer is 337
     (329, 356)
     >>> ss.plan(study, metric="half_width", at_most=0.2).n
@@ -65,7 +68,7 @@ class RegressionStudy(TestedRegression):
     family, title = "regression", "Regression"
     main_controls = (
         *("model", "effect", "success_rate", "metric", "target", "intercept", "sigma"),
-        *("x_distribution", "alpha", "alternative", "n"),
+        *("dispersion", "x_distribution", "dropout", "alpha", "alternative", "n"),
     )
     sizes = MappingProxyType({"parameter_count": "Fitted parameters p"})
 
@@ -108,21 +111,41 @@ class RegressionStudy(TestedRegression):
         label="Noise σ",
         doc="The standard deviation of the response at a given x.",
     )
+    dispersion = param.Number(
+        0.5,
+        bounds=(0, 1000),
+        softbounds=(0, 3),
+        step=0.05,
+        label="Dispersion",
+        doc="A count of mean μ has the variance μ + dispersion × μ².",
+    )
     x_distribution = Choice(Covariates, "normal", label="Law of x", doc="How the inputs are drawn.")
+    dropout = dropout_parameter(0)
 
     @property
     def form(self) -> Model:
         return self._derive(
-            "form", lambda: MODELS[self.model](lower=0.0 if self.model == Tobit.key else -np.inf)
+            "form",
+            lambda: MODELS[self.model].of(lower=0.0 if MODELS[self.model].takes_limits else None),
         )
 
     @property
-    def truth(self) -> Equation:
-        def equation() -> Equation:
+    def truth(self) -> Coefficients:
+        def coefficients() -> Coefficients:
             weights = [self.intercept, self.effect, *[self.other_effects] * (self.k - 1)]
-            return Equation(np.array(weights), 1.0 if "sigma" in self.inactive() else self.sigma)
+            sigmas = {"sigma": self.sigma, "dispersion": self.dispersion**0.5}
+            return Coefficients(np.array(weights), sigmas.get(self.form.noise_setting, 0.0))
 
-        return self._derive("truth", equation)
+        return self._derive("truth", coefficients)
+
+    @property
+    def sampling_unit(self) -> Unit:
+        return self._derive("unit", lambda: Unit(loss=self.dropout or 0.0))
+
+    @property
+    def method_revision(self) -> int:
+        # Tobit's test has become a t test, and an input that is not tested may be dropped.
+        return int(self.form.takes_limits or self.k > 1)
 
     @property
     def to_coefficients(self) -> Array:
@@ -139,30 +162,30 @@ class RegressionStudy(TestedRegression):
     @property
     def parameter_count(self) -> int:
         """p, the number of parameters that a fit estimates."""
-        return self.k + 1 + (not isinstance(self.form, Discrete))
+        return self.k + 1 + self.form.noise_parameters
 
     @property
     def setting(self) -> str:
         law, model = self.x_distribution, self.form
         details = "".join(f", {name} {short_repr(v)}" for name, v in law.values().items())
         inputs = "one input x" if self.k == 1 else f"{self.k} inputs"
-        others = f", each other input has the coefficient {written(self.other_effects)}"
-        noise = f", and σ is {written(self.sigma)}"
+        truths = [f"The {model.scale} was {written(self.intercept)} where x is 0"]
+        if self.k > 1:
+            truths.append(f"each other input had the coefficient {written(self.other_effects)}")
+        if model.noise_setting:
+            noise = "the noise's standard deviation" if model.has_sigma else "the dispersion"
+            truths.append(f"{noise} was {written(getattr(self, model.noise_setting))}")
+        limit = ", censored below at 0" if model.takes_limits else ""
         return (
-            f"Each simulated row has {inputs} ({law.title.lower()}{details}), and a response from "
-            f"a {model.title} model{', censored below at 0' * (type(model) is Tobit)}. The "
-            f"{model.scale} is {written(self.intercept)} where x is 0{others * (self.k > 1)}"
-            f"{noise * (not isinstance(model, Discrete))}. {self.in_plain_terms}"
+            f"Each simulated row had {inputs} ({law.title.lower()}{details}), and a response from "
+            f"a {model.title} model{limit}. {', and '.join(truths)}."
         )
 
     @property
     def in_plain_terms(self) -> str:
-        """What the intercept and the effect do to the response itself."""
         means = self.form.mean(self.intercept + np.array([0, self.effect]), self.truth.sigma)
-        is_chance = isinstance(self.form, Binary)
-        at_0, at_1 = (f"{written(100 * m)}%" if is_chance else written(m) for m in means.tolist())
-        what = "chance of a yes" if is_chance else "mean response"
-        others = ", with the other inputs at 0" * (self.k > 1)
+        what, at_0, at_1 = response_in_words(self.form.kind, *means.tolist())
+        others = ", with the other inputs at 0" if self.k > 1 else ""
         return (
             f"The {what} is {at_0} at {self.subject} = 0 and {at_1} at {self.subject} = 1{others}."
         )
@@ -174,11 +197,17 @@ class RegressionStudy(TestedRegression):
 
     def inactive(self) -> dict[str, str]:
         idle = {"other_effects": "There is one input."} if self.k == 1 else {}
-        if isinstance(self.form, Discrete):
-            idle["sigma"] = f"The {self.form.title} model has no σ."
+        for name, noun in {"sigma": "σ", "dispersion": "dispersion"}.items():
+            if name != self.form.noise_setting:
+                idle[name] = f"The {self.form.title} model has no {noun}."
         return idle
 
+    def draw_rows(self, truth: Coefficients, units: int, rng: Generator) -> Rows:
+        x, model = self.sample_x(units, rng), self.form
+        return Rows(x, model.sample(x, truth, rng), model, self.test)
+
     def sample_x(self, n: int, rng: Generator) -> Array:
+        """Draw n rows of x."""
         k, law = self._derive("inputs", lambda: (self.k, self.x_distribution))
         inputs, x = law.sample(n, k, rng), np.empty((n, k + 1))
         if np.shape(inputs) != (n, k):

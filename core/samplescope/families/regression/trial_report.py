@@ -9,9 +9,10 @@ from samplescope.charts.marks import BLUE, GREY, VERMILION, Axis, Chart, Dots, L
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment, Row
 from samplescope.families.regression.fitted import FittedStudy
-from samplescope.families.regression.models import Estimated
-from samplescope.families.regression.simulation import TestedRegression
-from samplescope.families.regression.wald import critical_value
+from samplescope.families.regression.inference.analysis import Analysis
+from samplescope.families.regression.inference.wald import critical_value
+from samplescope.families.regression.models.base import Estimated
+from samplescope.families.regression.tested import TestedRegression
 from samplescope.families.regression.words import percent, written
 from samplescope.results.view import TrialReport
 
@@ -19,30 +20,33 @@ SHOWN = 20
 
 
 class Rerun(NamedTuple):
-    """A trial's row and its fit."""
+    """A trial's row and what it found."""
 
     row: Row
-    fit: Estimated | None
+    found: Analysis | None
 
 
 def rerun_trial(experiment: Experiment, n: int, trial: int) -> list[Rerun]:
     """Run a trial again and, where a term is tested, some that follow it."""
-    count = min(SHOWN, 1 + 200_000 // n) if isinstance(experiment.study, TestedRegression) else 1
+    study, count = experiment.study, 1
+    if isinstance(study, TestedRegression):
+        count = min(SHOWN, 1 + int(200_000 / (n * study.sampling_unit.rows)))
     parts = (experiment.trial(n, trial + i)[0] for i in range(count))
     return [Rerun(part.row, part.estimate.model) for part in parts]
 
 
 def report_trial(trials: list[Rerun], study: Study) -> TrialReport:
     """Say how the first trial went, and draw the intervals of them all."""
-    row, fit = trials[0]
+    row, found = trials[0]
     text = f"This fit counts as failed: {study.explain_failure(row['status']) or row['status']}."
     if not isinstance(study, TestedRegression):
-        return _coefficients(row, fit, study) if fit else TrialReport(text)
-    if fit:
-        estimate = study.test.of(fit)[0]
-        found = f"The estimate is {written(estimate[0])} ± {written(row['half_width'])}. "
-        verdict = "detects" if row["detected"] else "misses"
-        text = f"{found * (len(estimate) == 1)}The test {verdict} the effect."
+        return _coefficients(row, found.fit, study) if found and found.fit else TrialReport(text)
+    if found and found.inference:
+        text = f"The test {'detects' if row['detected'] else 'misses'} the effect."
+        if len(found.inference.estimate) == 1:
+            estimate, reach = found.inference.estimate.item(), row["half_width"]
+            at, low, high = map(study.in_own_terms, (estimate, estimate - reach, estimate + reach))
+            text = f"The estimated {study.ratio_name or 'effect'} is {at} ({low} to {high}). {text}"
     return TrialReport(text, {"intervals": _intervals(trials, study)}, {"intervals": 340})
 
 
@@ -60,10 +64,10 @@ def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
     truths = study.contrast @ study.truth.weights
     j = int(np.abs(truths).argmax())
     lines = []
-    for row, fit in trials:
-        if fit is not None:
-            estimate, variance = study.test.of(fit)
-            reach = critical_value(study.alpha, fit.freedom) * np.sqrt(variance[j, j])
+    for row, found in trials:
+        if found and found.inference:
+            estimate, variance, df = found.inference
+            reach = critical_value(study.alpha, df) * np.sqrt(variance[j, j])
             lines.append((row["trial"], estimate[j], reach, row["detected"]))
     trial, centre, reach, detected = np.array(lines).reshape(-1, 4).T
     first, last = trials[0].row["trial"], trials[-1].row["trial"]
@@ -79,6 +83,7 @@ def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
             marks.append(
                 Dots(centre[own], trial[own], color, label, marker=("square", "circle")[outcome])
             )
-    label = "Estimate" if len(truths) == 1 else "Estimate for the level with the largest effect"
+    label = f"Log of the {study.ratio_name}" if study.ratio_name else "Estimate"
+    label += " for the level with the largest effect" if len(truths) > 1 else ""
     x = axis_over(label, [[0, truths[j]], centre - reach, centre + reach])
     return Chart(x, y, marks, f"{percent(1 - study.alpha)} intervals, from this trial on")

@@ -16,13 +16,14 @@ from samplescope.families.regression.checks import ask_checks
 from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
 from samplescope.families.regression.justification import ask_justification, of_a_regression
 from samplescope.families.regression.pilot.layer_study import PilotStudy
-from samplescope.families.regression.power import ask_smallest_effect
-from samplescope.families.regression.simulation import Regression, TestedRegression
+from samplescope.families.regression.simulation import Regression
+from samplescope.families.regression.smallest_effect import ask_smallest_effect
 from samplescope.families.regression.study import RegressionStudy
+from samplescope.families.regression.tested import USUAL_POWER, TestedRegression
 from samplescope.families.regression.trial_report import report_trial, rerun_trial
-from samplescope.families.regression.view_marks import rows_in_hand
+from samplescope.families.regression.view_marks import units_in_hand
 from samplescope.results import view_settings as declare
-from samplescope.results.view import FITTED, SoFar, TrialReport, View, WriteUp
+from samplescope.results.view import SoFar, TrialReport, View, WriteUp
 
 EFFECT_PRECISION = 0.03
 
@@ -32,6 +33,7 @@ class ReportingView(View):
 
     has_write_up = True
     typed = ("effect", "intercept", "sigma", "n", "half_width_target", "prediction_error_target")
+    ratios = MappingProxyType({"effect": TestedRegression.shorthands})
 
     def write_up(self, study: Study) -> Inquiry[WriteUp]:
         study = of_a_regression(study)
@@ -42,7 +44,7 @@ class ReportingView(View):
 
     def _in_hand(self, study: Study) -> list[Mark]:
         if isinstance(study, FittedStudy | PilotStudy) and self.axis == "n":
-            return [rows_in_hand(study.pilot.n, -np.inf, np.inf)]
+            return [units_in_hand(study, -np.inf, np.inf)]
         return []
 
 
@@ -50,7 +52,6 @@ class PilotView(ReportingView, SimulationView):
     """A fitted model has no k, d or κ to move."""
 
     study_class = PilotStudy
-    introduction = FITTED
     fixed = ("pilot",)
     axes = MappingProxyType({"n": (46, 10_000)})
 
@@ -63,7 +64,6 @@ class RegressionView(ReportingView):
     """The errors of a whole regression."""
 
     study_class: ClassVar[type[Study]] = Regression  # type: ignore[type-abstract]
-    introduction = FITTED
     fixed: ClassVar[Sequence[str]] = ("pilot",)
     axes: ClassVar[Mapping[str, Sequence[float]]] = MappingProxyType({"n": (46, 10_000)})
     target_keys = MappingProxyType({"tv": "epsilon"})
@@ -87,7 +87,7 @@ class PowerView(RegressionView):
     shorthands = (*View.shorthands, "power")  # type: ignore[assignment]
 
     success_rate = param.Number(
-        0.8,
+        USUAL_POWER,
         bounds=(0.05, 0.99),
         softbounds=(0.5, 0.99),
         step=0.01,
@@ -112,7 +112,9 @@ class PowerView(RegressionView):
             return formula.curves(np.array(ns)) if formula else unknown
 
         marks = self.theory_marks(so_far, curves_at) + self._in_hand(so_far.study)
-        return marks, self._checks(so_far) if self.metric == "detected" and so_far.ended else []
+        assert isinstance(so_far.study, TestedRegression)
+        checks = self._checks(so_far) if self.metric == "detected" and so_far.ended else []
+        return marks, [so_far.study.in_plain_terms, *checks]
 
     def _checks(self, so_far: SoFar) -> list[str]:
         study = so_far.study
@@ -151,8 +153,3 @@ class NoPilotView(PowerView):
             "k": (1, 2, 3, 5, 8, 12, 20, 30),
         }
     )
-
-    def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
-        assert isinstance(so_far.study, RegressionStudy)
-        marks, facts = super().annotate(so_far)
-        return marks, [so_far.study.in_plain_terms, *facts]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from samplescope.results.plan import rounded
+from samplescope.engine.unit import rounded
+from samplescope.families.regression.models.base import Kind
 
 
 def written(value: float, digits: int = 3) -> str:
@@ -22,3 +23,15 @@ def percent(share: float) -> str:
 def about(n: int) -> str:
     """Write a sample size to the digits that a simulation can support."""
     return f"{rounded(n):,}"
+
+
+def with_article(noun: str) -> str:
+    """Put "a" or "an" before a noun."""
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def response_in_words(kind: Kind, *means: float) -> tuple[str, ...]:
+    """Return what the mean of a kind of response is called, and then some values of it."""
+    if kind == Kind.YES_NO:
+        return "chance of a yes", *(f"{written(100 * mean)}%" for mean in means)
+    return "mean count" if kind == Kind.COUNT else "mean response", *map(written, means)

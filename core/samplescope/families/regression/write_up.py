@@ -11,26 +11,18 @@ import pandas as pd
 from samplescope.charts.images import to_image
 from samplescope.charts.marks import BLUE, Chart, Line, Mark, axis_over
 from samplescope.charts.theory import theory_lines
-from samplescope.families.regression.checks import PRECISION, SIMULATED_UP_TO
-from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
+from samplescope.families.regression.checks import PRECISION, most_simulated
+from samplescope.families.regression.fitted import FittedStudy
 from samplescope.families.regression.justification import Justification
-from samplescope.families.regression.models import Linear
+from samplescope.families.regression.methods import assumptions, methods
 from samplescope.families.regression.pilot.layer_study import PilotStudy
-from samplescope.families.regression.simulation import TestedRegression
-from samplescope.families.regression.view_marks import rows_in_hand
+from samplescope.families.regression.tested import TestedRegression
+from samplescope.families.regression.view_marks import units_in_hand
 from samplescope.families.regression.words import about, percent, written
 from samplescope.results.plan_chart import plan_chart
 from samplescope.results.report import html_table
 
 LIBRARIES = ("samplescope", "numpy", "scipy", "numba", "pandas")
-MEASURES = {
-    "tv": "the total-variation distance between the fitted and the true law of the response",
-    "tv_in_sample": "the total-variation distance from the true law, at the data set's own rows",
-    "kl": "the Kullback–Leibler divergence of the fitted law of the response from the true one",
-    "prediction_error": "the root-mean-square gap between the fitted and the true mean response, "
-    "over fresh rows",
-    "parameter_error": "the Euclidean distance between the fitted and the true coefficients",
-}
 STYLE = """
 body { font: 11pt/1.45 Georgia, serif; color: #111; background: white; max-width: 44em;
   margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
@@ -57,8 +49,8 @@ def page(found: Justification) -> str:
     versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     made_with = f"Seed {found.keywords['seed']}. Python {platform.python_version()}, {versions}."
     sections = {
-        "Methods": _tag("p", methods(found)),
-        "Assumptions": _list(assumptions(found)),
+        "Methods": _tag("p", methods(found.study, found.plan)),
+        "Assumptions": _list(assumptions(found.study, found.plan)),
         "Checks": _list(found.checks.sentences),
         "The curve": f"<figure>{image[image.index('<svg') :]}</figure>",
         title: html_table(table) + _tag("p", _about_the_table(found), "small"),
@@ -73,77 +65,24 @@ def page(found: Justification) -> str:
     )
 
 
-def methods(found: Justification) -> str:
-    """Return a paragraph to paste into a form."""
-    plan, study = found.plan, found.study
-    result = f"The target was not reached by n = {plan.max_n:,}."
-    if plan.n and plan.interval:
-        low, high = plan.interval
-        result = (
-            f"It takes {plan.n:,} samples (95% Monte Carlo interval {low:,} to {high:,}) to reach "
-            f"{plan.target.goal}."
-        )
-    return (
-        f"The sample size was found by simulation with SampleScope {version('samplescope')}. "
-        f"{study.setting} {_analysis(found)} An adaptive search simulated {plan.trials:,} data "
-        f"sets, none of which was discarded. {' '.join([result, *plan.cautions])}"
-    )
-
-
-def _analysis(found: Justification) -> str:
-    study, metric = found.study, found.plan.target.metric
-    refitted = f"Each data set was analysed by {study.estimators[0].title.lower()}"
-    if not isinstance(study, TestedRegression):
-        return f"{refitted}, and scored by {MEASURES[metric]}."
-    truth = f"The truth had {study.truth_in_words}."
-    several = len(study.contrast) > 1
-    exact = ("t", "F")[several] if isinstance(study.form, Linear) else ""
-    if metric == "detected":
-        test = f"{exact or ('Wald', 'Wald χ²')[several]} test of {study.subject}"
-        failure = "A fit with no finite maximum counted as detecting nothing."
-        return f"{refitted}, with a {test} at {study.level_in_words}. {failure}"
-    width = f"the half-width of the {'widest ' * several}{'t' if exact else 'Wald'} interval"
-    return f"{truth} {refitted}, and scored by {MEASURES.get(metric, width)}."
-
-
-def assumptions(found: Justification) -> list[str]:
-    """Return what the answer takes for granted."""
-    study = found.study
-    said = [
-        study.assumption or "The stated model, its coefficients and its law of x are the truth.",
-        "Rows are independent: there are no clusters, and no repeated measurements.",
-        "n counts the complete rows of all groups together. Recruit more, to allow for drop-out "
-        "and missing values.",
-        "The interval for n covers the simulation's own noise, and no error in these assumptions.",
-    ]
-    if isinstance(study, FittedTermStudy) and found.plan.target.metric == "detected":
-        said.insert(
-            1,
-            "The effect is the pilot's own estimate, which is noisy, and too large on average if "
-            "it was picked for being large. The smallest effect that matters is a safer choice."
-            if study.effect is None
-            else f"The effect was chosen; the pilot's estimate is {written(study.fitted_effect)}. "
-            "The other slopes, and the average of the linear predictor, are as fitted.",
-        )
-    return said
-
-
 def alternatives(found: Justification) -> tuple[str, pd.DataFrame]:
     """Return a title, and the table of n with a column for each power or success rate."""
-    table, target = found.table, found.plan.target
+    table, target, study = found.table, found.plan.target, found.study
+    needed = f"{found.plan.unit.capitalize()} needed"
     size, rate = table.columns[:2]
     cells = [
-        f"over {SIMULATED_UP_TO:,}" if pd.isna(n) else about(int(n)) + "†" * (not simulated)
+        f"over {most_simulated(study):,}" if pd.isna(n) else about(int(n)) + "†" * (not simulated)
         for n, simulated in zip(table["n"], table["simulated"], strict=True)
     ]
     wide = table.assign(cell=cells).pivot(index=size, columns=rate, values="cell")
-    wide = wide.loc[table[size].unique()].rename(index=written)
-    if size == "effect":
-        wide = wide.rename(columns=lambda power: f"{percent(power)} power")
-        return "Samples needed for other effects", wide.reset_index(names="Effect")
-    wide = wide.rename(columns=lambda share: f"In {percent(share)} of trials")
-    label = f"{found.study.metrics[target.metric].label} at most"
-    return "Samples needed for other targets", wide.reset_index(names=label)
+    wide = wide.loc[table[size].unique()]
+    if size == "effect" and isinstance(study, TestedRegression):
+        wide = wide.rename(index=study.in_own_terms, columns=lambda p: f"{percent(p)} power")
+        label = (study.ratio_name or "effect").capitalize()
+        return f"{needed} for other effects", wide.reset_index(names=label)
+    wide = wide.rename(index=written, columns=lambda share: f"In {percent(share)} of trials")
+    label = f"{study.metrics[target.metric].label} at most"
+    return f"{needed} for other targets", wide.reset_index(names=label)
 
 
 def _about_the_table(found: Justification) -> str:
@@ -166,13 +105,15 @@ def curve_chart(found: Justification) -> Chart:
     x = chart.x
     if isinstance(study, FittedStudy | PilotStudy):
         x = axis_over(x.label, [ns, [study.pilot.n]], log=True, name=x.name)
-        marks.append(rows_in_hand(study.pilot.n, chart.y.low, chart.y.high))
+        marks.append(units_in_hand(study, chart.y.low, chart.y.high))
     return replace(chart, x=x, marks=marks, title="")
 
 
 def python(found: Justification) -> str:
     """Return the program that makes the same report."""
     study, changed = found.study, found.study.changed()
+    if isinstance(study, TestedRegression) and "effect" in changed:
+        changed |= study.effect_as_given(changed.pop("effect"))
 
     def listed(keywords: dict[str, object]) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in keywords.items())

@@ -1,7 +1,7 @@
 """What the workers do with a visitor's table. Only plain results come back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,10 +16,14 @@ from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
 from samplescope.families.networks.skeleton_chart import skeleton_chart
 from samplescope.families.regression.pilot.fit_chart import fit_charts
 from samplescope.families.regression.pilot.fitting import fit
+from samplescope.families.regression.pilot.identifiers import name_in_words
 from samplescope.results.report import Report
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import Table
 from samplescope_dashboard.pages.your_data.reading import as_control
+from samplescope_dashboard.pages.your_data.source import TREATMENT
+
+ONE_RESPONSE = "An effect is about one response. Tick just one, or choose another goal above."
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,17 @@ class Analysis:
     about_plan: str = ""
     """What a plan assumes, or why there is none."""
 
-    tested: Study | None = None
-    """The study of one term. It can be given any of `terms`."""
-
     terms: Sequence[str] = ()
+    term: str = ""
+    """The one of those that `study` tests, or would."""
+
+    unit: str = "rows"
+    scale: Hashable = ()
+    """What an effect on the response is measured in."""
+
+    reason: str = ""
+    """Why the model and the clusters are what they are, if they were not named."""
+
     skeleton: Skeleton | None = field(default=None, repr=False)
 
     def json(self) -> bytes:
@@ -47,24 +58,34 @@ class Analysis:
 
 
 @speaking(as_control)
-def analyse_regression(table: Table, arguments: Mapping[str, Any]) -> Analysis:
-    """Fit a regression."""
+def analyse_regression(
+    table: Table, arguments: Mapping[str, Any], term: str = "", tested: bool = False
+) -> Analysis:
+    """Fit a regression, and make its study: if `tested`, that of the term, or of a likely one."""
     result = fit(table, **arguments)
-    finite = result.outcome.estimates is not None
+    data, finite = result.data, result.outcome.estimates is not None
+    terms = result.terms if finite and len(data.responses) == 1 else []
+    likely = [each for each in terms if TREATMENT.search(name_in_words(each))]
+    term = term if term in terms else next(iter([*likely, *terms]), "")
     analysis = Analysis(
-        result.summary(),
-        fit_charts(result) if finite else {},
-        result.table() if finite else pd.DataFrame(),
-        result.to_dict(),
-        result.n_used,
+        report=result.summary(),
+        charts=fit_charts(result) if finite else {},
+        table=result.table() if finite else pd.DataFrame(),
+        details=result.to_dict(),
+        n=data.recruited,
+        terms=terms,
+        term=term,
+        unit=data.unit.name,
+        scale=(*data.responses, data.yes, data.model.ratio or data.model.kind),
+        reason=data.reason,
     )
+    if tested and len(data.responses) > 1:
+        return replace(analysis, about_plan=ONE_RESPONSE)
     try:
-        analysis = replace(analysis, study=result.study(), about_plan=result.data.assumption)
+        study = result.study(term if tested else None)
     except SampleScopeError as error:
-        return replace(analysis, about_plan=str(error).partition(". ")[0].rstrip(".") + ".")
-    if len(result.data.responses) > 1 or not result.terms:
-        return analysis
-    return replace(analysis, tested=result.study(result.terms[0]), terms=result.terms)
+        return replace(analysis, about_plan=str(error))
+    return replace(analysis, study=study, about_plan=data.assumption.removeprefix(data.reason))
 
 
 @speaking(as_control)

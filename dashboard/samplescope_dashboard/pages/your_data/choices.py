@@ -1,16 +1,16 @@
 """What a visitor chooses about a table."""
 
 import contextlib
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import param
 
 from samplescope.families.networks.skeleton import SkeletonSettings
-from samplescope.families.regression.models import MENU, MODELS, Model, Tobit
-from samplescope.families.regression.pilot.censoring import limit_from_text
+from samplescope.families.regression.models import MODELS
+from samplescope.families.regression.models.normal import Tobit
+from samplescope.families.regression.pilot.censoring import AUTO, limit_from_text
 from samplescope.settings.base import Settings
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import short_repr
@@ -29,15 +29,21 @@ KINDS = ("censored", "categories")
 
 LISTS = ("response", "covariates", "categorical", "columns")
 LIMITS = ("lower", "upper", "censored")
-KEYS = ("kind", "model", "formula", "term", *LIMITS, *LISTS)
+KEYS = ("kind", "model", "formula", "cluster", "term", *LIMITS, *LISTS)
+FIRST = ("response", "term", "columns")
 NO_FLAG = {"(none)": ""}
+NO_CLUSTER = {"An ID that repeats": AUTO, "None": "none"}
+MODEL_MENU = {"Follow the response": AUTO} | {
+    m.title.capitalize(): key for key, m in MODELS.items()
+}
 HINTS = {
     "response": "The column to explain.",
     "covariates": "Columns that it may depend on. Text becomes dummies.",
-    "model": "Choose it by the kind of response.",
-    "term": "The coefficient, or the whole factor, that the study is about.",
-    "formula": "Optional, for squares, logs and interactions: y ~ x + I(x^2) + log(z) + x:group",
-    "lower": "The value that means “this or less”, or a column of limits. Empty: none.",
+    "model": "Linear or Tobit for a measurement, logistic for yes or no, or one for a count.",
+    "cluster": "Rows with the same value belong together, as a subject's visits do.",
+    "term": "What the study is about.",
+    "formula": "Optional, as in y ~ x + I(x^2) + log(z) + x:group + (1 | subject)",
+    "lower": "The value that means “this or less”, a column of limits, or none. Empty: at a pile.",
     "upper": "The same for “this or more”. A cell such as >10 or <0.05 has its own limit.",
     "censored": "A column with 1 or < where the value is only a limit.",
     "categorical": "Covariates such as a site's code, to become dummies too.",
@@ -55,29 +61,26 @@ class FitSwitches(Settings):
 
 
 class Choices:
-    """The controls. Those that name columns are plain widgets, as each table has its own.
+    """The controls. Those that name columns are plain widgets, as each table has its own."""
 
-    `on_change` is called when the fit must be made again, and `on_aim` when only the plan must.
-    """
-
-    def __init__(
-        self, goal: str, on_change: Callable[[], None], on_aim: Callable[[], None]
-    ) -> None:
-        self._on_change, self._on_aim, self._quiet = on_change, on_aim, False
+    def __init__(self, goal: str, on_change: Callable[[], None]) -> None:
+        self._on_change, self._quiet = on_change, False
         self.switches, self.skeleton = FitSwitches(), SkeletonSettings()
-        self.goals = Goals(goal, self._aim_changed)
-        self._suited: Mapping[str, str] = {}
-        self._was_a_fit, self._term, self._formula_response = self.is_a_fit, "", ""
+        self.goals = Goals(goal, self._changed)
+        self.term, self._formula_response = "", ""
+        self.guess = ""
+        """What was guessed about the table, until the visitor chooses."""
+
         self._lists = {key: Checklist(LABELS[key]) for key in LISTS}
         self._widgets: dict[str, Any] = {
-            "model": select(LABELS["model"], MENU, Tobit.key),
+            "model": select(LABELS["model"], MODEL_MENU, AUTO),
+            "cluster": select(LABELS["cluster"], NO_CLUSTER, AUTO),
             "term": select(LABELS["term"], {"": ""}, ""),
             "formula": widget(TextInput, LABELS["formula"]),
-            "lower": widget(TextInput, LABELS["lower"], value="0"),
+            "lower": widget(TextInput, LABELS["lower"]),
             "upper": widget(TextInput, LABELS["upper"]),
             "censored": select(LABELS["censored"], NO_FLAG, ""),
         } | {key: each.widget for key, each in self._lists.items()}
-        self.guess = Markup()
         self._hints = {key: Markup() for key in HINTS}
         self._fields = {
             key: Box(self._lists.get(key) or Slot(self._widgets[key]), hint, css="field")
@@ -86,7 +89,9 @@ class Choices:
         self._fields["formula"].css += " wide"
         self._switches = form([self.switches], ["intercept", "robust"])
         self._methods = form([self.skeleton], ["method", "bins", "missing"]).children
-        self.controls: list[Part] = [*self._fields.values(), self._switches, *self._methods]
+        self.first: list[Part] = [*(self._fields[key] for key in FIRST), self._methods[0]]
+        others = (field for key, field in self._fields.items() if key not in FIRST)
+        self.further = Box(*others, self._switches, *self._methods[1:], css="gallery strip")
         special = {
             "term": self._term_changed,
             "response": self._response_changed,
@@ -103,59 +108,56 @@ class Choices:
         """Whether the analysis is a regression."""
         return self.goals.chosen != LINKS
 
-    @property
-    def term(self) -> str:
-        """The term that is shown as chosen."""
-        return str(self._widgets["term"].value)
-
     def offer(self, source: Source, linked: dict[str, str], earlier: dict[str, Any]) -> list[str]:
         """Start from a table's guess, earlier `values` or a link. Return what did not fit."""
-        columns, self._suited = source.table.columns, source.suited
+        columns = source.table.columns
         is_decided, self.goals.is_linked = self.goals.is_pressed or self.goals.is_linked, False
-        values: dict[str, Any] = {key: [] for key in LISTS} | {
+        names_columns = linked.keys() & {"response", "covariates"}
+        values: dict[str, Any] = {key: [] for key in LISTS} | dict.fromkeys(LIMITS, "")
+        values |= {
             "kind": KINDS[not (self.is_a_fit if is_decided else source.responses)],
+            "goal": self.goals.of_a_fit,
             "response": list(source.responses),
             "covariates": list(source.covariates),
-            "model": source.model,
-            "formula": "" if linked.keys() & {"response", "covariates"} else source.formula,
-            "lower": "0",
-        }
-        values |= {
-            "term": "" if linked.keys() & {"response", "covariates", "formula"} else source.term,
-            "upper": "",
-            "censored": "",
+            "model": AUTO,
+            "cluster": AUTO,
+            "formula": "" if names_columns else source.formula,
+            "term": "" if names_columns or "formula" in linked else source.term,
         }
         kept, problems = _still_there(earlier, columns)
         values |= kept
         for key, text in linked.items():
             value: Any = list(filter(None, text.split(","))) if key in LISTS else text
             free = dict.fromkeys(["lower", "upper", "formula", "term"], (text,))
-            known = {"kind": KINDS, "model": list(MODELS), **free}.get(key, columns)
+            menus = {"model": [AUTO, *MODELS], "cluster": [*NO_CLUSTER.values(), *columns]}
+            known = {"kind": KINDS, **menus, **free}.get(key, columns)
             if all(item in known for item in (value if key in LISTS else [value])):
                 values[key] = value
             else:
                 problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
-        self.goals.choose(self.goals.of_a_fit if values.pop("kind") == KINDS[0] else LINKS)
-        self._term, self._formula_response = values.pop("term"), _left_of(values["formula"])
+        self.goals.choose(values.pop("goal"))
+        if values.pop("kind") == KINDS[1]:
+            self.goals.choose(LINKS)
+        self.term, self._formula_response = values.pop("term"), _left_of(values["formula"])
         with self._quietly():
             self._widgets["censored"].options = NO_FLAG | {name: name for name in columns}
+            self._widgets["cluster"].options = NO_CLUSTER | {name: name for name in columns}
             for key, value in values.items():
                 if key in LISTS:
                     self._lists[key].offer(columns, value)
                 else:
                     self._widgets[key].value = value
         self._changed()
-        self.guess.markup = "" if kept else html.tag("p", source.about_guess, "hint")
+        self.guess = "" if kept else source.about_guess
         return problems
 
-    def offer_terms(self, terms: Sequence[str]) -> list[str]:
-        """List a new fit's terms. If the chosen one is not among them, say so."""
-        lost = self._term not in ("", *terms) and bool(terms)
-        shown = self._term if self._term in terms else next(iter(terms), "")
+    def offer_terms(self, terms: Sequence[str], shown: str) -> list[str]:
+        """List a new fit's terms. If the one that is shown is not the chosen one, say so."""
         with self._quietly():
             self._widgets["term"].param.update(options=list(terms) or [""], value=shown)
-        problem = f"This fit has no term {short_repr(self._term)}, so the plan is for {shown}."
-        return [problem] * (lost and GOALS[self.goals.chosen].has_a_term)
+        if self.term in ("", shown) or not (terms and GOALS[self.goals.chosen].has_a_term):
+            return []
+        return [f"This fit has no term {short_repr(self.term)}, so the plan is for {shown}."]
 
     def arguments(self) -> dict[str, Any]:
         """Return the keywords of `fit` or of `learn_skeleton`."""
@@ -165,23 +167,24 @@ class Choices:
         keywords = {key: values[key] for key in self._in_use() if key != "term"}
         keywords |= {key: limit_from_text(keywords[key]) for key in LIMITS[:2] if key in keywords}
         if "covariates" in keywords:
-            taken = [*values["response"], *(keywords.get(key) for key in LIMITS)]
+            taken = [*values["response"], *(keywords.get(key) for key in (*LIMITS, "cluster"))]
             keywords["covariates"] = [name for name in values["covariates"] if name not in taken]
         optional = {"formula", "censored", "categorical", "response"}
         given = {key: value for key, value in keywords.items() if value or key not in optional}
+        given = {key: value for key, value in given.items() if value != AUTO}
         return given | self.switches.changed()
 
     def to_text(self) -> dict[str, str]:
         """Return the choices that name columns, for the link of an example."""
-        values, empty = self.values(), {"response": ",", "covariates": ",", "lower": "none"}
+        values, empty = self.values(), {"response": ",", "covariates": ","}
         text = {key: as_text(values[key]) or empty.get(key) for key in ["kind", *self._in_use()]}
-        return {key: value for key, value in text.items() if value}
+        return {key: value for key, value in text.items() if value and value != AUTO}
 
     def values(self) -> dict[str, Any]:
         """Return the choices that belong to one table."""
         values = {key: each.value for key, each in self._widgets.items()}
         values |= {key: list(each.chosen) for key, each in self._lists.items()}
-        own = {"kind": KINDS[not self.is_a_fit], "term": self._term}
+        own = {"kind": KINDS[not self.is_a_fit], "goal": self.goals.of_a_fit, "term": self.term}
         return values | own | {"formula": values["formula"].strip()}
 
     def _in_use(self) -> list[str]:
@@ -189,7 +192,7 @@ class Choices:
         if not self.is_a_fit:
             return ["columns"]
         values, idle = self.values(), {"columns"}
-        idle |= set() if values["model"] == Tobit.key else set(LIMITS)
+        idle |= set() if values["model"] in (AUTO, Tobit.key) else set(LIMITS)
         idle |= set() if GOALS[self.goals.chosen].has_a_term else {"term"}
         idle |= {"covariates"} if values["formula"] else set()
         idle |= {"response"} if values["formula"].find("~") > 0 else set()
@@ -220,78 +223,53 @@ class Choices:
             react()
 
     def _changed(self) -> None:
-        self._was_a_fit, self.guess.markup = self.is_a_fit, ""
+        self.guess = ""
         self._show()
         self._on_change()
 
-    def _aim_changed(self) -> None:
-        if self.is_a_fit != self._was_a_fit:
-            self._changed()
-        else:
-            self._show()
-            self._on_aim()
-
     def _term_changed(self) -> None:
-        self._term = self.term
-        self._on_aim()
+        self.term = str(self._widgets["term"].value)
+        self._changed()
 
     def _response_changed(self) -> None:
         responses, covariates = self._lists["response"], self._lists["covariates"]
         chosen, columns = list(responses.chosen), responses.widget.options
-        # Only measurements are fitted together, so any other response replaces the rest.
-        if len(chosen) > 1 and not self._suited.keys().isdisjoint(chosen):
+        # Only Tobit fits several together, so otherwise a new response replaces the last.
+        if self._widgets["model"].value != Tobit.key:
             chosen = chosen[-1:]
+            self._follow_the_response()
         with self._quietly():
             responses.offer(columns, chosen)
             covariates.offer(columns, [name for name in covariates.chosen if name not in chosen])
-        self._suit_model(chosen)
+        self._changed()
 
     def _formula_changed(self) -> None:
-        response = _left_of(self._widgets["formula"].value)
-        is_new = response != self._formula_response
-        self._formula_response = response
-        self._suit_model(
-            [response] if is_new and response in self._lists["response"].widget.options else []
-        )
-
-    def _suit_model(self, responses: Sequence[str]) -> None:
-        """Move the model to one that suits any new responses, if the present one does not."""
-        model = self._widgets["model"]
-        suited = MODELS[self._suited.get(responses[0], Tobit.key) if responses else model.value]
-        if _kind_of_response(suited) != _kind_of_response(MODELS[model.value]):
-            with self._quietly():
-                model.value = suited.key
+        before = self._formula_response or "".join(self._lists["response"].chosen)
+        self._formula_response = _left_of(self._widgets["formula"].value)
+        if self._formula_response not in ("", before):
+            self._follow_the_response()
         self._changed()
+
+    def _follow_the_response(self) -> None:
+        """Forget the model and the limits, which were chosen for another response."""
+        with self._quietly():
+            for key, value in ({"model": AUTO} | dict.fromkeys(LIMITS, "")).items():
+                self._widgets[key].value = value
 
 
 def _left_of(formula: str) -> str:
     return formula.rpartition("~")[0].strip(" `")
 
 
-def _kind_of_response(model: type[Model]) -> str:
-    return Tobit.suits if issubclass(model, Tobit) else model.suits
-
-
 def _still_there(earlier: dict[str, Any], columns: list[str]) -> tuple[dict[str, Any], list[str]]:
-    """Return the earlier choices that a corrected table allows, and a word on the others.
-
-    A table with few of the chosen columns is another table, and keeps none.
-    """
+    """Return the earlier choices that a corrected table allows, and a word on the others."""
     if not earlier:
         return {}, []
-    keys = ["response", "covariates"] if earlier["kind"] == "censored" else ["columns"]
-    chosen = list(dict.fromkeys(name for key in keys for name in earlier[key]))
-    if earlier["kind"] == "censored" and earlier["formula"]:
-        # The fit itself will name any other column that the formula misses.
-        left = _left_of(earlier["formula"])
-        named = [name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", left)]
-        earlier = earlier | {"response": named[:1] or earlier["response"]}
-        chosen = earlier["response"]
-    gone = [name for name in chosen if name not in columns]
-    has_response = earlier["kind"] == "censored" and set(earlier["response"]) & set(columns)
-    if not has_response and 2 * len(gone) >= len(chosen):
-        return {}, []
     kept = earlier | {key: [name for name in earlier[key] if name in columns] for key in LISTS}
-    if kept["censored"] and kept["censored"] not in columns:
-        gone, kept["censored"] = [*gone, kept["censored"]], ""
-    return kept, [f"This table has no {listed(gone)}, which you had chosen."] * bool(gone)
+    # The fit itself will name any column that a formula misses.
+    ticked = ["columns"] if earlier["kind"] == KINDS[1] else [] if earlier["formula"] else LISTS[:2]
+    gone = [name for key in ticked for name in earlier[key] if name not in columns]
+    for key, blanks in {"censored": [""], "cluster": list(NO_CLUSTER.values())}.items():
+        if kept[key] not in (*blanks, *columns):
+            gone, kept[key] = [*gone, kept[key]], blanks[0]
+    return kept, [f"This table has no {listed(gone)}, which you had chosen."] if gone else []

@@ -25,22 +25,22 @@ LINKS = "links"
 GOALS = {
     "detect": Goal(
         "To detect an effect",
-        "How many rows give a good chance of a significant result, if the effect is real?",
+        "How many give a good chance of a significant result, if the effect is real?",
         "detected",
     ),
     "precision": Goal(
         "To pin an effect down",
-        "How many rows make its confidence interval as narrow as you need?",
+        "How many make its confidence interval as narrow as you need?",
         "half_width",
     ),
     "predict": Goal(
         "To predict",
-        "How many rows bring the predicted mean close to the true one, in the response's units?",
+        "How many bring the predicted mean close to the true one, in the response's units?",
         "prediction_error",
     ),
     "tv": Goal(
         "To learn the whole distribution",
-        "How many rows bring every predicted probability close to the truth (TV)? That is often "
+        "How many bring every predicted probability close to the truth (TV)? That is often "
         "too few to detect a given effect.",
         "tv",
     ),
@@ -57,7 +57,7 @@ class Goals(Box):
     def __init__(self, chosen: str, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
         self._buttons = {k: Button(g.label, partial(self._press, k)) for k, g in GOALS.items()}
-        self._bar, self._about = Bar(*self._buttons.values()), Markup()
+        self._bar, self._about = Bar(*self._buttons.values(), css="chooser"), Markup()
         self.of_a_fit = "detect"
         """The latest goal other than links."""
 
@@ -67,7 +67,8 @@ class Goals(Box):
         self.is_linked = False
         """The same for the link's goal, which holds for the first table alone."""
 
-        super().__init__(Markup(html.tag("h1", "What is the study for?")), self._bar, self._about)
+        self._bar.markup = html.tag("h2", "What is the study for?")
+        super().__init__(self._bar, self._about, css="field")
         self.choose(chosen)
 
     def choose(self, key: str) -> None:
@@ -75,7 +76,7 @@ class Goals(Box):
         self.chosen = key
         self.of_a_fit = self.of_a_fit if key == LINKS else key
         self._bar.press_only(self._buttons[key])
-        self._about.markup = html.tag("p", GOALS[key].about, "soft")
+        self._about.markup = html.tag("p", GOALS[key].about, "hint")
 
     def _press(self, key: str) -> None:
         self.is_pressed = True

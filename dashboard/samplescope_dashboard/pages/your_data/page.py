@@ -1,12 +1,14 @@
 """Say what the study is for, choose a table and its columns, and see the plan and the fit."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from samplescope.settings.text import apply_text, to_text
 from samplescope.settings.validation import short_repr
-from samplescope_dashboard.compute.jobs import Errand
+from samplescope_dashboard.compute.shared import once
 from samplescope_dashboard.explorer.python import IMPORT
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.your_data import analysis
@@ -15,7 +17,7 @@ from samplescope_dashboard.pages.your_data.choices import KEYS, Choices
 from samplescope_dashboard.pages.your_data.goals import GOALS
 from samplescope_dashboard.pages.your_data.planning import Aim, Planning
 from samplescope_dashboard.pages.your_data.reading import keywords
-from samplescope_dashboard.pages.your_data.shelf import File
+from samplescope_dashboard.pages.your_data.shelf import File, Typed
 from samplescope_dashboard.pages.your_data.source import Source
 from samplescope_dashboard.pages.your_data.tables import FIRST_EXAMPLE, NOT_KEPT, UPLOAD, Tables
 from samplescope_dashboard.sharing.files import Exported, csv_bytes
@@ -23,6 +25,7 @@ from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.chart_gallery import ChartGallery
 from samplescope_dashboard.ui.latest import Latest
+from samplescope_dashboard.ui.layout import Fold
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data.examples import EXAMPLES
@@ -32,9 +35,11 @@ INTRODUCTION = (
     "the server's memory for this tab alone, until half an hour after you leave, and is never "
     "part of a link."
 )
-ONE_RESPONSE = "An effect is about one response. Tick just one, or choose another goal above."
+MORE = "Model, covariates and more"
 RESAMPLES = 50
 FITTING = html.tag("h2", "Fitting…", "soft")
+
+T = TypeVar("T")
 
 
 class YourData:
@@ -49,9 +54,10 @@ class YourData:
         self._notice, self._link_notice = html.Notice(), html.Notice()
         self._analysing = Latest(screen, self._fail)
         has_goal = link.has("goal")
-        self._choices = Choices(_linked_goal(link), self._chosen, self._aimed)
+        self._choices = Choices(_linked_goal(link), self._chosen)
         self._choices.goals.is_linked = has_goal
         self._arguments: dict[str, Any] = {}
+        self._typed_for_examples: defaultdict[str, Typed] = defaultdict(dict)
 
         origin = self._read_link(link)
         self._report = Markup(FITTING)
@@ -61,19 +67,21 @@ class YourData:
             Button("Whole result (JSON)", partial(self._download, "json")),
             visible=False,
         )
-        self._next = Markup()
+        self._reason, self._warnings, self._assumed = Markup(), Markup(), Markup()
         self._result = Box(
             Box(self._report, self._downloads), self._charts, css="gallery large part"
         )
-        self._plan_part = Box(self._next, self._planning.view, css="stack part")
+        self._plan_part = Box(self._warnings, self._planning.view, self._assumed, css="stack pilot")
         self._parts = Box(self._plan_part, self._result)
         notices = Box(self._link_notice, self._notice)
-        self._tables = Tables(screen, origin, self._use, self._lose_upload, [notices, self._parts])
-        controls = Box(self._tables, *self._choices.controls, css="gallery strip")
+        self._more = Fold(MORE, lambda: Box(self._choices.further, self._tables.reading))
+        self._tables: Tables = Tables(
+            screen, origin, self._use, self._lose_upload, self._more.open, [notices, self._parts]
+        )
+        first = Box(self._tables, *self._choices.first, css="gallery strip")
         privacy = Markup(html.tag("p", INTRODUCTION, "hint"))
         self.layout = Box(
-            *(self._choices.goals, controls, self._choices.guess, notices, self._parts),
-            *(self._tables.reading, privacy),
+            *(self._choices.goals, first, self._reason, self._more, notices, self._parts, privacy)
         )
 
     @property
@@ -85,15 +93,17 @@ class YourData:
     def _table_name(self) -> str:
         return self._file.name if self._file else EXAMPLES[self._tables.origin].title
 
-    def _read_link(self, link: Link) -> str:
-        origin = link.take("table") or FIRST_EXAMPLE
+    def _read_link(self, link: Link) -> str | None:
+        origin = link.take("table")
         self._linked = {k: text for k in KEYS if (text := link.take(k)) is not None}
         own = [self._choices.switches, self._choices.skeleton]
         keys = ["intercept", "robust", "method", "bins", "missing"]
         link.problems += apply_text(
             own, {k: text for k in keys if (text := link.take(k)) is not None}
         )
-        if origin not in (*EXAMPLES, UPLOAD):
+        if origin is None and self._linked:
+            origin = FIRST_EXAMPLE
+        if origin not in (*EXAMPLES, UPLOAD, None):
             link.problems.append(
                 f"table must be one of {', '.join(EXAMPLES)}; got {short_repr(origin)}."
             )
@@ -124,52 +134,52 @@ class YourData:
 
     def _chosen(self) -> None:
         self._link_notice.show()  # what it said was about earlier choices
-        self._keep_choices()
-        self._analysis = None
-        self._analysing.start(self._analyse)
-
-    def _aimed(self) -> None:
-        self._keep_choices()
-        if self._analysis is not None:
-            self._plan(self._analysis)
-        self._link.changed()
-
-    def _keep_choices(self) -> None:
         if self._source is not None and self._file is not None:
             self._file.choices = self._choices.values()
+        self._analysis = None
+        self._analysing.start(self._analyse)
 
     async def _analyse(self) -> None:
         if self._source is None:
             return
         await self._screen.draw(self._fade)
-        table, client, is_a_fit = self._source.table, self._screen.client, self._choices.is_a_fit
-        arguments = self._arguments = self._choices.arguments()
-        analyse = analysis.analyse_regression if is_a_fit else analysis.analyse_categories
-        result: Analysis = await client.submit(Errand(partial(analyse, table, arguments)))
+        table, choices, example = self._source.table, self._choices, self._tables.origin
+        arguments = self._arguments = choices.arguments()
+
+        async def work_out(step: object, call: Callable[[], T]) -> T:
+            key = None if example == UPLOAD else repr((example, arguments, step))
+            return await once(self._screen.client, key, call)
+
+        if choices.is_a_fit:
+            aim = choices.term, GOALS[choices.goals.chosen].has_a_term
+            result = await work_out(
+                aim, partial(analysis.analyse_regression, table, arguments, *aim)
+            )
+        else:
+            result = await work_out(None, partial(analysis.analyse_categories, table, arguments))
         await self._screen.draw(partial(self._show, result))
         await self._screen.draw(partial(self._plan, result))
         resampled = []
         for i in range(RESAMPLES if result.skeleton else 0):
             assert result.skeleton is not None
-            resampled.append(
-                await client.submit(Errand(partial(result.skeleton.resampled_edges, i)))
-            )
+            resampled.append(await work_out(i, partial(result.skeleton.resampled_edges, i)))
             if len(resampled) % 10 == 0:
-                stable = Errand(partial(analysis.with_frequencies, result, resampled))
-                await self._screen.draw(partial(self._show, await client.submit(stable)))
+                stable = partial(analysis.with_frequencies, result, resampled)
+                await self._screen.draw(partial(self._show, await work_out([i], stable)))
 
     def _fade(self) -> None:
         self._analysis, self._downloads.visible = None, False
         self._exported.started = False
         self._report.faded = self._report.markup != FITTING
-        self._next.markup, self._plan_part.visible = "", False
+        self._plan_part.visible = False
         self._charts.fade()
         self._planning.pause()
         self._link.changed()
 
     def _fail(self, message: str) -> None:
         self._notice.show(message)
-        self._report.markup = ""
+        self._report.markup, self._reason.markup = "", ""
+        self._more.open()  # which holds the remedies
         self._charts.show({})
 
     def _show(self, result: Analysis) -> None:
@@ -183,14 +193,18 @@ class YourData:
 
     def _plan(self, result: Analysis) -> None:
         goal, recipe = GOALS[self._choices.goals.chosen], self._recipe()
-        problems, term = self._choices.offer_terms(result.terms), self._choices.term
-        study = result.tested if goal.has_a_term else result.study
+        problems, study = self._choices.offer_terms(result.terms, result.term), result.study
+        self._reason.markup = html.tag(
+            "p", f"{self._choices.guess} {result.reason}".strip(), "hint"
+        )
         # A fit's warnings bear on its plan, and that comes first on the page.
-        warnings = [note for note in result.report.notes if note.startswith("Warning:")]
-        said = [ONE_RESPONSE if result.study and not study else result.about_plan]
-        if result.skeleton is None:
-            said += warnings
-        self._next.markup = html.tag("h2", "How many rows would it take?") + html.paragraphs(said)
+        warnings = [
+            n for n in result.report.notes if n.startswith("Warning:") and not result.skeleton
+        ]
+        self._warnings.markup = html.tag(
+            "p", " ".join(warnings if study else [result.about_plan]), "notice"
+        )
+        self._assumed.markup = html.paragraphs([result.about_plan] if study else [])
         parts = [self._plan_part, self._result]
         self._parts.children = parts if result.skeleton is None else parts[::-1]
         self._plan_part.visible = True
@@ -199,14 +213,16 @@ class YourData:
             self._planning.pause()
             return
         # A pinned curve's label names the table.
-        truth, words = "pilot", {"name": self._table_name, "recipe": recipe}
-        if result.skeleton is not None:
-            truth, words = "network", {"name": self._table_name}
-        tested = {"term": term} if goal.has_a_term else {}
-        study = study.replace(**{truth: replace(getattr(study, truth), **words)}, **tested)
-        recipe += f"\nstudy = fit.study({repr(term) * goal.has_a_term})"
-        units = self._table_name, result.report.title, term
-        problems += self._planning.show(study, Aim(result.n, goal.metric, units), recipe)
+        words: dict[str, Any] = {"name": self._table_name}
+        if result.skeleton is None:
+            words |= {"recipe": recipe, "private": self._file is not None}
+        truth = "network" if result.skeleton else "pilot"
+        study = study.replace(**{truth: replace(getattr(study, truth), **words)})
+        term = result.term if goal.has_a_term else None
+        recipe += f"\nstudy = fit.study({term!r})" if term else "\nstudy = fit.study()"
+        typed = self._file.typed if self._file else self._typed_for_examples[self._tables.origin]
+        aim = Aim(result.n, result.unit, goal.metric, (result.scale, term))
+        problems += self._planning.show(study, aim, recipe, typed)
         self._notice.show(*problems)
         self._link.changed()
 

@@ -6,7 +6,8 @@ from typing import Any
 import param
 
 from samplescope.families.networks.skeleton import SkeletonSettings
-from samplescope.settings.base import Settings
+from samplescope.families.regression.models import MODELS
+from samplescope.settings.base import Settings, in_words
 from samplescope.settings.vocabulary import typed
 from samplescope.tables.options import cells_from_text
 from samplescope_dashboard.ui import html
@@ -19,6 +20,8 @@ LABELS = {
     "covariates": "Covariates",
     "model": "Model",
     "formula": "Formula",
+    "cluster": "Cluster",
+    "robust": "Robust standard errors",
     "term": "Term of interest",
     "categorical": "Numbers that are labels",
     "lower": "Lower limit",
@@ -38,7 +41,7 @@ class ReadingSettings(Settings):
         doc="Cells that mean missing, with commas between: -999, or age=99 for one column.",
     )
     not_missing = param.String(
-        "", label="Not missing", doc="Cells such as NA or - that are levels, and not gaps."
+        "", label="Not missing", doc="Cells such as NA, - or -999 that are true values."
     )
     spellings: "param.Selector[str]" = param.Selector(
         default="auto",
@@ -62,11 +65,13 @@ class ReadingSettings(Settings):
 def as_control(name: str, value: object) -> str:
     """Write an option as the page shows it, for a message."""
     parameter = (ReadingSettings.declared() | SkeletonSettings.declared()).get(name)
-    label = parameter.label if parameter else LABELS[name]
+    label = parameter.label if parameter else LABELS.get(name, in_words(name).capitalize())
     if isinstance(parameter, param.Selector):
         value = next((title for title, v in parameter.get_range().items() if v == value), None)
     if name == "model" and value is not None:
-        value = str(value).capitalize()
+        value = MODELS[str(value)].title.capitalize()
+    if name == "robust":
+        value = None
     return f"“{label}”" if value is None else f"“{label}” = {typed(value)}"
 
 
@@ -84,7 +89,10 @@ class Reading(Box):
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._settings, self._quiet = ReadingSettings(), False
         self._title, self._sheet = Markup(), select(LABELS["sheet"], {"": ""}, "")
-        self._sheet_slot, self._form = Slot(self._sheet), Box(css="gallery small")
+        self._form, self.sheet = Box(css="gallery small"), Slot(self._sheet)
+        """The sheet's menu, which stands beside the upload."""
+
+        self.sheet.visible = False
         super().__init__(self._title, self._form, visible=False)
 
         def changed(*_: Any) -> None:
@@ -102,8 +110,7 @@ class Reading(Box):
     def show(self, name: str, values: Mapping[str, str], sheets: Sequence[str]) -> None:
         """Offer the controls of a file. A workbook's first sheet is the one that was read."""
         if not self._form.children:  # built late, since most visits upload nothing
-            fields = form([self._settings], self._settings.declared()).children
-            self._form.children = [self._sheet_slot, *fields]
+            self._form.children = form([self._settings], self._settings.declared()).children
         self._quiet = True
         declared = self._settings.declared().items()
         self._settings.param.update({name: values.get(name, p.default) for name, p in declared})
@@ -111,4 +118,8 @@ class Reading(Box):
         self._sheet.param.update(options=sorted(options), value=options[0])
         self._quiet = False
         self._title.markup = html.tag("h3", f"How {name} is written", "part")
-        self._sheet_slot.visible, self.visible = len(sheets) > 1, True
+        self.sheet.visible, self.visible = len(sheets) > 1, True
+
+    def hide(self) -> None:
+        """Take the controls away, while no file is shown."""
+        self.sheet.visible = self.visible = False

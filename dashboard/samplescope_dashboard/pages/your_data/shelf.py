@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,9 @@ from samplescope_dashboard.ui.parts import Part
 
 KEPT_SECONDS = 1800
 MAX_BYTES = 500_000_000
+
+Typed = dict[Hashable, dict[str, str]]
+"""A plan's settings for one table: under each scale those that are on it, and under None others."""
 
 
 @dataclass(eq=False)
@@ -21,6 +24,12 @@ class File:
     reading: dict[str, Any] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=dict)
+    typed: Typed = field(default_factory=dict)
+
+    def is_corrected_by(self, columns: list[str]) -> bool:
+        """Whether a table with these columns is this one again: it has most of them, and two."""
+        shared = len(set(columns) & set(self.columns))
+        return 2 * shared > len(self.columns) and shared > 1
 
 
 class Shelf:

@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.families.networks.categories import is_identifier
-from samplescope.families.regression.models import Linear, Logistic, Tobit
-from samplescope.families.regression.pilot.responses import suited_model
+from samplescope.families.regression.pilot.identifiers import identifiers, name_in_words
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import ReadOptions, Table, TableError, read_table
 from samplescope.tables.errors import listed
@@ -20,7 +18,16 @@ from samplescope_dashboard.your_data.examples import EXAMPLES
 MAX_PAGE_CELLS = 20_000_000
 MAX_GUESSED_COVARIATES = 12
 MAX_GUESSED_LEVELS = 10
-_ID_NAME = re.compile(r"(^|[\W_])(?i:id)$|^(?i:id)[\W_]|[a-z]I[dD]$")
+CENSORED = 0.02  # the share of rows at a limit from which a column looks like a response
+TREATMENT = re.compile(r"\b(arm|group|treat\w*|trt|tx|condition|expos\w+|intervention|variant)\b")
+_RESPONSE = re.compile(r"y|.*\b(outcome|response|result|endpoint)\b.*")
+_OUTCOME = re.compile(
+    r"\b(event|status|died|dead|death|surviv\w+|cured|relapse\w*|passed|success|convert\w+|score)\b"
+)
+_BACKGROUND = re.compile(
+    r"\b(x ?\d*|age|sex|gender|(fe)?male|race|smok\w+|married|site|cent(re|er)|dose|base\w*|pre"
+    r"|(day|week|month|year|period)s?|visit)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -30,11 +37,7 @@ class Source:
     table: Table
     responses: Sequence[str]
     covariates: Sequence[str]
-    suited: Mapping[str, str]
-    """The model for each column that looks like yes or no, or like a count."""
-
     about_guess: str = ""
-    model: str = Tobit.key
     formula: str = ""
     term: str = ""
 
@@ -42,53 +45,63 @@ class Source:
 def open_example(name: str) -> Source:
     """Load an example."""
     example = EXAMPLES[name]
-    table = read_table(example.load())
     chosen = example.responses, example.covariates
-    return Source(table, *chosen, _suited_models(table), formula=example.formula, term=example.term)
+    return Source(read_table(example.load()), *chosen, formula=example.formula, term=example.term)
 
 
 @speaking(as_control)
 def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
-    """Read an upload, and guess that the column most piled up at a limit is the response."""
+    """Read an upload, and guess its response and its covariates."""
     table = read_table(data, ReadOptions(**options), _check_size)
-    ids = [name for name in table.columns if _ID_NAME.search(name) or is_identifier(table[name])]
+    ids = identifiers(table)
     columns = [table[name] for name in table.columns if name not in ids]
-    piles = {c.name: pile for c in columns if c.is_numeric and (pile := _pile(c)) is not None}
-    suited = _suited_models(table)
-    if not piles or (max(piles.values()) < 0.02 and 4 * len(piles) < len(columns)):
-        return Source(table, [], [], suited)
-    response = max(piles, key=lambda name: piles[name])
+    levels = {column.name: _levels(column) for column in columns}
+    if (response := _likeliest_response(columns, levels)) is None:
+        return Source(table, [], [])
     usable = [
         column.name
         for column in columns
         if column.name != response
-        and (column.is_numeric or 1 < len(column.categories().categories) <= MAX_GUESSED_LEVELS)
+        and (column.is_numeric or 1 < levels[column.name] <= MAX_GUESSED_LEVELS)
     ]
-    about = f"A first guess: the response is {listed([response])}."
+    about = [f"A first guess: the response is {listed([response])}."]
     if ids:
-        about += f" Left out as IDs: {listed(ids, 4)}."
+        about.append(f"Left out as IDs: {listed(ids, 4)}.")
     if len(usable) > MAX_GUESSED_COVARIATES:
-        about += (
-            f" Only the first {MAX_GUESSED_COVARIATES} of {len(usable):,} covariates are ticked."
+        about.append(
+            f"Only the first {MAX_GUESSED_COVARIATES} of {len(usable):,} covariates are ticked."
         )
-    values, sides = table[response].readable()
-    has_no_limit = piles[response] < 0 and not sides.any() and np.nanmin(values) < 0
-    model = suited.get(response, Linear.key if has_no_limit else Tobit.key)
-    return Source(table, [response], usable[:MAX_GUESSED_COVARIATES], suited, about, model)
+    return Source(table, [response], usable[:MAX_GUESSED_COVARIATES], " ".join(about))
 
 
-def _suited_models(table: Table) -> dict[str, str]:
-    suited = {}
-    for column in map(table.__getitem__, table.columns):
-        if column.is_numeric:
-            values, sides = column.readable()
-            known = values[~np.isnan(values)]
-            model = None if sides.any() else suited_model(known[:: 1 + len(known) // 20_000])
-        else:
-            model = Logistic if len(column.categories().categories) == 2 else None
-        if model:
-            suited[column.name] = model.key
-    return suited
+def _likeliest_response(columns: Sequence[Variable], levels: Mapping[str, int]) -> str | None:
+    """Go by a column's name, by a pile at a limit, and else by which comes last."""
+
+    def rank(column: Variable) -> tuple[bool, float, bool, bool]:
+        name, pile = name_in_words(column.name), _pile(column) if column.name in measured else 0
+        is_explanatory = TREATMENT.search(name) or _BACKGROUND.search(name)
+        return (
+            bool(_RESPONSE.fullmatch(name)),
+            pile if pile >= CENSORED else 0,
+            not is_explanatory,
+            bool(_OUTCOME.search(name)),
+        )
+
+    measured = {c.name for c in columns if c.is_numeric and levels[c.name] > MAX_GUESSED_LEVELS}
+    usable = [c for c in columns if levels[c.name] == 2 or (c.is_numeric and levels[c.name] > 2)]
+    if (best := max(reversed(usable), key=rank, default=None)) is None:
+        return None
+    is_named, pile, _, is_an_outcome = rank(best)
+    has_a_design = any(TREATMENT.search(name_in_words(column.name)) for column in columns)
+    is_a_survey = len(columns) > 3 and 4 * len(measured) < len(columns) and not has_a_design
+    return best.name if is_named or pile or is_an_outcome or not is_a_survey else None
+
+
+def _levels(column: Variable) -> int:
+    if not column.is_numeric:
+        return len(column.categories().categories)
+    values = column.readable()[0]
+    return len(np.unique(values[~np.isnan(values)]))
 
 
 def _check_size(rows: int, columns: int) -> None:
@@ -99,12 +112,9 @@ def _check_size(rows: int, columns: int) -> None:
         )
 
 
-def _pile(column: Variable) -> float | None:
-    """Return how censored a column looks, or None if it has too few values to be a response."""
+def _pile(column: Variable) -> float:
+    """Return how censored a column of measurements looks."""
     values, sides = column.readable()
     known = values[~np.isnan(values)]
-    if len(np.unique(known)) <= 12:
-        return None
-    zeros, negatives = np.mean(known == 0), np.mean(known < 0)
-    at_least = np.mean(known == known.min()) - 1 / len(known)
-    return float(max(zeros, np.mean(sides != 0), at_least / 2) - (negatives > zeros))
+    at_least = np.sum(known == known.min()) - 3 * len(known) / len(np.unique(known))
+    return float(max(np.mean(sides != 0), at_least / len(known)))

@@ -8,6 +8,7 @@ from functools import partial
 
 from samplescope.tables.errors import OptionError, TableError
 from samplescope_dashboard.compute.jobs import Errand
+from samplescope_dashboard.compute.shared import once
 from samplescope_dashboard.pages.your_data.reading import Reading, as_control, keywords
 from samplescope_dashboard.pages.your_data.shelf import KEPT_SECONDS, SHELF, File, TabKey
 from samplescope_dashboard.pages.your_data.source import Source, open_example, open_upload
@@ -25,18 +26,23 @@ NOT_KEPT = "A link does not carry an uploaded table. Upload it again."
 
 
 class Tables(Box):
-    """The upload button and the Table box. `on_source` is called with each table that opens."""
+    """The upload button and the Table box. `on_source` is called with each table that opens.
+
+    With no `origin`, that is the tab's own upload if it has one, and otherwise the first example.
+    """
 
     def __init__(
         self,
         screen: Screen,
-        origin: str,
+        origin: str | None,
         on_source: Callable[[Source], None],
         on_lost: Callable[[], None],
+        on_unread: Callable[[], None],
         replaces: Sequence[Part],
     ) -> None:
         self._screen, self._on_source, self._on_lost = screen, on_source, on_lost
-        self.origin = origin
+        self._on_unread, self._is_named = on_unread, origin is not None
+        self.origin = origin = origin or FIRST_EXAMPLE
         """An example's name, or `UPLOAD`."""
 
         self.file: File | None = None
@@ -52,8 +58,8 @@ class Tables(Box):
         self._about = Markup()
         self._opening = Latest(screen, self._fail)
         self.reading = Reading(self._read_again)
-        row = Box(Slot(self._menu), self._upload, css="table-row")
-        super().__init__(self._key, row, self._about, css="field wide")
+        row = Box(Slot(self._menu), self.reading.sheet, self._upload, css="table-row")
+        super().__init__(self._key, row, self._about, css="field wide widest")
         if origin in EXAMPLES:
             self._opening.start(partial(self._open_example, origin))
 
@@ -65,7 +71,7 @@ class Tables(Box):
         """Take up this tab's upload from an earlier page, if it had one."""
         self._screen.spawn(self._keep_on_shelf())
         self.file = SHELF.get(self._key.key)
-        if self.origin != UPLOAD:
+        if self.origin != UPLOAD and (self._is_named or self.file is None):
             self._screen.spawn(self._screen.draw(self._name_the_table))
         elif self.file is not None:
             self._opening.start(partial(self._open, self.file))
@@ -98,7 +104,7 @@ class Tables(Box):
             self._opening.start(partial(self._open, file))
 
     async def _open_example(self, name: str) -> None:
-        source = await self._screen.client.submit(Errand(partial(open_example, name)))
+        source = await once(self._screen.client, name, partial(open_example, name))
         await self._screen.draw(partial(self._use_example, name, source))
 
     async def _open_next(self, file: File) -> None:
@@ -107,7 +113,7 @@ class Tables(Box):
             alike = replace(file, reading=last.reading)
             with contextlib.suppress(TableError):
                 source = await self._read(alike)
-                if 2 * len(set(last.columns) & set(source.table.columns)) > len(last.columns):
+                if last.is_corrected_by(source.table.columns):
                     await self._take(alike, source)
                     return
         await self._open(file)
@@ -117,6 +123,7 @@ class Tables(Box):
             source = await self._read(file)
         except OptionError as error:
             await self._screen.draw(partial(self._edit, file, error.sheets))
+            await self._screen.draw(self._on_unread)
             raise
         await self._take(file, source)
 
@@ -126,7 +133,13 @@ class Tables(Box):
         return source
 
     async def _take(self, file: File, source: Source) -> None:
-        file.columns, file.choices = source.table.columns, self.file.choices if self.file else {}
+        last, columns = self.file, source.table.columns
+        if last is not file:
+            is_the_same = last is not None and last.is_corrected_by(columns)
+            file.choices, file.typed = (
+                (last.choices, last.typed) if last and is_the_same else ({}, {})
+            )
+        file.columns = columns
         await self._screen.draw(partial(self._use_upload, file, source))
         SHELF.put(self._key.key, file)
 
@@ -135,7 +148,8 @@ class Tables(Box):
         self.reading.show(file.name, file.reading, sheets)
 
     def _use_example(self, name: str, source: Source) -> None:
-        self.origin, self.reading.visible = name, False
+        self.origin = name
+        self.reading.hide()
         self._use(source, EXAMPLES[name].credit)
 
     def _use_upload(self, file: File, source: Source) -> None:

@@ -1,14 +1,17 @@
 """Which values of a response are censored, and at what limits."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from samplescope.arrays import Array, Indices, Mask
 from samplescope.errors import SettingError
-from samplescope.families.regression.models import Model, Tobit
+from samplescope.families.regression.models.base import Model
 from samplescope.families.regression.pilot.flags import read_flags
+from samplescope.families.regression.pilot.limits import lower_limits, piled_ends, piles
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Table, TableError
@@ -17,7 +20,39 @@ from samplescope.tables.variable import Variable
 Limit = float | str
 """A number, infinite if there is no limit, or the name of a column with each row's own."""
 
+AUTO = "auto"
 SIDES = {-1: "lower", 1: "upper"}
+
+
+class Limits(NamedTuple):
+    """What a user says of one response's censoring."""
+
+    lower: Limit = AUTO
+    upper: Limit = AUTO
+    flag: str | None = None
+
+    @property
+    def are_set(self) -> bool:
+        """Whether only a model with limits can take them."""
+        return (
+            bool(self.flag)
+            or self.lower not in (AUTO, 0, -math.inf)
+            or self.upper not in (AUTO, math.inf)
+        )
+
+    def found_in(self, column: Variable, is_chosen: bool, responses: int) -> "Limits":
+        """Settle those that are automatic: a pile at an end, or 0 where Tobit was asked for."""
+        values, sides = column.readable()
+        known = values[np.isfinite(values)]
+        ends = {} if self.flag else piled_ends(known)
+        ends = {side: at for side, at in ends.items() if not (sides == side).any()}
+        from_0 = (is_chosen or self != Limits()) and known.min(initial=0) >= 0 and sides.min() >= 0
+        lower = ends.get(-1, 0.0 if from_0 else -math.inf)
+        upper = ends.get(1, math.inf) if responses == 1 else math.inf
+        return self._replace(
+            lower=lower if self.lower == AUTO else self.lower,
+            upper=upper if self.upper == AUTO else self.upper,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +64,29 @@ class Response:
     """−1 where the truth is that value or less, 1 where it is that or more, and otherwise 0."""
 
     limits: dict[int, float]
-    """For each side, the limit that a new row is taken to have."""
+    """For each side, the limit that a prediction takes a row to have."""
+
+    own_limits: dict[int, Array]
+    """Each row's limit, for a side on which they differ."""
 
     notes: list[str]
+    yes: str = ""
+    """What counts as a yes, where that needs saying."""
+
+    @property
+    def has_upper(self) -> bool:
+        return self.limits[1] < math.inf
 
     @classmethod
-    def of(cls, table: Table, name: str, given: dict[int, Limit], flag: str | None) -> "Response":
+    def uncensored(cls, values: Array) -> "Response":
+        """Return a response that has no limits."""
+        return cls(values, np.zeros(len(values), np.int8), {-1: -math.inf, 1: math.inf}, {}, [])
+
+    @classmethod
+    def of(cls, table: Table, name: str, stated_limits: Limits) -> "Response":
         """Combine cells such as "<0.05", a column of flags, and the limits given for each side."""
-        column = table[name]
+        column, (lower, upper, flag) = table[name], stated_limits
+        given = {-1: lower, 1: upper}
         values, sides = column.measurements()
         own = {side: _own_limits(table, limit, side) for side, limit in given.items()}
         flags: Array = np.zeros(len(values))
@@ -48,7 +98,7 @@ class Response:
             values[np.isnan(flags)] = np.nan
             sides = np.where(sides, sides, np.nan_to_num(flags)).astype(np.int8)
 
-        limits = {}
+        limits, by_rows = {}, {}
         for side, limit in given.items():
             marked, by_row = sides == side, isinstance(limit, str)
             stated = values[marked & ~np.isnan(values)]
@@ -62,19 +112,25 @@ class Response:
                 sides = np.where((sides == 0) & (values == own[side]), side, sides)
             at = np.r_[values[sides == side], own[side][~np.isnan(own[side])] if by_row else []]
             limits[side] = _usual(at, limit, side)
+            beyond = side * (values - limits[side])
+            if by_row or np.where(sides == side, np.abs(beyond) > 0, beyond >= 0).any():
+                known = own[side] if by_row else np.full(len(values), np.nan)
+                by_rows[side] = -side * lower_limits(-side * values, sides == side, -side * known)
             notes += _notes(name, side, int(marked.sum()), at, limits[side])
         if limits[-1] >= limits[1]:
             raise TableError(
                 f"The lower limit of {short_repr(name)}, {limits[-1]:.10g}, is not below its upper "
                 f"limit, {limits[1]:.10g}. Set both limits."
             )
-        return cls(values, sides, limits, notes)
+        return cls(values, sides, limits, by_rows, notes)
 
 
 def limit_from_text(text: str) -> Limit | None:
-    """Read a typed limit: a number, a column's name, or "none" or nothing for no limit."""
+    """Read a typed limit: a number, a column's name, "none", or nothing for an automatic one."""
+    if text.strip().lower() in ("", AUTO):
+        return AUTO
     try:
-        return None if text.strip().lower() in ("", "none") else float(text.replace("−", "-"))
+        return None if text.strip().lower() == "none" else float(text.replace("−", "-"))
     except ValueError:
         return text.strip()
 
@@ -169,8 +225,8 @@ def _notes(name: str, side: int, marked: int, limits: Array, usual: float) -> li
     if (limits != usual).any():
         notes.append(
             f"The {SIDES[side]} limit of {short_repr(name)} differs by row, from "
-            f"{limits.min():.10g} to {limits.max():.10g}, and the fit uses each row's own. "
-            f"Predictions, marginal effects and plans assume {usual:.10g} for all; "
+            f"{limits.min():.10g} to {limits.max():.10g}, and the fit and plans use each row's "
+            f"own. Predictions and marginal effects assume {usual:.10g} for all; "
             f"{option(SIDES[side])} chooses another of them."
         )
     return notes
@@ -182,7 +238,7 @@ def warnings(
     """Point out piles of ties that are not treated as censored, and limits that no row is at."""
     notes = []
     if len(exact := values[sides == 0]):
-        for value, count in _piles(exact, values.min(), values.max(), len(values)):
+        for value, count in Counter(piles(exact)).most_common(3):
             tie = f"Warning: {count:,} rows of {short_repr(name)} tie at"
             if value in (values.min(), values.max()):
                 end, side = ("minimum", "lower") if value == values.min() else ("maximum", "upper")
@@ -191,8 +247,8 @@ def warnings(
                 remedy = (
                     f"write those cells as <{value:.10g}, or flag them and use {option('censored')}"
                 )
-            if model is not Tobit:
-                remedy = f"use {option('model', Tobit.key)} and {remedy}"
+            if not model.takes_limits:
+                remedy = f"use {option('model', 'tobit')} and {remedy}"
             notes.append(
                 f"{tie} {value:.10g}, and are not treated as censored. "
                 f"If that is a limit, {remedy}."
@@ -212,17 +268,3 @@ def _stands_apart(limit: float, exact: Array) -> bool:
     """Whether the gap above a lower limit is one that the model gives 1 time in 60,000."""
     lowest = np.unique(exact)[:11]
     return len(lowest) == 11 and bool(lowest[0] - limit > 2 * np.ptp(lowest))
-
-
-def _piles(exact: Array, least: float, most: float, rows: int) -> list[tuple[float, int]]:
-    """Return the values with far more ties than those beside them, and their ties."""
-    distinct, ties = np.unique(exact, return_counts=True)
-    if len(distinct) < 3:
-        return []
-    padded = np.pad(ties, 1)
-    beside = np.maximum(padded[:-2], padded[2:])
-    at_an_end = np.isin(distinct, (least, most))
-    enough = np.where(at_an_end, max(4, 0.01 * rows), max(6, 0.03 * rows))
-    piled = np.flatnonzero((ties >= enough) & (ties >= np.where(at_an_end, 3, 4) * beside))
-    largest = piled[np.argsort(-ties[piled], kind="stable")[:3]]
-    return [(float(distinct[i]), int(ties[i])) for i in largest]

@@ -21,6 +21,7 @@ from samplescope.families.regression.pilot.expression import (
 from samplescope.families.regression.pilot.formula import Formula, Piece
 from samplescope.settings.validation import short_repr
 from samplescope.tables import MAX_LEVELS, Table, TableError
+from samplescope.tables.errors import listed
 
 INTERCEPT = "intercept"
 MAX_TERMS = 500
@@ -69,16 +70,23 @@ class Term:
 
     @property
     def width(self) -> int:
-        return math.prod(len(levels) for levels in self.dummies if levels is not None)
+        return math.prod(map(len, self._suffixes))
 
     @property
     def names(self) -> list[str]:
         """The names of its coefficients, as R gives them."""
         parts = [
-            [piece.name] if levels is None else [piece.name + level for level in levels]
-            for piece, levels in zip(self.pieces, self.dummies, strict=True)
+            [piece.name + suffix for suffix in suffixes]
+            for piece, suffixes in zip(self.pieces, self._suffixes, strict=True)
         ]
         return [":".join(reversed(each)) for each in itertools.product(*reversed(parts))]
+
+    @property
+    def _suffixes(self) -> list[Sequence[str]]:
+        """For each piece, what follows its name in that of each of its columns."""
+        degrees = ([str(i + 1) for i in range(len(each.polynomials))] for each in self.pieces)
+        each = zip(self.dummies, degrees, strict=True)
+        return [(powers or [""]) if levels is None else levels for levels, powers in each]
 
     def values(self, read: Read) -> Array:
         """Return its columns."""
@@ -91,7 +99,7 @@ class Term:
 
 def _columns(piece: Piece, dummies: Sequence[str] | None, read: Read) -> Array:
     if dummies is None:
-        return evaluate(piece.expression, read)[:, None]
+        return np.column_stack([evaluate(e, read) for e in piece.polynomials or [piece.expression]])
     column = read(next(columns_in(piece.expression)))
     assert isinstance(column, pd.Categorical)
     count = len(column.categories)
@@ -105,6 +113,7 @@ class Design:
     covariates: Sequence[Covariate]
     parts: Sequence[Term]
     intercept: bool
+    offset: Piece | None = None
 
     @classmethod
     def of(
@@ -114,7 +123,12 @@ class Design:
 
         With `as_in_r`, a model with no intercept has a dummy for every level of its first factor.
         """
-        found = {n: _levels(table, n, rows) if n in text else Covariate(n) for n in formula.columns}
+        found = {
+            name: _levels(table, name, rows, formula.bases.get(name))
+            if name in text
+            else Covariate(name)
+            for name in formula.columns
+        }
         parts: list[Term] = []
         has_constant = formula.intercept or not as_in_r
         for pieces in formula.terms:
@@ -134,7 +148,7 @@ class Design:
                 f"A fit takes 1 to {MAX_TERMS} terms, and at most {MAX_CELLS:,} rows × terms; this "
                 f"one has {width:,} terms and {rows.sum():,} rows. Choose other covariates."
             )
-        design = cls(list(found.values()), parts, formula.intercept)
+        design = cls(list(found.values()), parts, formula.intercept, formula.offset)
         for term, count in Counter(design.terms).items():
             if count > 1:
                 raise TableError(f"Two terms would be named {short_repr(term)}. Rename a column.")
@@ -173,14 +187,23 @@ class Design:
 
     def matrix(self, table: Table, rows: Mask) -> Array:
         """Return the terms at some complete rows."""
-        covariates = {each.name: each for each in self.covariates}
         x = np.ones((int(rows.sum()), len(self.terms)))
         for part, span in zip(self.parts, self.spans, strict=True):
-            x[:, span] = block = part.values(lambda name: covariates[name].values(table, rows))
-            check_finite(
-                part.name, np.asarray(~np.isfinite(block).all(axis=1)), table, rows, part.reads
-            )
+            x[:, span] = self._values(part, table, rows)
         return x
+
+    def offsets(self, table: Table, rows: Mask) -> Array:
+        """Return the offset at some complete rows."""
+        assert self.offset is not None
+        return self._values(Term([self.offset], [None]), table, rows).ravel()
+
+    def _values(self, part: Term, table: Table, rows: Mask) -> Array:
+        covariates = {each.name: each for each in self.covariates}
+        block = part.values(lambda name: covariates[name].values(table, rows))
+        check_finite(
+            part.name, np.asarray(~np.isfinite(block).all(axis=1)), table, rows, part.reads
+        )
+        return block
 
     def complete(self, table: Table) -> Mask:
         """Return the rows that have every covariate."""
@@ -195,7 +218,9 @@ def check_finite(name: str, bad: Mask, table: Table, rows: Mask, reads: Collecti
     if bad.any():
         row = int(np.flatnonzero(rows)[bad.argmax()])
         cells = (
-            f"{n} is {table.numbers(n)[row]:.10g}" for n in sorted(reads) if table.is_numeric(n)
+            f"{n} is {table[n].readable()[0][row]:.10g}"
+            for n in sorted(reads)
+            if table.is_numeric(n)
         )
         raise TableError(
             f"{name} has no finite value in {bad.sum():,} of the rows, such as "
@@ -211,7 +236,7 @@ def filled(table: Table, name: str, is_text: bool) -> Mask:
     )
 
 
-def _levels(table: Table, name: str, rows: Mask) -> Covariate:
+def _levels(table: Table, name: str, rows: Mask, base: str | None) -> Covariate:
     levels = [
         str(level) for level in table.categories(name)[rows].remove_unused_categories().categories
     ]
@@ -222,4 +247,9 @@ def _levels(table: Table, name: str, rows: Mask) -> Covariate:
             f"{MAX_LEVELS}, and one for two rows). Leave it out of the covariates, or group its "
             "values."
         )
-    return Covariate(name, levels)
+    if base is not None and base not in levels:
+        raise TableError(
+            f"{short_repr(name)} has no level {short_repr(base)} to be its base. It has "
+            f"{listed(levels)}."
+        )
+    return Covariate(name, sorted(levels, key=lambda level: level != base))

@@ -8,15 +8,12 @@ import pandas as pd
 
 from samplescope.arrays import Array, Indices
 from samplescope.errors import SettingError
-from samplescope.families.regression.models import Model, Tobit
+from samplescope.families.regression.models.base import Model, Quantity
 from samplescope.families.regression.pilot.design import Covariate
 from samplescope.families.regression.pilot.estimates import Estimates
 from samplescope.families.regression.pilot.expression import Values, has_a_step
 from samplescope.families.regression.pilot.sample import Sample
 from samplescope.settings.validation import short_repr
-
-Quantity = Callable[[Array, float], Array]
-"""A number for each row, from its linear predictor and σ."""
 
 STEP = 1e-5
 
@@ -35,9 +32,7 @@ def marginal_effects(sample: Sample, estimates: Estimates, on: str, discrete: bo
 
 def _quantity(model: Model, on: str) -> tuple[Quantity, Quantity]:
     """Return a quantity, and its derivative in the linear predictor."""
-    known: dict[str, tuple[Quantity, Quantity]] = {"observed_mean": (model.mean, model.slope)}
-    if isinstance(model, Tobit):
-        known["p_uncensored"] = model.slope, lambda eta, s: model.clipped(eta, s).p_slope()
+    known = model.quantities()
     if on not in known:
         raise SettingError(f"on must be one of {', '.join(known)}; got {short_repr(on)}.")
     return known[on]
@@ -50,13 +45,15 @@ class _Effects:
         self._sample, self._reported = sample, estimates.reported
         self._level, self._slope = _quantity(sample.form(j), on)
         self._weights = estimates.coefficients[j] + estimates.runaway[j]
-        self._eta = sample.x @ self._weights
+        self._eta = sample.model.predictor(sample.x, self._weights)
         self._sigma = float(np.sqrt(estimates.covariance[j, j]))
 
     def of(self, covariate: Covariate, discrete: bool) -> Iterator[tuple[str, str, Array]]:
         """Yield a covariate's effects, leaving out those that are not defined or not estimated."""
         name, design, now = covariate.name, self._sample.design, self._sample.inputs[covariate.name]
         own = [(t, s) for t, s in zip(design.parts, design.spans, strict=True) if name in t.reads]
+        if not own:  # it is an offset's, or has only a random effect
+            return
         columns = np.concatenate([np.arange(span.start, span.stop) for _, span in own])
 
         def terms_at(values: Values) -> Array:

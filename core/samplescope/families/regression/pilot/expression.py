@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from samplescope.arrays import Array
 from samplescope.errors import SettingError
 from samplescope.settings.validation import short_repr
+from samplescope.tables import Table
 from samplescope.tables.errors import listed
 
 Values = Array | pd.Categorical
@@ -59,11 +61,16 @@ class Call:
 Expression = Column | Call | float | str
 
 
-def from_syntax(node: ast.expr, meanings: Mapping[str, Column | str]) -> Expression:
+def reader_of(table: Table) -> Read:
+    """Return what gives each of a table's columns as it is written: numbers, or else levels."""
+    return lambda name: table.numbers(name) if table.is_numeric(name) else table.categories(name)
+
+
+def from_syntax(node: ast.expr, meanings: Mapping[str, Column | str], read: Read) -> Expression:
     """Translate what is allowed of Python's syntax, and raise a `SyntaxError` for the rest."""
 
     def call(function: Callable[..., Any], *operands: ast.expr) -> Call:
-        return Call(function, tuple(from_syntax(each, meanings) for each in operands))
+        return Call(function, tuple(from_syntax(each, meanings, read) for each in operands))
 
     match node:
         case ast.Name(id=name) if name in meanings:
@@ -78,7 +85,30 @@ def from_syntax(node: ast.expr, meanings: Mapping[str, Column | str]) -> Express
             return call(_COMPARISONS[type(test)], left, right)
         case ast.Call(func=ast.Name(id=name), args=[operand], keywords=[]) if name in FUNCTIONS:
             return call(FUNCTIONS[name], operand)
+        case ast.Call(func=ast.Name(id="scale"), args=[operand], keywords=[]):
+            return _standardised(from_syntax(operand, meanings, read), read)
     raise SyntaxError
+
+
+def polynomials(of: Expression, degree: int, raw: bool, read: Read) -> tuple[Expression, ...]:
+    """Return the powers of an expression or, unless `raw`, R's orthonormal combinations of them."""
+    if raw:
+        return tuple(Call(np.power, (of, float(power))) for power in range(1, degree + 1))
+    values = evaluate(scaled := _standardised(of, read), read)
+    if len(np.unique(values := values[np.isfinite(values)])) <= degree:
+        raise SettingError(f"poly() of degree {degree} needs more than {degree} different values.")
+    triangle = np.linalg.qr(np.vander(values, degree + 1, increasing=True)).R
+    combinations = np.linalg.inv(triangle) * np.sign(triangle.diagonal())
+    return tuple(Call(partial(np.polyval, each[::-1]), (scaled,)) for each in combinations.T[1:])
+
+
+def _standardised(expression: Expression, read: Read) -> Expression:
+    """Fix the mean and the standard deviation at this table's, so that new rows get the same."""
+    known = (values := evaluate(expression, read))[np.isfinite(values)]
+    if len(np.unique(known)) < 2:
+        raise SettingError("scale() and poly() need a column that varies. Leave this one out.")
+    centred = Call(np.subtract, (expression, float(known.mean())))
+    return Call(np.divide, (centred, float(known.std(ddof=1))))
 
 
 def columns_in(expression: Expression) -> Iterator[str]:

@@ -19,7 +19,7 @@ from samplescope.charts.marks import (
     axis_over,
     band,
 )
-from samplescope.families.regression.models import Binary, Discrete
+from samplescope.families.regression.models.base import Kind
 from samplescope.families.regression.pilot.result import Fit
 
 BINS = 20
@@ -41,8 +41,11 @@ def fit_charts(fit: Fit) -> dict[str, Chart]:
     """Return, for each response, its histogram over those of data sets drawn from the fit."""
     data = fit.data
     draws = max(10, min(DRAWS, DRAWN_VALUES // data.y.size))
-    if issubclass(data.model, Discrete):
-        return {data.responses[0]: _discrete_chart(fit, draws)}
+    return _CHARTS[data.model.kind](fit, draws)
+
+
+def _measurement_charts(fit: Fit, draws: int) -> dict[str, Chart]:
+    data = fit.data
     # Where limits differ by row, only the narrowest pair lets all rows be compared.
     lowers = np.maximum(data.lower, np.where(data.sides < 0, data.y, -np.inf).max(axis=0))
     upper = data.y[data.sides > 0].min(initial=data.upper)
@@ -58,26 +61,40 @@ def fit_charts(fit: Fit) -> dict[str, Chart]:
     }
 
 
-def _discrete_chart(fit: Fit, draws: int) -> Chart:
-    """Compare the share of each count, or of yeses among rows with a like fitted chance."""
-    name, y = fit.data.responses[0], fit.data.y[:, 0]
-    tables = [y, *(fit.sample(seed=seed).to_numpy()[:, 0] for seed in range(draws))]
-    if issubclass(fit.data.model, Binary):
-        chance = fit.predict()["observed_mean"].to_numpy()
-        tenths = (10 * chance).astype(int).clip(0, 9)
-        used, group, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
-        shares = np.array([np.bincount(group, each) / sizes for each in tables])
-        where = [f"fitted chance {tenth / 10:g} to {(tenth + 1) / 10:g}" for tenth in used]
-        bars = _Bars((used + 0.5) / 10, 0.1, where, "Fitted chance of a yes", "Share of yeses")
-    else:
-        first, last = np.quantile(y, [0.005, 0.995], method="nearest")
-        width = math.ceil((last - first + 1) / BINS)
-        starts = np.arange(first, last + 1, width)
-        bins = (((each.clip(first, last) - first) // width).astype(int) for each in tables)
-        shares = np.array([np.bincount(each, minlength=len(starts)) / len(y) for each in bins])
-        where = [f"{a:,.0f}" + f" to {a + width - 1:,.0f}" * (width > 1) for a in starts]
-        bars = _Bars(starts + (width - 1) / 2, width, where, "Count (the end bars take all beyond)")
-    return _chart(name, bars, shares[0], shares[1:])
+def _yes_no_chart(fit: Fit, draws: int) -> dict[str, Chart]:
+    """Compare the share of yeses among rows with a like fitted chance."""
+    tenths = (10 * fit.predict()["observed_mean"].to_numpy()).astype(int).clip(0, 9)
+    used, group, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
+    shares = np.array([np.bincount(group, each) / sizes for each in _tables(fit, draws)])
+    where = [f"fitted chance {tenth / 10:g} to {(tenth + 1) / 10:g}" for tenth in used]
+    bars = _Bars((used + 0.5) / 10, 0.1, where, "Fitted chance of a yes", "Share of yeses")
+    return {name: _chart(name, bars, shares[0], shares[1:]) for name in fit.data.responses}
+
+
+def _count_chart(fit: Fit, draws: int) -> dict[str, Chart]:
+    """Compare the share of each count."""
+    y, *_ = tables = _tables(fit, draws)
+    first, last = np.quantile(y, [0.005, 0.995], method="nearest")
+    width = math.ceil((last - first + 1) / BINS)
+    starts = np.arange(first, last + 1, width)
+    bins = (((each.clip(first, last) - first) // width).astype(int) for each in tables)
+    shares = np.array([np.bincount(each, minlength=len(starts)) / len(y) for each in bins])
+    where = [f"{a:,.0f} to {a + width - 1:,.0f}" if width > 1 else f"{a:,.0f}" for a in starts]
+    bars = _Bars(starts + (width - 1) / 2, width, where, "Count (the end bars take all beyond)")
+    return {name: _chart(name, bars, shares[0], shares[1:]) for name in fit.data.responses}
+
+
+_CHARTS = {
+    Kind.MEASUREMENT: _measurement_charts,
+    Kind.YES_NO: _yes_no_chart,
+    Kind.COUNT: _count_chart,
+}
+
+
+def _tables(fit: Fit, draws: int) -> list[Array]:
+    """Return the responses in the table's order, and then some that are drawn from the fit."""
+    observed = fit.data.y[fit.data.places.argsort(), 0]
+    return [observed, *(fit.sample(seed=seed).to_numpy()[:, 0] for seed in range(draws))]
 
 
 def _edges(y: Array, lower: float, upper: float) -> Array:

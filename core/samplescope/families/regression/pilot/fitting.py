@@ -11,13 +11,14 @@ import numpy as np
 
 from samplescope.engine.blas import one_blas_thread
 from samplescope.errors import SettingError
-from samplescope.families.regression.models import Discrete, Tobit, model_named
-from samplescope.families.regression.pilot.censoring import Limit
+from samplescope.families.regression.models import model_named
+from samplescope.families.regression.pilot.censoring import AUTO, Limit, Limits
 from samplescope.families.regression.pilot.design import MAX_TERMS
-from samplescope.families.regression.pilot.discrete_estimation import estimate_discrete
-from samplescope.families.regression.pilot.normal_estimation import estimate_normal
+from samplescope.families.regression.pilot.estimation import estimate
+from samplescope.families.regression.pilot.joint_estimation import estimate_jointly
+from samplescope.families.regression.pilot.request import Request
 from samplescope.families.regression.pilot.result import Fit
-from samplescope.families.regression.pilot.sample import Request, Sample
+from samplescope.families.regression.pilot.sample import Sample
 from samplescope.settings.validation import number
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Cells, ReadOptions, TableError, read_table
@@ -27,11 +28,12 @@ def fit(
     table: Any,
     response: str | Sequence[str] | None = None,
     covariates: str | Sequence[str] | None = None,
-    lower: Limit | Sequence[Limit | None] | None = 0,
-    upper: Limit | None = None,
+    lower: Limit | Sequence[Limit | None] | None = AUTO,
+    upper: Limit | None = AUTO,
     *,
-    model: str = "tobit",
+    model: str | None = None,
     formula: str | None = None,
+    cluster: str | None = AUTO,
     censored: str | Sequence[str | None] | None = None,
     intercept: bool = True,
     robust: bool = False,
@@ -43,7 +45,7 @@ def fit(
     not_missing: Cells | None = None,
     spellings: str = "auto",
 ) -> Fit:
-    """Fit a regression by maximum likelihood: Tobit, linear, logistic, probit or Poisson.
+    """Fit a regression to a table. Unless a model is named, it follows the response.
 
     Parameters
     ----------
@@ -53,18 +55,24 @@ def fit(
         The column to explain. Tobit also takes several, whose noise may be correlated. There a
         cell such as `<0.05` or `>10` is censored at that limit, and `ND` at `lower`.
     covariates
-        By default, every other column. Text columns become dummies.
+        By default, every other column but the IDs. Text columns become dummies.
     lower
-        For Tobit, the value that stands for "this or less", the name of a column with each row's
-        own, or None. With several responses, one for all or one for each.
+        The value that stands for "this or less", the name of a column with each row's own, or None
+        for no limit. Giving it means Tobit. By default it is where the rows pile up at their
+        least. With several responses, one for all or one for each.
     upper
         For one response, the same for "this or more".
     model
-        "tobit" for a measurement that piles up at a limit, "linear" for one that does not,
-        "logistic" or "probit" for yes or no, and "poisson" for a count.
+        "linear" for a measurement, "tobit" for one that piles up at a limit, "logistic" or
+        "probit" for yes or no, and "negative_binomial" or "poisson" for a count.
     formula
         The response and the covariates in R's notation, with any squares, logs, interactions and
-        factors: `"y ~ x + I(x^2) + log(z) + x:group + C(site)"`. It is never run as code.
+        factors: `"y ~ x + I(x^2) + log(z) + x:group + C(site)"`. A term such as `(1 | subject)`
+        makes a linear mixed model. It is never run as code.
+    cluster
+        The column whose equal values mark rows that belong together, as a subject's visits or a
+        school's pupils do. By default it is one that is named as an ID and repeats. With None,
+        rows are independent.
     censored
         A column that flags the rows whose value is only a limit: 1 or `<` for "this or less", `>`
         for "this or more". With several responses, one column for each.
@@ -83,7 +91,7 @@ def fit(
     na_values
         Further cells that mean missing, as in `[-999]`, or `{"age": [99]}` for one column.
     not_missing
-        Cells such as "NA" or "-" that are levels, given in the same way.
+        Cells such as "NA", "-" or −999 that are true values, given in the same way.
     spellings
         Whether levels that look alike, such as Town and town, are one: "merge", "exact" to keep all
         apart, or "auto" to keep apart only codes such as 0117 and 117, or Aa and aa.
@@ -106,15 +114,11 @@ def fit(
     ['intercept', 'dose', 'I(dose^2)']
     """
     given = {name: value for name, value in locals().items() if name != "table"}
-    kind, responses = model_named(model), [] if response is None else _names(response)
+    kind = None if model in (None, AUTO) else model_named(model)
+    responses = [] if response is None else _names(response)
     count = len(responses) or 1  # a formula may name one
     lowers = [_limit("lower", each, -math.inf) for each in _each("lower", lower, count)]
     high, flags = _limit("upper", upper, math.inf), _each("censored", censored, count)
-    if kind is not Tobit and ({*lowers} - {0, -math.inf} or high != math.inf or any(flags)):
-        raise SettingError(
-            f"The {kind.title} model has no limits. Leave them out, or use "
-            f"{option('model', Tobit.key)}."
-        )
     if formula is not None and covariates is not None:
         raise SettingError(f"Give {option('formula')} or {option('covariates')}, not both.")
     for low in lowers:
@@ -130,13 +134,15 @@ def fit(
 
     reading = ReadOptions(decimal, sheet, charset, na_values, not_missing, spellings)
     inputs = None if covariates is None else _names(covariates)
+    limits = [Limits(low, high, flag) for low, flag in zip(lowers, flags, strict=True)]
+    cluster = None if str(cluster).lower() in ("none", "false") else str(cluster)
     request = Request(
-        kind, responses, inputs, formula, _names(categorical), bool(intercept), lowers, high, flags
+        kind, responses, inputs, formula, _names(categorical), bool(intercept), limits, cluster
     )
     sample = Sample.of(read_table(table, reading, check_size), request)
-    estimate = estimate_discrete if issubclass(kind, Discrete) else estimate_normal
     with one_blas_thread():
-        return Fit(sample, estimate(sample, robust), robust, _recipe(table, given))
+        outcome = (estimate if len(sample.responses) == 1 else estimate_jointly)(sample, robust)
+    return Fit(sample, outcome, robust, _recipe(table, given))
 
 
 def _recipe(table: Any, given: Mapping[str, Any]) -> str:

@@ -13,6 +13,7 @@ from scipy.linalg import block_diag
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.families.generative.model import Layer, LayerData, Model, read_only
 from samplescope.families.generative.simulation import Simulation
@@ -23,11 +24,14 @@ from samplescope.families.regression.basis import (
     encode_rows,
     with_digest,
 )
-from samplescope.families.regression.clipped import Clipped
+from samplescope.families.regression.fitted import dropout_stops, with_dropout
+from samplescope.families.regression.models.clipped import Clipped
 from samplescope.families.regression.pilot.estimates import Estimates
 from samplescope.families.regression.pilot.sample import Sample
 from samplescope.families.regression.pilot.scaling import Scaling
+from samplescope.families.regression.resampling import dropout_parameter, retained
 from samplescope.families.regression.simulation import FRESH_ROWS, PREDICTION_ERROR
+from samplescope.settings.base import Stops
 
 IN_OWN_UNITS = ("parameter_error", "prediction_error")
 
@@ -52,8 +56,14 @@ class Pilot:
     units: Units | None = None
     """None if the study was read from a file of format 1, which did not hold them."""
 
+    loss: float = 0.0
+    """The share of the n rows that are incomplete."""
+
+    private: bool = True
+    """From here on, nothing is saved."""
+
     name: str = "your own"
-    """What a legend calls it. Like the words below, it is no part of the saved form."""
+    """What a legend calls it."""
 
     assumption: str = ""
     setting: str = ""
@@ -85,7 +95,9 @@ class Pilot:
             weights, bias, estimates.covariance / np.outer(sigma, sigma), bool(censored), float(top)
         )
         z = np.ascontiguousarray(z)
-        return cls(layer, z, bool(bias.any()), len(sample.x), Units(sigma, back))
+        return cls(
+            layer, z, bool(bias.any()), sample.recruited, Units(sigma, back), sample.unit.loss
+        )
 
     @cached_property
     def encoded(self) -> dict[str, Any]:
@@ -101,6 +113,8 @@ class Pilot:
             "intercept": self.intercept,
             "n": self.n,
         }
+        if self.loss:
+            content["loss"] = self.loss
         if self.units:
             content["units"] = {name: value.tolist() for name, value in vars(self.units).items()}
         return with_digest(content)
@@ -123,7 +137,8 @@ class PilotParameter(BasisParameter):
         layer = Layer(weights, bias, covariance, value["relu"], value["upper"] or np.inf)
         x = decode_rows(value["x"], weights.shape[1])
         saved = {name: np.array(each) for name, each in value.get("units", {}).items()}
-        return Pilot(layer, x, value["intercept"], value["n"], Units(**saved) if saved else None)
+        units = Units(**saved) if saved else None
+        return Pilot(layer, x, value["intercept"], value["n"], units, value.get("loss", 0.0))
 
 
 class PilotStudy(Simulation):
@@ -136,10 +151,24 @@ class PilotStudy(Simulation):
     core_metrics = default_metrics = Simulation.core_metrics
 
     pilot = PilotParameter(label="Fit", doc="The fit that stands in for the truth.")
+    dropout = dropout_parameter(None)
 
     @property
     def private(self) -> bool:
-        return True
+        return bool(self.pilot.private)
+
+    @property
+    def sampling_unit(self) -> Unit:
+        return with_dropout(Unit("rows", loss=self.pilot.loss), self.dropout)
+
+    def slider_stops(self, name: str) -> Stops | None:
+        return dropout_stops(Unit(loss=self.pilot.loss)) if name == "dropout" else None
+
+    def generate(self, n: int, rng: Generator) -> list[LayerData]:
+        return super().generate(retained(n, self.sampling_unit.loss, rng), rng)
+
+    def curves(self, n: Array, c: float, constant: float, success_rate: float) -> dict[str, Array]:
+        return super().curves(n * (1 - self.sampling_unit.loss), c, constant, success_rate)
 
     @property
     def assumption(self) -> str:

@@ -1,28 +1,30 @@
 """A fitted regression."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, Indices
 from samplescope.engine.seeding import Purpose, checked_seed, rng_at
 from samplescope.errors import SampleScopeError
-from samplescope.families.regression.clipped import Clipped
-from samplescope.families.regression.models import Discrete
+from samplescope.families.regression.inference.wald import critical_value
+from samplescope.families.regression.models.base import Coefficients, Model
 from samplescope.families.regression.pilot.censoring import SIDES
 from samplescope.families.regression.pilot.effects import marginal_effects
 from samplescope.families.regression.pilot.estimates import Estimates, Outcome
 from samplescope.families.regression.pilot.sample import Sample
 from samplescope.families.regression.pilot.studies import AnyFittedStudy, study_of, testable_terms
 from samplescope.families.regression.pilot.summary import summarise
-from samplescope.families.regression.wald import critical_value
 from samplescope.results.report import Report
 from samplescope.settings.validation import number
 from samplescope.tables import read_table
 from samplescope.tables.errors import OptionError
+from samplescope.tables.options import by_column
 
 if TYPE_CHECKING:
     import holoviews as hv
@@ -40,8 +42,19 @@ class Fit:
 
     @property
     def model(self) -> str:
-        """One of tobit, linear, logistic, probit and poisson."""
+        """One of tobit, linear, logistic, probit, poisson, negative_binomial and mixed."""
         return self.data.model.key
+
+    @property
+    def cluster(self) -> str | None:
+        """The column whose equal values make a cluster, if the rows have any."""
+        return self.data.cluster
+
+    @property
+    def n_clusters(self) -> int | None:
+        """The number of clusters with a complete row, if there are any."""
+        opens = self.data.model.opens_cluster
+        return None if opens is None else int(opens.sum())
 
     @property
     def terms(self) -> list[str]:
@@ -60,7 +73,7 @@ class Fit:
     @property
     def notes(self) -> list[str]:
         """What went wrong, what was dropped, and what deserves a second look."""
-        return [*self.outcome.notes, *self.data.notes]
+        return [*self.outcome.notes, *filter(None, [self.data.reason]), *self.data.notes]
 
     @property
     def n_used(self) -> int:
@@ -97,8 +110,32 @@ class Fit:
         return pd.Series(np.sqrt(self._noise.diagonal()), self.data.responses, name="sigma")
 
     @property
+    def df(self) -> "pd.Series[float]":
+        """The degrees of freedom of each coefficient's test. They are infinite for a z test."""
+        return pd.Series(self._estimates.df, self.data.design.terms)[self._estimates.reported]
+
+    @property
+    def dispersion(self) -> dict[str, float]:
+        """For the negative binomial, `dispersion` in the variance μ + dispersion × μ².
+
+        Its inverse is `theta`, as in R. For any other model this is empty.
+        """
+        fit = self._estimates.scaled
+        return self.data.model.dispersion(fit) if fit else {}
+
+    @property
+    def random_effects(self) -> pd.DataFrame:
+        """The covariance of a mixed model's random effects."""
+        fit = self._estimates.scaled
+        if self.data.random is None or fit is None or fit.random_effects is None:
+            raise SampleScopeError("Only a formula with a term such as (1 | subject) has any.")
+        design, scaling = self.data.random
+        covariance = fit.sigma**2 * scaling.to_raw @ fit.random_effects @ scaling.to_raw.T
+        return pd.DataFrame(covariance, design.terms, design.terms)
+
+    @property
     def log_likelihood(self) -> float:
-        """The maximum, or the supremum where a coefficient runs to infinity."""
+        """The maximum (restricted, in a mixed model), or the supremum where there is none."""
         return self._estimates.log_likelihood
 
     @property
@@ -109,13 +146,14 @@ class Fit:
     def table(self, level: float = 0.95) -> pd.DataFrame:
         """Return each coefficient with its standard error, z, p-value and Wald interval.
 
-        In the linear model z is a t statistic, and the p-value and the interval are exact.
+        In the linear model, and with clusters, z is a t statistic with the degrees of freedom `df`.
         """
-        freedom = self._estimates.freedom
-        reach = critical_value(1 - number("level", level, 0.5, 0.9999), freedom)
+        df = np.tile(self.df, len(self.data.responses))
+        alpha = 1 - number("level", level, 0.5, 0.9999)
+        reach = np.array([critical_value(alpha, each) for each in df])
         estimate, se = self.coefficients.T.stack(), self.standard_errors.T.stack()
         z = estimate / se
-        columns = {"estimate": estimate, "se": se, "z": z, "p": 2 * stdtr(freedom, -z.abs())}
+        columns = {"estimate": estimate, "se": se, "z": z, "p": 2 * stdtr(df, -z.abs())}
         columns |= {"low": estimate - reach * se, "high": estimate + reach * se}
         return pd.DataFrame(columns).rename_axis(["response", "term"]).reset_index()
 
@@ -134,36 +172,26 @@ class Fit:
         responses, the columns have the response as a first level. A yes/no response or a count has
         only latent_mean, its linear predictor, and observed_mean, its chance or its mean.
         """
-        means, index = self._latent_means(table)
-        if self._is_discrete:
-            eta = means[:, 0]
-            columns = {"latent_mean": eta, "observed_mean": self.data.form().mean(eta, 1)}
-            return pd.DataFrame(columns, index)
+        x, forms, laid_out = self._rows(table)
         parts = {}
-        for name, mean, lower in zip(self.data.responses, means.T, self.data.lower, strict=True):
-            law = Clipped(mean, self.sigma[name], float(lower), self.data.upper)
-            columns = {"latent_mean": mean, "p_uncensored": law.p_uncensored()}
-            columns |= {
-                "observed_mean": law.observed_mean(),
-                "mean_if_uncensored": law.mean_if_uncensored(),
-            }
-            parts[name] = pd.DataFrame(columns, index)
+        for name, form, fit in zip(self.data.responses, forms, self._each_fit, strict=True):
+            columns = form.predictions(form.predictor(x, fit.weights), fit.sigma)
+            parts[name] = laid_out(np.column_stack(list(columns.values())), list(columns))
         return pd.concat(parts, axis=1) if len(parts) > 1 else parts[self.data.responses[0]]
 
     def sample(self, table: Any = None, seed: int = 0) -> pd.DataFrame:
-        """Draw new responses from the fitted model, one for each row."""
-        means, index = self._latent_means(table)
+        """Draw new responses from the fitted model, one for each row.
+
+        For successes out of trials they are shares. In another table, each row is one trial, and
+        a cluster of its own.
+        """
+        (x, forms, laid_out), fits = self._rows(table), self._each_fit
         rng = rng_at(checked_seed(seed), Purpose.DATA)
-        if self._is_discrete:
-            drawn = self.data.form().draw(np.nan_to_num(means[:, 0]), 1, rng)[:, None]
-            return pd.DataFrame(
-                np.where(np.isnan(means), np.nan, drawn), index, self.data.responses
-            )
-        white = rng.standard_normal(means.shape)
-        latent = means + white @ np.linalg.cholesky(self._estimates.covariance).T
-        return pd.DataFrame(
-            latent.clip(self.data.lower, self.data.upper), index, self.data.responses
-        )
+        if len(fits) == 1:
+            return laid_out(forms[0].sample(x, fits[0], rng)[:, None], self.data.responses)
+        means = x @ np.array([fit.weights for fit in fits]).T
+        latent = means + rng.standard_normal(means.shape) @ np.linalg.cholesky(self._noise).T
+        return laid_out(latent.clip(self.data.lower, self.data.upper), self.data.responses)
 
     @property
     def assumption(self) -> str:
@@ -176,8 +204,12 @@ class Fit:
         effect: float | None = None,
         alpha: float = 0.05,
         alternative: str = "two-sided",
+        *,
+        odds_ratio: float | None = None,
+        rate_ratio: float | None = None,
+        dropout: float | None = None,
     ) -> AnyFittedStudy:
-        """Return a study that takes this fit for the truth, and resamples the table's own x.
+        """Return a study that takes this fit for the truth, with the pilot's own rows and spread.
 
         Parameters
         ----------
@@ -191,6 +223,11 @@ class Fit:
             The level of the test. Intervals have the confidence 1 − alpha.
         alternative
             "two-sided", or "greater" or "less" to count effects of one sign alone.
+        odds_ratio, rate_ratio
+            The effect as a ratio, in a logistic model or in one of a count.
+        dropout
+            The share of those recruited who give no outcome. By default it is the pilot's share
+            of incomplete rows or, with clusters, of clusters that have no complete row.
 
         Returns
         -------
@@ -201,15 +238,18 @@ class Fit:
         --------
         >>> rng = np.random.default_rng(0)
         >>> table = pd.DataFrame({"dose": rng.normal(size=60), "pain": rng.normal(size=60)})
-        >>> study = ss.fit(table, "pain", model="linear").study("dose", effect=0.25)
+        >>> study = ss.fit(table, "pain").study("dose", effect=0.25)
         >>> ss.plan(study, power=0.8).n
         169
         """
-        if self._estimates.runaway.any():
+        if self._estimates.runaway.any() and term is None:
             raise SampleScopeError(f"A plan needs a finite fit. {' '.join(self.outcome.notes)}")
-        test = {"effect": effect, "alpha": alpha, "alternative": alternative}
-        words = {"assumption": self.assumption, "recipe": self.recipe}
-        return study_of(self.data, self._estimates, term, test, **words)
+        given = {"effect": effect, "odds_ratio": odds_ratio, "rate_ratio": rate_ratio}
+        given |= {"dropout": dropout, "alpha": None if alpha == 0.05 else alpha}
+        settings: dict[str, Any] = {name: v for name, v in given.items() if v is not None}
+        settings |= {} if alternative == "two-sided" else {"alternative": alternative}
+        about = {"assumption": self.assumption, "recipe": self.recipe, "robust": self.robust}
+        return study_of(self.data, self._estimates, term, settings, **about)
 
     def plot(self) -> "hv.Overlay | hv.Layout":
         """Return a HoloViews picture of observed against simulated responses."""
@@ -236,7 +276,10 @@ class Fit:
                 "marginal_effects": self.marginal_effects().to_dict("records"),
                 "marginal_derivatives": self.marginal_effects(discrete=False).to_dict("records"),
             }
-        if estimates and not self._is_discrete:
+            result |= self.dispersion
+        if estimates and self.data.random:
+            result["random_effects"] = self.random_effects.to_dict()
+        if estimates and self.data.model.has_sigma:
             result["covariance"] = estimates.covariance.tolist()
             result["sigma"] = self.sigma.to_dict()
             result["log_sigma_se"] = {
@@ -246,6 +289,8 @@ class Fit:
         return result | {
             "model": self.model,
             "robust": self.robust,
+            "cluster": self.cluster,
+            "n_clusters": self.n_clusters,
             "n_used": self.n_used,
             "n_dropped": self.data.dropped,
             "censored": self.censored.to_dict("index"),
@@ -265,12 +310,17 @@ class Fit:
         return self.outcome.estimates
 
     @property
-    def _is_discrete(self) -> bool:
-        return issubclass(self.data.model, Discrete)
+    def _each_fit(self) -> list[Coefficients]:
+        """Each response's parameters, in the table's own units."""
+        found = self._estimates
+        weights, sigmas = found.coefficients + found.runaway, np.sqrt(found.covariance.diagonal())
+        if found.scaled:
+            return [replace(found.scaled, weights=weights[0])]
+        return list(map(Coefficients, weights, sigmas.tolist()))
 
     @property
     def _noise(self) -> Array:
-        if self._is_discrete:
+        if not self.data.model.has_sigma:
             raise SampleScopeError(f"The {self.data.model.title} model has no σ.")
         return self._estimates.covariance
 
@@ -279,19 +329,28 @@ class Fit:
             self._estimates.reported
         ]
 
-    def _latent_means(self, source: Any) -> tuple[Array, Any]:
-        weights = (self._estimates.coefficients + self._estimates.runaway).T
+    def _rows(self, source: Any) -> tuple[Array, list[Model], Callable[..., pd.DataFrame]]:
+        """Return a table's complete rows, each response's model of them, and a way to lay out."""
+        data, responses = self.data, range(len(self.data.responses))
         if source is None:
-            return self.data.x @ weights, None
-        design = self.data.design
+            laid_out = partial(_laid_out, data.places, pd.RangeIndex(len(data.x)))
+            return data.x, list(map(data.form, responses)), laid_out
         # A level of the fit stays one, whatever company it keeps in the new table.
-        levels = [level for each in design.covariates for level in each.levels or ()]
-        reading = replace(self.data.reading, decimal=None, not_missing=levels)
+        levels = [level for each in data.design.covariates for level in each.levels or ()]
+        levels += [cell for some in by_column(data.reading.not_missing).values() for cell in some]
+        reading = replace(data.reading, decimal=None, not_missing=levels)
         try:
             table = read_table(source, reading)
         except OptionError:  # this file has no such sheet, or another character set
             table = read_table(source, replace(reading, sheet=None, charset=None))
-        rows = design.complete(table)
-        means = np.full((len(table), weights.shape[1]), np.nan)
-        means[rows] = design.matrix(table, rows) @ weights
-        return means, source.index if isinstance(source, pd.DataFrame) else None
+        rows = data.design.complete(table)
+        index = source.index if isinstance(source, pd.DataFrame) else pd.RangeIndex(len(table))
+        forms = [data.form_for(table, rows, j) for j in responses]
+        return data.design.matrix(table, rows), forms, partial(_laid_out, rows.nonzero()[0], index)
+
+
+def _laid_out(places: Indices, index: Any, values: Array, columns: list[str]) -> pd.DataFrame:
+    """Put rows of values at their places in a table, and NaN in its other rows."""
+    whole = np.full((len(index), len(columns)), np.nan)
+    whole[places] = values
+    return pd.DataFrame(whole, index, columns)

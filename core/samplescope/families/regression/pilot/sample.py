@@ -1,62 +1,42 @@
 """The rows that a regression is fitted on."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samplescope.arrays import Array, Indices
+from samplescope.arrays import Array, Indices, Mask
+from samplescope.engine.compiled import packed
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
-from samplescope.families.generative.simulation import MAX_JOINT_OUTPUTS
-from samplescope.families.regression.models import Model, Tobit
-from samplescope.families.regression.pilot.censoring import Limit, warnings
+from samplescope.families.regression.models.base import Kind, Model
+from samplescope.families.regression.pilot.censoring import Response, warnings
 from samplescope.families.regression.pilot.design import Design, filled
 from samplescope.families.regression.pilot.expression import Values, columns_in
-from samplescope.families.regression.pilot.formula import Formula, Piece, read_formula
-from samplescope.families.regression.pilot.responses import (
-    YES_IS,
-    computed,
-    read_response,
-    suggestion,
-)
+from samplescope.families.regression.pilot.formula import Formula
+from samplescope.families.regression.pilot.identifiers import unit_name
+from samplescope.families.regression.pilot.model_choice import suited_model
+from samplescope.families.regression.pilot.request import Request
+from samplescope.families.regression.pilot.responses import computed, read_response, read_shares
+from samplescope.families.regression.pilot.scaling import Scaling
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import ReadOptions, Table, TableError
 from samplescope.tables.errors import listed
 
-
-@dataclass(frozen=True)
-class Request:
-    """What a user asks to have fitted. There is a lower limit and a flag for each response."""
-
-    model: type[Model]
-    responses: Sequence[str]
-    covariates: Sequence[str] | None
-    formula: str | None
-    categorical: Sequence[str]
-    intercept: bool
-    lower: Sequence[Limit]
-    upper: Limit
-    flags: Sequence[str | None]
-
-    def terms_in(self, table: Table) -> Formula:
-        """Return the formula that is given, or the one that the covariates amount to."""
-        named = [*self.responses, *self.lower, self.upper, *self.flags]
-        taken = {table.resolve(name) for name in named if isinstance(name, str) and table.has(name)}
-        if self.formula is not None:
-            formula = read_formula(self.formula, table, taken)
-            return replace(formula, intercept=formula.intercept and self.intercept)
-        others = [name for name in table.columns if name not in taken]
-        inputs = others if self.covariates is None else map(table.resolve, self.covariates)
-        return Formula(None, [[Piece.column(n)] for n in dict.fromkeys(inputs)], self.intercept)
+FEWEST_CLUSTERS = 3
+MAX_CLUSTERED_TERMS = 250
+MAX_RANDOM_TERMS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Complete rows of terms and responses."""
+    """Complete rows of terms and responses. Each cluster's rows stand together."""
 
-    model: type[Model]
+    model: Model
+    """With each row's own limits, offset and so on."""
+
     responses: list[str]
     design: Design
     inputs: Mapping[str, Values]
@@ -69,40 +49,46 @@ class Sample:
 
     lower: Array
     upper: float
-    """With `lower`, the limits that a new row is taken to have. A missing one is infinite."""
+    """With `lower`, the limits that a prediction takes a row to have. A missing one is infinite."""
 
+    places: Indices
+    """Where each row stands among the table's complete ones."""
+
+    cluster: str | None
+    random: tuple[Design, Scaling] | None
+    """The terms that have random effects."""
+
+    unit: Unit
+    recruited: int
     dropped: int
+    has_own_limits: bool
+    yes: str
+    reason: str
+    """Why the model and the clusters are what they are, if they were not named."""
+
     notes: list[str]
     reading: ReadOptions
 
     @classmethod
     def of(cls, table: Table, request: Request) -> "Sample":
         """Read the columns, drop incomplete rows, and note what a reader of the fit should know."""
-        outputs, model = [table.resolve(name) for name in request.responses], request.model
-        formula, sources = request.terms_in(table), outputs
-        if formula.response:
-            if outputs:
-                raise SettingError(
-                    f"The formula names the response. Leave out {option('response')}, or begin "
-                    "the formula with ~."
-                )
-            table, name = computed(table, formula.response)
-            outputs, sources = [name], list(columns_in(formula.response.expression))
-        inputs = formula.columns
-        # A gain over a baseline may well be adjusted for that baseline.
-        _check_roles(outputs, sources if len(set(sources)) == 1 else outputs, inputs, model)
-        observed = [
-            read_response(table, name, model, {-1: low, 1: request.upper}, flag)
-            for name, low, flag in zip(outputs, request.lower, request.flags, strict=True)
-        ]
-        if len(outputs) > 1 and any(each.limits[1] < math.inf for each in observed):
-            raise SettingError("An upper limit works with one response. Fit them one at a time.")
+        formula, notes = request.terms_in(table)
+        table, outputs, sources = _responses(table, request, formula)
+        kind, why_model = request.model_for(table, formula, outputs)
+        cluster, why_cluster = request.cluster_in(table, formula, [*sources, *formula.columns])
+        observed, trials = _observed(table, request, formula, kind, outputs)
+        if len(outputs) > 1 and (cluster or formula.offset or any(r.has_upper for r in observed)):
+            raise SettingError(
+                "An upper limit, an offset and clusters each work with one response. Fit them one "
+                f"at a time. {why_cluster}".strip()
+            )
 
-        in_c = (p.expression for term in formula.terms for p in term if p.as_levels)
-        text = {*map(table.resolve, request.categorical), *(n for e in in_c for n in columns_in(e))}
+        inputs = formula.columns
+        text = {*map(table.resolve, request.categorical), *formula.factors}
         text |= {name for name in inputs if not table.is_numeric(name)}
         present = {n: ~np.isnan(each.values) for n, each in zip(outputs, observed, strict=True)}
         present |= {name: filled(table, name, name in text) for name in inputs}
+        present |= {cluster: filled(table, cluster, True)} if cluster else {}
         rows = np.logical_and.reduce(list(present.values()))
         gaps = table.gaps({name: int((~some).sum()) for name, some in present.items()})
         if not rows.any():
@@ -111,94 +97,205 @@ class Sample:
             )
 
         design = Design.of(table, formula, text, rows, as_in_r=request.formula is not None)
-        dropped, notes = int((~rows).sum()), list(table.notes)
-        if dropped:
+        notes += table.notes
+        if dropped := int((~rows).sum()):
             notes.append(f"Dropped {dropped:,} incomplete rows. {gaps}")
         for name in sources:
             notes += table[name].notes(as_levels=not table.is_numeric(name))
         for name, each in zip(outputs, observed, strict=True):
-            notes += each.notes + suggestion(name, each.values[rows], model)
-            if issubclass(model, Tobit):
-                notes += warnings(name, each.values[rows], each.sides[rows], each.limits, model)
+            notes += each.notes + _doubts(table, name, each, rows, kind, bool(formula.counts))
         for name in inputs:
             notes += table[name].notes(as_levels=name in text)
-        x, plain = design.matrix(table, rows), design.plain
+
+        places, opens, unit, recruited = _grouped(table, cluster, rows, len(design.terms))
+        x, plain, chosen = design.matrix(table, rows), design.plain, rows.nonzero()[0][places]
+        x = x if opens is None else x[places]
+        random = _random_terms(table, formula, text, rows, opens)
+        own = observed[0].own_limits
+        known = {
+            "offset": None if design.offset is None else design.offsets(table, rows)[places],
+            "opens_cluster": opens,
+            "trials": None if trials is None else trials[chosen],
+            "z": random and packed(random[1].apply(random[0].matrix(table, rows)[places])),
+            "lower": own[-1][chosen] if -1 in own else observed[0].limits[-1],
+            "upper": own[1][chosen] if 1 in own else observed[0].limits[1],
+        }
         return cls(
-            model,
-            outputs,
-            design,
-            {
+            model=kind.of(**known),
+            responses=outputs,
+            design=design,
+            inputs={
                 each.name: x[:, plain[each.name]]
                 if each.name in plain
-                else each.values(table, rows)
+                else each.values(table, rows)[places]
                 for each in design.covariates
             },
-            x,
-            np.column_stack([each.values[rows] for each in observed]),
-            np.column_stack([each.sides[rows] for each in observed]),
-            np.array([each.limits[-1] for each in observed]),
-            observed[0].limits[1],
-            dropped,
-            list(dict.fromkeys(notes + design.notes + _hidden_squares(x, plain))),
-            table.options,
+            x=x,
+            y=np.column_stack([each.values[chosen] for each in observed]),
+            sides=np.column_stack([each.sides[chosen] for each in observed]),
+            lower=np.array([each.limits[-1] for each in observed]),
+            upper=observed[0].limits[1],
+            places=places,
+            cluster=cluster,
+            random=random,
+            unit=unit,
+            recruited=recruited,
+            dropped=dropped,
+            has_own_limits=any(each.own_limits for each in observed),
+            yes=observed[0].yes,
+            reason=f"{why_model} {why_cluster}".strip(),
+            notes=list(dict.fromkeys(notes + design.notes + _hidden_squares(x, plain))),
+            reading=table.options,
         )
 
     def form(self, response: int = 0) -> Model:
-        """Return the model of one response, with the limits that a new row is taken to have."""
-        return self.model(float(self.lower[response]), self.upper)
+        """Return the model of one response, with the limits that a prediction takes."""
+        limits = {"lower": float(self.lower[response]), "upper": self.upper}
+        return self.model.of(**vars(self.model) | limits)
+
+    def form_for(self, table: Table, rows: Mask, response: int = 0) -> Model:
+        """Return that model for new rows, each of which is a cluster and a trial of its own."""
+        known = {
+            "offset": None if self.design.offset is None else self.design.offsets(table, rows),
+            "opens_cluster": np.ones(rows.sum()),
+            "trials": None,
+            "z": self.random and packed(self.random[1].apply(self.random[0].matrix(table, rows))),
+        }
+        return self.model.of(**vars(self.form(response)) | known)
 
     @property
     def in_words(self) -> str:
-        """What is fitted, as in "linear regression of 'y' on 'x'"."""
-        terms = [part.name for part in self.design.parts]
-        inputs = listed(terms, 40) if terms else "an intercept alone"
-        return f"{self.model.title} regression of {listed(self.responses)} on {inputs}"
-
-    @property
-    def codings(self) -> list[str]:
-        """The notes that say what counts as a yes, and which levels are the bases."""
-        return [note for note in self.notes if note.startswith(YES_IS)] + self.design.notes
+        """What is fitted, as in "linear regression of y on x"."""
+        terms = [part.name for part in self.design.parts] or ["an intercept alone"]
+        shown = [*terms[:40], *([f"{len(terms) - 40:,} more"] if terms[40:] else [])]
+        words = f"{self.model.title} regression of {joined(self.responses)} on {joined(shown)}"
+        extras = [f"the offset {self.design.offset.name}"] if self.design.offset else []
+        if self.random:
+            effects = [
+                "intercept" if t == "intercept" else f"slope in {t}" for t in self.random[0].terms
+            ]
+            extras.append(f"a random {joined(effects)} by {self.cluster}")
+        return f"{words} (with {joined(extras)})" if extras else words
 
     @property
     def limits_in_words(self) -> str:
-        """Where a new row of each response is taken to be censored."""
+        """Where a new row of each response is censored, if the model has limits."""
+        if not self.model.takes_limits:
+            return ""
+        if self.has_own_limits:
+            return f"{joined(self.responses)} is censored at each row's own limits"
         parts = []
         for name, lower in zip(self.responses, self.lower, strict=True):
             limits = [("below", lower), ("above", self.upper)]
             ends = " and ".join(f"{word} {v:.10g}" for word, v in limits if math.isfinite(v))
-            parts.append(
-                f"{short_repr(name)} is {f'censored {ends}' if ends else 'never censored'}"
-            )
+            parts.append(f"{name} is {f'censored {ends}' if ends else 'never censored'}")
         return ", ".join(parts)
 
     @property
     def assumption(self) -> str:
         """What a plan takes for granted."""
-        return (
-            f"This assumes that the fitted {self.in_words} is the truth, and that new rows are "
-            "like these"
-            f"{f': {self.limits_in_words}' * (self.model is Tobit)}."
+        limits = self.limits_in_words and f": {self.limits_in_words}"
+        assumed = (
+            f"This assumes that a {self.in_words} holds, and that new {self.unit.name} are like "
+            f"the pilot's{limits}."
         )
+        return f"{self.reason} {assumed}".strip()
 
 
-def _check_roles(
-    outputs: list[str], sources: list[str], inputs: list[str], model: type[Model]
-) -> None:
-    if not outputs:
-        raise SettingError("No response is chosen. Choose the column that is to be explained.")
-    if not len(set(outputs)) == len(outputs) <= MAX_JOINT_OUTPUTS:
-        raise SettingError(
-            f"Choose at most {MAX_JOINT_OUTPUTS} responses, each once; got {', '.join(outputs)}."
-        )
-    if len(outputs) > 1 and model is not Tobit:
-        raise SettingError(
-            f"The {model.title} model takes one response; got {', '.join(outputs)}. Fit them one "
-            "at a time."
-        )
-    for name in set(sources) & set(inputs):
+def joined(words: list[str]) -> str:
+    """List words as a sentence does: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _responses(
+    table: Table, request: Request, formula: Formula
+) -> tuple[Table, list[str], list[str]]:
+    """Return the table with any computed response, the responses, and the columns behind them."""
+    outputs = sources = [table.resolve(name) for name in request.responses]
+    if formula.response:
+        if outputs:
+            raise SettingError(
+                f"The formula names the response. Leave out {option('response')}, or begin the "
+                "formula with ~."
+            )
+        table, name = computed(table, formula.response)
+        outputs, sources = [name], list(dict.fromkeys(columns_in(formula.response.expression)))
+    # A gain over a baseline may well be adjusted for that baseline.
+    for name in set(sources if len(sources) == 1 else outputs) & set(formula.columns):
         raise SettingError(
             f"{short_repr(name)} is both a response and a covariate. Choose one role."
         )
+    return table, outputs, sources
+
+
+def _observed(
+    table: Table, request: Request, formula: Formula, kind: type[Model], outputs: list[str]
+) -> tuple[list[Response], Array | None]:
+    """Return the responses and, if one is a share, each row's number of trials."""
+    if formula.response and formula.counts:
+        shares, trials = read_shares(table, formula.response, formula.counts)
+        return [shares], trials
+    each = zip(outputs, request.limits, strict=True)
+    is_chosen = request.model is not None or len(outputs) > 1
+    return [
+        read_response(
+            table[name], kind, limits.found_in(table[name], is_chosen, len(outputs)), table
+        )
+        for name, limits in each
+    ], None
+
+
+def _doubts(
+    table: Table, name: str, response: Response, rows: Mask, kind: type[Model], is_a_share: bool
+) -> list[str]:
+    """Warn of a response that looks as if it were for another model, or had another limit."""
+    if is_a_share:
+        return []
+    suited, why = suited_model(table[name])
+    if suited.kind not in (kind.kind, Kind.MEASUREMENT) and not kind.models_clusters:
+        return [f"Warning: {short_repr(name)} {why}. It may suit {option('model', suited.key)}."]
+    if kind.kind != Kind.MEASUREMENT:
+        return []
+    values, sides = response.values[rows], response.sides[rows]
+    return warnings(name, values, sides, response.limits, kind)
+
+
+def _grouped(
+    table: Table, cluster: str | None, rows: Mask, terms: int
+) -> tuple[Indices, Array | None, Unit, int]:
+    """Return the complete rows' order, which of them open a cluster, the unit, and its count."""
+    if cluster is None:
+        return np.arange(rows.sum()), None, Unit("rows", 1.0, float((~rows).mean())), len(rows)
+    codes = table.categories(cluster).codes
+    places = np.argsort(codes[rows], kind="stable")
+    opens = (np.diff(codes[rows][places], prepend=-1) > 0).astype(float)
+    if opens.sum() < FEWEST_CLUSTERS or terms > MAX_CLUSTERED_TERMS:
+        raise TableError(
+            f"A clustered fit needs {FEWEST_CLUSTERS} clusters or more, and at most "
+            f"{MAX_CLUSTERED_TERMS} terms; {short_repr(cluster)} has {opens.sum():,.0f}, for "
+            f"{terms:,} terms. Adjust for it as a covariate, or use {option('cluster', 'none')}."
+        )
+    recruited = len(np.unique(codes[codes >= 0]))
+    size, loss = float((codes >= 0).sum() / recruited), float(1 - opens.sum() / recruited)
+    return places, opens, Unit(unit_name(cluster), size, loss), recruited
+
+
+def _random_terms(
+    table: Table, formula: Formula, text: set[str], rows: Mask, opens: Array | None
+) -> tuple[Design, Scaling] | None:
+    if formula.random is None or opens is None:
+        return None
+    own = replace(formula.random.formula, bases=formula.bases)
+    design = Design.of(table, own, text, rows, as_in_r=True)
+    scaling, effects = Scaling.of(design.matrix(table, rows), design.intercept), len(design.terms)
+    if effects > MAX_RANDOM_TERMS or effects * opens.sum() >= len(opens) or not scaling.kept.all():
+        raise TableError(
+            f"{len(opens):,} rows in {opens.sum():,.0f} clusters cannot tell apart the noise and "
+            f"the random effects {listed(design.terms)}. A cluster needs more rows than those, of "
+            f"which there may be {MAX_RANDOM_TERMS}. Use fewer, or use "
+            f"{option('cluster', formula.random.cluster)} in their place."
+        )
+    return design, scaling
 
 
 def _hidden_squares(x: Array, plain: Mapping[str, int]) -> list[str]:

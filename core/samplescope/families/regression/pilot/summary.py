@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from samplescope.families.regression.models import Binary, Linear, Poisson, Tobit
+from samplescope.families.regression.models.base import Kind
 from samplescope.families.regression.pilot.censoring import SIDES
+from samplescope.families.regression.words import response_in_words
 from samplescope.results.report import Report, cell
 
 if TYPE_CHECKING:
@@ -15,24 +16,35 @@ if TYPE_CHECKING:
 
 def summarise(fit: "Fit") -> Report:
     """Return a fit's facts, its tables and its notes."""
-    data = fit.data
-    of_all = f", of {len(data.y):,}" * (fit.n_used < len(data.y))
-    facts = [f"{fit.n_used:,} rows used{of_all}. Status: {fit.status}."]
-    facts += [f"{name}: {_response(fit, j)}." for j, name in enumerate(data.responses)]
+    data, model = fit.data, fit.data.model
+    of_all = f", of {len(data.y):,}" if fit.n_used < len(data.y) else ""
+    clusters = f", from {fit.n_clusters:,} {data.unit.name}" if data.cluster else ""
+    facts = [f"{fit.n_used:,} rows used{of_all}{clusters}. Status: {fit.status}."]
+    describe = _DESCRIPTIONS[model.kind]
+    facts += [f"{name}: {describe(fit, j)}." for j, name in enumerate(data.responses)]
     if fit.outcome.estimates:
-        facts.append(f"Log-likelihood {fit.log_likelihood:,.3f}; AIC {fit.aic:,.1f}.")
-    kind = "Censored" if data.model is Tobit else data.model.title.capitalize()
-    title = f"{kind} regression of {', '.join(data.responses)}"
+        restricted = "Restricted log" if model.models_clusters else "Log"
+        facts.append(f"{restricted}-likelihood {fit.log_likelihood:,.3f}; AIC {fit.aic:,.1f}.")
+    name = "Censored" if model.takes_limits else model.title.capitalize()
+    title = f"{name} regression of {data.yes or ', '.join(data.responses)}"
     return Report(title, facts, _tables(fit) if fit.outcome.estimates else [], fit.notes)
 
 
-def _response(fit: "Fit", j: int) -> str:
+def _answers(fit: "Fit", j: int) -> str:
+    y = fit.data.y[:, j]
+    trials = fit.data.model.by_row.get("trials", np.ones(len(y)))
+    return f"{trials @ y:,.0f} yes and {trials @ (1 - y):,.0f} no"
+
+
+def _counts(fit: "Fit", j: int) -> str:
+    y, noise = fit.data.y[:, j], fit.dispersion if fit.outcome.estimates else {}
+    fitted = "".join(f"; {name} {cell(value)}" for name, value in noise.items())
+    return f"from {y.min():,.0f} to {y.max():,.0f}, with the mean {cell(y.mean())}{fitted}"
+
+
+def _measurements(fit: "Fit", j: int) -> str:
     data = fit.data
     y, sides, lower = data.y[:, j], data.sides[:, j], data.lower[j]
-    if issubclass(data.model, Binary):
-        return f"{y.sum():,.0f} yes and {len(y) - y.sum():,.0f} no"
-    if data.model is Poisson:
-        return f"from {y.min():,.0f} to {y.max():,.0f}, with the mean {cell(y.mean())}"
     at = [
         f"{len(rows):,} at the {SIDES[side]} limit {limit:.10g}"
         if (rows == limit).all()
@@ -44,6 +56,9 @@ def _response(fit: "Fit", j: int) -> str:
     return f"{', '.join(at) or 'no limits'}{sigma}"
 
 
+_DESCRIPTIONS = {Kind.YES_NO: _answers, Kind.COUNT: _counts, Kind.MEASUREMENT: _measurements}
+
+
 def _tables(fit: "Fit") -> list[tuple[str, pd.DataFrame]]:
     model = fit.data.model
     spare = ["response"] if len(fit.data.responses) == 1 else []
@@ -52,10 +67,15 @@ def _tables(fit: "Fit") -> list[tuple[str, pd.DataFrame]]:
         table[model.ratio] = np.exp(table["estimate"].where(table["estimate"] < 700))
     table["z"] = table["z"].map("{:.2f}".format)
     table["p"] = table["p"].map(lambda p: f"{p:.4f}" if p >= 1e-4 else "<0.0001")
-    table = table.rename(columns={"z": "t"} if model is Linear else {})
-    kind = "robust" if fit.robust else "classical"
-    tables = [(f"Coefficients, with {kind} standard errors and 95% intervals", table)]
+    table = table.rename(columns={"z": "t"} if np.isfinite(fit.df).all() else {})
+    errors = "robust" if fit.robust else "classical"
+    if fit.cluster and (fit.robust or not model.models_clusters):
+        errors = "cluster-robust"
+    tables = [(f"Coefficients, with {errors} standard errors and 95% intervals", table)]
+    if fit.data.random:
+        title = f"Covariance of the random effects by {fit.cluster}"
+        tables.append((title, fit.random_effects.reset_index(names="")))
     if len(effects := fit.marginal_effects()):
-        on = "chance of a yes" if issubclass(model, Binary) else "observed mean"
-        tables.append((f"Average marginal effects on the {on}", effects.drop(columns=spare)))
+        title = f"Average marginal effects on the {response_in_words(model.kind)[0]}"
+        tables.append((title, effects.drop(columns=spare)))
     return tables + ([] if spare else [("Σ", fit.covariance.reset_index(names=""))])

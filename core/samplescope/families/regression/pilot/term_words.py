@@ -1,22 +1,20 @@
-"""Find in a fit's terms and rows what could mislead a plan."""
+"""Say what each term of a fit compares."""
 
 import itertools
 from collections.abc import Sequence
 
-import pandas as pd
+import numpy as np
 
+from samplescope.families.regression.basis import TermWords
 from samplescope.families.regression.pilot.design import Design, Term
 from samplescope.families.regression.pilot.expression import Column, columns_in
 from samplescope.families.regression.pilot.formula import Piece
 from samplescope.families.regression.pilot.sample import Sample
-from samplescope.families.regression.pitfalls import Pitfalls
 
 
-def pitfalls_of(sample: Sample, dispersion: float) -> Pitfalls:
-    """Return the pitfalls of a sample's fit."""
-    design = sample.design
-    qualifiers: dict[str, str] = {}
-    partners: dict[str, str] = {}
+def words_of_terms(sample: Sample) -> dict[str, TermWords]:
+    """Return the words for each coefficient and each factor, by name."""
+    design, words = sample.design, {}
     for part in design.parts:
         # An interaction is not qualified by its own pieces.
         others = [
@@ -29,10 +27,22 @@ def pitfalls_of(sample: Sample, dispersion: float) -> Pitfalls:
         whole = {part.name: next(iter(comparisons.values())) if part.width == 1 else ""}
         # Nobody takes the coefficient of a square for the whole effect.
         is_partial = where or (others and isinstance(part.pieces[0].expression, Column))
+        partners = ", ".join(other.name for other in others) if is_partial else ""
+        groups = () if others else _groups(sample, part)
         for name, comparison in (comparisons | whole).items():
-            qualifiers[name] = ", ".join(filter(None, [comparison, where]))
-            partners |= {name: ", ".join(other.name for other in others)} if is_partial else {}
-    return Pitfalls(qualifiers, partners, _rarest(sample), dispersion)
+            words[name] = TermWords(", ".join(filter(None, [comparison, where])), partners, groups)
+    return words
+
+
+def _groups(sample: Sample, part: Term) -> tuple[str, ...]:
+    """Name the two groups that a term compares, if it is a column that takes two values."""
+    (piece, *more), dummies = part.pieces, part.dummies[0]
+    if more or part.width > 1 or not isinstance(piece.expression, Column):
+        return ()
+    if dummies:
+        return _base(sample.design, piece), dummies[0]
+    values = np.unique(sample.inputs[piece.expression.name])
+    return tuple(f"{piece.name} = {value:.10g}" for value in values) if len(values) == 2 else ()
 
 
 def _base(design: Design, piece: Piece) -> str:
@@ -61,13 +71,3 @@ def _where(design: Design, part: Term, others: Sequence[Term]) -> str:
         if piece not in part.pieces
     )
     return f"where {' and '.join(values)}" if values else ""
-
-
-def _rarest(sample: Sample) -> tuple[str, int, int]:
-    levels = (
-        (f"{name} = {level}", int(rows), len(sample.x))
-        for name, values in sample.inputs.items()
-        if isinstance(values, pd.Categorical)
-        for level, rows in values.value_counts().items()
-    )
-    return min(levels, key=lambda level: level[1], default=Pitfalls.rarest)

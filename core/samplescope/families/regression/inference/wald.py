@@ -3,25 +3,32 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from samplescope.arrays import Array
-from samplescope.families.regression.kernels import contrasted
-from samplescope.families.regression.models import Estimated
 
 SIDES = {"two-sided": 0, "greater": 1, "less": -1}
 
 
 @functools.lru_cache(maxsize=4096)
-def critical_value(level: float, freedom: float = math.inf, terms: int = 1) -> float:
+def critical_value(level: float, df: float = math.inf, terms: int = 1) -> float:
     """Return the |t|, or for several terms the root of the statistic, that this share exceed."""
     if terms == 1:
-        return -float(special.stdtrit(freedom, level / 2))
-    if freedom == math.inf:
+        return -float(special.stdtrit(df, level / 2))
+    if df == math.inf:
         return math.sqrt(special.chdtri(terms, level))
-    return math.sqrt(terms * special.fdtri(terms, freedom, 1 - level))
+    return math.sqrt(terms * special.fdtri(terms, df, 1 - level))
+
+
+class Inference(NamedTuple):
+    """The tested coefficients, their covariance, and its degrees of freedom."""
+
+    estimate: Array
+    variance: Array
+    df: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,28 +36,29 @@ class WaldTest:
     """A test that some coefficients are all 0."""
 
     contrast: Array
-    """Turns an equation's weights into those coefficients, in the table's own units."""
+    """Turns a model's weights into those coefficients, in the table's own units."""
 
-    alpha: float
-    side: int
+    alpha: float = 0.05
+    side: int = 0
     """1 if only a positive coefficient counts, −1 if only a negative one, and otherwise 0."""
 
-    def scores(self, fit: Estimated) -> dict[str, float]:
-        """Return whether a fit rejects, and the half-width of its widest 1 − α interval."""
-        terms, reach = len(self.contrast), critical_value(self.alpha, fit.freedom)
+    robust: bool = False
+    """Whether its standard errors are the sandwich's, and not the model's own."""
+
+    def scores(self, found: Inference) -> dict[str, float]:
+        """Return whether the test rejects, and the half-width of the widest 1 − α interval."""
+        estimate, variance, df = found
+        terms, reach = len(estimate), critical_value(self.alpha, df)
         if terms > 1:
-            estimate, variance = self.of(fit)
             se = math.sqrt(variance.diagonal().max())
             distance = math.sqrt(estimate @ np.linalg.solve(variance, estimate))
         else:
-            value, se = contrasted(self.contrast[0], fit.weights, fit.variance)
+            value, se = estimate.item(), math.sqrt(variance.item())
             distance = (self.side * value if self.side else abs(value)) / se
-        needed = critical_value(self.alpha * (2 if self.side else 1), fit.freedom, terms)
+        needed = reach
+        if self.side or terms > 1:
+            needed = critical_value(self.alpha * (2 if self.side else 1), df, terms)
         return {"detected": distance > needed, "half_width": reach * se}
-
-    def of(self, fit: Estimated) -> tuple[Array, Array]:
-        """Return the tested coefficients, and their covariance."""
-        return self.contrast.dot(fit.weights), self.contrast.dot(fit.variance).dot(self.contrast.T)
 
 
 @dataclass(frozen=True)
@@ -68,11 +76,14 @@ class Formula:
 
     @classmethod
     def of(cls, test: WaldTest, weights: Array, information: Array) -> "Formula":
-        """Work it out from the information in one row. Where that is singular it is all NaN."""
+        """Work it out from the information in one unit. If that lacks the term, it is all NaN."""
         truth, distance, se = test.contrast @ weights, math.nan, math.nan
         scale = np.sqrt(information.diagonal().clip(0))
-        if scale.all() and np.linalg.cond(information / np.outer(scale, scale)) < 1e10:
-            variance = test.contrast @ np.linalg.solve(information, test.contrast.T)
+        scale[scale == 0] = 1
+        contrast, information = test.contrast / scale, information / np.outer(scale, scale)
+        solved = contrast @ np.linalg.pinv(np.nan_to_num(information), 1e-10, hermitian=True)
+        if np.allclose(solved @ information, contrast, atol=1e-5 * np.abs(contrast).max()):
+            variance = solved @ contrast.T
             distance = math.sqrt(truth @ np.linalg.solve(variance, truth))
             distance *= -1 if test.side * truth[0] < 0 else 1
             se = math.sqrt(variance.diagonal().max())

@@ -1,0 +1,1 @@
+"""From a fit to a verdict: Wald tests, sandwich errors, and terms that cannot be estimated."""
