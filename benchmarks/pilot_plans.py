@@ -75,7 +75,7 @@ def ordinary_rows() -> list[list[str]]:
             call = partial(
                 plan_a_pilot, CLINIC, f"{response} ~ age + log(dose) + male + arm", model
             )
-            turns = [(new(call), old(call)) for _ in range(6)][1:]
+            turns = [(new(call), old(call)) for _ in range(4)][1:]
             now, then = (statistics.median(turn[i][0] for turn in turns) for i in (0, 1))
             n = " and ".join(f"{turns[0][i][1]:,.0f}" for i in (0, 1))
             ratio = now / then
@@ -93,9 +93,10 @@ def ordinary_rows() -> list[list[str]]:
 
 
 def run() -> str:
-    mixed = table(
-        ["Model", "A trial", "`lmer`", "Ratio", "Target"],
-        [mixed_row(*each) for each in MIXED.items()],
-    )
+    try:
+        mixed = [mixed_row(*each) for each in MIXED.items()]
+    except ImportError:
+        mixed = []
+    against_lmer = table(["Model", "A trial", "`lmer`", "Ratio", "Target"], mixed)
     header = ["Model", "Mean n of each", "Plans", f"At {BEFORE}", "Ratio", "Target"]
-    return f"{mixed}\n\n{table(header, ordinary_rows())}"
+    return f"{against_lmer}\n\n{table(header, ordinary_rows())}"

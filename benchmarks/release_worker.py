@@ -43,10 +43,10 @@ def prediction(turn: int) -> float:
 
 
 def plan_a_pilot(file: Path, formula: str, model: str) -> float:
-    """Fit a table, and plan from it with three seeds. Return the mean n."""
+    """Fit a table, and plan from it with eight seeds. Return the mean n."""
     fit = ss.fit(file, formula=formula, model=model)
     with ThreadPoolExecutor(1) as one_core:
-        plans = [ss.plan(fit.study("age"), power=0.8, seed=s, executor=one_core) for s in range(3)]
+        plans = [ss.plan(fit.study("age"), power=0.8, seed=s, executor=one_core) for s in range(8)]
     return float(np.mean([plan.n for plan in plans]))
 
 

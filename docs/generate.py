@@ -56,7 +56,7 @@ def settings():
     parts = {}
     for study in ss.Study.available().values():
         parts |= option_settings(study())
-        yield settings_table(study.__name__, study.declared())
+        yield settings_table(study.__name__, study.with_shorthands())
     yield settings_table("Of laws and estimators", parts)
 
 

@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -9,11 +10,11 @@ from click.testing import CliRunner
 from samplescope.cli import main
 from samplescope_dashboard.lessons.lesson import read_lesson
 from samplescope_dashboard.your_data.examples import patients, spending
-from support import ROOT
+from support import REFERENCE, ROOT
 
 pytestmark = pytest.mark.slow
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -28,6 +29,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     spending().to_csv("pilot.csv", index=False)
     spending().to_excel("pilot.xlsx", sheet_name="2024", index=False)
     patients().to_csv("survey.csv", index=False)
+    shutil.copy(REFERENCE / "regression" / "visits.csv", "visits.csv")
     names = {"__name__": "example"}
     for code in blocks(page, "python"):
         exec(code, names)

@@ -196,7 +196,9 @@ def test_the_answer_and_its_curve_are_in_view_on_a_laptop(visit, file):
         upload(app, file, (REFERENCE / "pilots" / file).read_bytes())
         app.sees(re.compile(r"About \d+ schools")).sees("The model is logistic")
     expect(app.page.locator("h1.headline")).to_be_in_viewport(ratio=1)
-    expect(app.page.locator(".main .figure")).to_be_in_viewport(ratio=0.99)
+    chart = app.page.locator(".main .figure").bounding_box()
+    assert chart["y"] + chart["height"] <= 800
+    assert chart["height"] > 250
     expect(app.page.get_by_role("combobox", name="Model")).to_be_hidden()
 
 

@@ -74,7 +74,7 @@ class _Residuals:
     def expected_squares(self, sigma: ByRow) -> Array:
         """Return the mean of each squared residual, were the rows drawn with this σ."""
         mean, variance = self._moments(self._centre(sigma), sigma)
-        return mean**2 + variance
+        return np.asarray(mean**2 + variance)
 
     def row_sigmas(self) -> ByRow:
         """Return σ, for each row if the influential ones plainly vary more or less than others."""

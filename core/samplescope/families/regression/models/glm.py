@@ -29,7 +29,7 @@ class Glm(Model):
         return self.slope(eta, sigma) ** 2 / (self.variance(eta, sigma) + TINY)
 
     def residuals(self, y: Array, eta: Array, sigma: float) -> Array:
-        return (y - self.mean(eta, sigma)) / np.sqrt(self.variance(eta, sigma) + TINY)
+        return np.asarray((y - self.mean(eta, sigma)) / np.sqrt(self.variance(eta, sigma) + TINY))
 
     def residual_moments(
         self, eta: Array, sigma: float, true_eta: Array, true_sigma: ByRow
