@@ -97,7 +97,7 @@ class _Residuals:
 
         def gaps(line: Array) -> Array:
             found = shares @ self.expected_squares(sigmas(line))
-            return np.log((found + 1e-12) / (wanted + 1e-12))
+            return np.asarray(np.log((found + 1e-12) / (wanted + 1e-12)))
 
         return sigmas(least_squares(gaps, [0.0, 0.0], xtol=1e-3, max_nfev=30).x)
 

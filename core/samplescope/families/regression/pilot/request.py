@@ -90,9 +90,16 @@ class Request:
             model = Logistic
         elif model is None:
             model, why = suited_model(table[outputs[0]], formula.offset is not None)
-            if formula.random and model.kind != Kind.YES_NO:
-                return Mixed, ""
             reason = f"The model is {model.title}, since {short_repr(outputs[0])} {why}."
+            if formula.random and model is not Linear and model.kind != Kind.YES_NO:
+                model, reason = (
+                    Linear,
+                    (
+                        f"Random effects make the model linear, though {short_repr(outputs[0])} {why}. "
+                        f"For a {model.title} one, use {option('cluster', formula.random.cluster)} in "
+                        "their place."
+                    ),
+                )
         model = Mixed if formula.random and model is Linear else model
         self._check(model, formula, outputs)
         return model, reason
