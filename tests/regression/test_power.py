@@ -251,7 +251,7 @@ def test_the_pilot_s_interval_shows_how_far_n_could_move():
     for effect, need in found.checks.ends.items():
         assert need.n == pytest.approx(study.replace(effect=effect).formula().n_for(0.8), rel=0.15)
     weak = ss.plan(linear().study("armb", effect=1), power=0.8, **HERE)
-    assert "It includes no effect, at which no n is enough" in str(weak)
+    assert "It also allows that there is no effect, and then no n is enough" in str(weak)
 
 
 def test_a_factor_s_interval_covers_its_true_span():

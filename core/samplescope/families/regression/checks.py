@@ -8,7 +8,7 @@ from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
 from samplescope.engine.unit import rounded
-from samplescope.families.regression.fitted import FittedTermStudy
+from samplescope.families.regression.fitted_term import FittedTermStudy
 from samplescope.families.regression.power import Power, ask_power
 from samplescope.families.regression.tested import TestedRegression
 from samplescope.families.regression.words import about

@@ -6,7 +6,8 @@ import numpy as np
 
 from samplescope.engine.study import Study
 from samplescope.engine.unit import rounded
-from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
+from samplescope.families.regression.fitted import FittedStudy
+from samplescope.families.regression.fitted_term import FittedTermStudy
 from samplescope.families.regression.pilot.layer_study import PilotStudy
 from samplescope.families.regression.simulation import Regression
 from samplescope.families.regression.spread import Spread

@@ -11,7 +11,7 @@ from samplescope.engine.summary import share_interval
 from samplescope.engine.trials import Experiment, Row
 from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
-from samplescope.families.regression.fitted import FittedTermStudy, UncertainTermStudy
+from samplescope.families.regression.fitted_term import FittedTermStudy, UncertainTermStudy
 from samplescope.families.regression.tested import TestedRegression
 from samplescope.families.regression.words import percent
 from samplescope.results.report import Report

@@ -13,7 +13,8 @@ from samplescope.engine.inquiry import Inquiry
 from samplescope.engine.study import Study
 from samplescope.families.generative.view import SimulationView
 from samplescope.families.regression.checks import ask_checks
-from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
+from samplescope.families.regression.fitted import FittedStudy
+from samplescope.families.regression.fitted_term import FittedTermStudy
 from samplescope.families.regression.justification import ask_justification, of_a_regression
 from samplescope.families.regression.pilot.layer_study import PilotStudy
 from samplescope.families.regression.simulation import Regression

@@ -10,7 +10,8 @@ from samplescope.families.regression.models.binary import Logistic
 from samplescope.families.regression.models.mixed import Mixed
 from samplescope.families.regression.models.normal import Linear, Tobit
 from samplescope.families.regression.pilot.censoring import AUTO, Limits
-from samplescope.families.regression.pilot.formula import Formula, Piece, read_formula
+from samplescope.families.regression.pilot.formula import Formula, Piece
+from samplescope.families.regression.pilot.formula_reader import read_formula
 from samplescope.families.regression.pilot.identifiers import identifiers, repeating_identifier
 from samplescope.families.regression.pilot.model_choice import suited_model
 from samplescope.settings.validation import short_repr
@@ -68,10 +69,7 @@ class Request:
             return formula.random.cluster, ""
         if self.cluster != AUTO or (found := repeating_identifier(table, used)) is None:
             return named, ""
-        return found, (
-            f"Rows with the same {short_repr(found)} are a cluster. If they are independent, use "
-            f"{option('cluster', 'none')}."
-        )
+        return found, f"Rows with the same {short_repr(found)} are a cluster."
 
     def model_for(
         self, table: Table, formula: Formula, outputs: list[str]
@@ -95,9 +93,8 @@ class Request:
                 model, reason = (
                     Linear,
                     (
-                        f"Random effects make the model linear, though {short_repr(outputs[0])} {why}. "
-                        f"For a {model.title} one, use {option('cluster', formula.random.cluster)} in "
-                        "their place."
+                        f"Random effects make the model linear, though {short_repr(outputs[0])} "
+                        f"{why}. A {model.title} one can have clusters in their place."
                     ),
                 )
         model = Mixed if formula.random and model is Linear else model

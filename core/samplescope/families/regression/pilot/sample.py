@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from samplescope.families.regression.pilot.censoring import Response, warnings
 from samplescope.families.regression.pilot.design import Design, filled
 from samplescope.families.regression.pilot.expression import Values, columns_in
 from samplescope.families.regression.pilot.formula import Formula
-from samplescope.families.regression.pilot.identifiers import unit_name
+from samplescope.families.regression.pilot.grouping import grouped, random_terms
 from samplescope.families.regression.pilot.model_choice import suited_model
 from samplescope.families.regression.pilot.request import Request
 from samplescope.families.regression.pilot.responses import computed, read_response, read_shares
@@ -23,11 +23,6 @@ from samplescope.families.regression.pilot.scaling import Scaling
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import ReadOptions, Table, TableError
-from samplescope.tables.errors import listed
-
-FEWEST_CLUSTERS = 3
-MAX_CLUSTERED_TERMS = 250
-MAX_RANDOM_TERMS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +71,16 @@ class Sample:
         table, outputs, sources = _responses(table, request, formula)
         kind, why_model = request.model_for(table, formula, outputs)
         cluster, why_cluster = request.cluster_in(table, formula, [*sources, *formula.columns])
+        if why_cluster:
+            notes.append(
+                f"If the rows of one {short_repr(cluster)} are independent, use "
+                f"{option('cluster', 'none')}."
+            )
         observed, trials = _observed(table, request, formula, kind, outputs)
         if len(outputs) > 1 and (cluster or formula.offset or any(r.has_upper for r in observed)):
             raise SettingError(
                 "An upper limit, an offset and clusters each work with one response. Fit them one "
-                f"at a time. {why_cluster}".strip()
+                f"at a time. {why_cluster} {' '.join(notes)}".strip()
             )
 
         inputs = formula.columns
@@ -107,10 +107,10 @@ class Sample:
         for name in inputs:
             notes += table[name].notes(as_levels=name in text)
 
-        places, opens, unit, recruited = _grouped(table, cluster, rows, len(design.terms))
+        places, opens, unit, recruited = grouped(table, cluster, rows, len(design.terms))
         x, plain, chosen = design.matrix(table, rows), design.plain, rows.nonzero()[0][places]
         x = x if opens is None else x[places]
-        random = _random_terms(table, formula, text, rows, opens)
+        random = random_terms(table, formula, text, rows, opens)
         own = observed[0].own_limits
         known = {
             "offset": None if design.offset is None else design.offsets(table, rows)[places],
@@ -258,44 +258,6 @@ def _doubts(
         return []
     values, sides = response.values[rows], response.sides[rows]
     return warnings(name, values, sides, response.limits, kind)
-
-
-def _grouped(
-    table: Table, cluster: str | None, rows: Mask, terms: int
-) -> tuple[Indices, Array | None, Unit, int]:
-    """Return the complete rows' order, which of them open a cluster, the unit, and its count."""
-    if cluster is None:
-        return np.arange(rows.sum()), None, Unit("rows", 1.0, float((~rows).mean())), len(rows)
-    codes = table.categories(cluster).codes
-    places = np.argsort(codes[rows], kind="stable")
-    opens = (np.diff(codes[rows][places], prepend=-1) > 0).astype(float)
-    if opens.sum() < FEWEST_CLUSTERS or terms > MAX_CLUSTERED_TERMS:
-        raise TableError(
-            f"A clustered fit needs {FEWEST_CLUSTERS} clusters or more, and at most "
-            f"{MAX_CLUSTERED_TERMS} terms; {short_repr(cluster)} has {opens.sum():,.0f}, for "
-            f"{terms:,} terms. Adjust for it as a covariate, or use {option('cluster', 'none')}."
-        )
-    recruited = len(np.unique(codes[codes >= 0]))
-    size, loss = float((codes >= 0).sum() / recruited), float(1 - opens.sum() / recruited)
-    return places, opens, Unit(unit_name(cluster), size, loss), recruited
-
-
-def _random_terms(
-    table: Table, formula: Formula, text: set[str], rows: Mask, opens: Array | None
-) -> tuple[Design, Scaling] | None:
-    if formula.random is None or opens is None:
-        return None
-    own = replace(formula.random.formula, bases=formula.bases)
-    design = Design.of(table, own, text, rows, as_in_r=True)
-    scaling, effects = Scaling.of(design.matrix(table, rows), design.intercept), len(design.terms)
-    if effects > MAX_RANDOM_TERMS or effects * opens.sum() >= len(opens) or not scaling.kept.all():
-        raise TableError(
-            f"{len(opens):,} rows in {opens.sum():,.0f} clusters cannot tell apart the noise and "
-            f"the random effects {listed(design.terms)}. A cluster needs more rows than those, of "
-            f"which there may be {MAX_RANDOM_TERMS}. Use fewer, or use "
-            f"{option('cluster', formula.random.cluster)} in their place."
-        )
-    return design, scaling
 
 
 def _hidden_squares(x: Array, plain: Mapping[str, int]) -> list[str]:

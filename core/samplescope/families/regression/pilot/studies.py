@@ -11,7 +11,8 @@ from samplescope.engine.compiled import packed
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.errors import SampleScopeError, SettingError
 from samplescope.families.regression.basis import Basis
-from samplescope.families.regression.fitted import FittedStudy, FittedTermStudy
+from samplescope.families.regression.fitted import FittedStudy
+from samplescope.families.regression.fitted_term import FittedTermStudy
 from samplescope.families.regression.pilot.estimates import Estimates
 from samplescope.families.regression.pilot.layer_study import Pilot, PilotStudy
 from samplescope.families.regression.pilot.sample import Sample
