@@ -103,10 +103,11 @@ def test_rows_have_every_metric_and_depend_on_their_address_alone(study, worker)
 
 
 def test_settings_survive_a_pickle_a_dict_and_a_link(study):
-    linked = type(study)(**study.to_dict()) if study.private else type(study)()
+    rebuilt = type(study)(**study.to_dict() | ({"pilot": study.pilot} if study.needs_data else {}))
+    linked = rebuilt if study.private else type(study)()
     assert study.private or apply_text([linked], to_text(study)) == []
     shipped = pickle.loads(Experiment(study, 0).payload)[0]
-    for copy in (shipped, type(study)(**study.to_dict()), linked):
+    for copy in (shipped, rebuilt, linked):
         assert copy.to_dict() == study.to_dict()
 
 
@@ -115,7 +116,8 @@ def test_a_file_resumes_opens_and_draws(study, tmp_path):
     sweep(study, [30, 60], trials=2, path=path)
     loaded = ss.load(path)
     assert_frame_equal(loaded.rows, sweep(study, [30, 60], trials=2).rows)
-    assert type(loaded.study) is type(study)
+    assert loaded.study.to_dict() == study.to_dict()
+    assert study.needs_data or type(loaded.study) is type(study)
     drawn = [y for dots in loaded.plot().traverse(lambda e: e, hv.Scatter) for y in dots["n"]]
     assert sorted(drawn) == sorted(loaded.summary()["n"])
     assert "<table" in loaded._repr_html_()

@@ -1,6 +1,7 @@
 """The dashboard, built once for each visitor: a header, and the page that the link names."""
 
 import functools
+import sys
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -10,11 +11,13 @@ import panel as pn
 
 from samplescope.engine.study import Study
 from samplescope.settings.registry import is_built_in
-from samplescope_dashboard.hosting import prepare_server, receive_visitor
+from samplescope_dashboard.hosting import MAX_TABS, prepare_server, receive_visitor, turn_away
 from samplescope_dashboard.lessons import page as lessons
 from samplescope_dashboard.link import Link
+from samplescope_dashboard.origins import why_refused
 from samplescope_dashboard.pages import HOME, PAGES, PageEntry
 from samplescope_dashboard.sharing.toolbar import Toolbar
+from samplescope_dashboard.ui.compat import open_tabs
 from samplescope_dashboard.ui.latest import describe
 from samplescope_dashboard.ui.page import Page
 from samplescope_dashboard.ui.parts import Box
@@ -76,9 +79,23 @@ class App:
 def create_app(own_lessons: Path | None = None, problems: Sequence[str] = ()) -> Any:
     """Return the page that the current visitor's link asks for, with the server's `problems`."""
     prepare_server()
+    if open_tabs(pn.state.curdoc) >= MAX_TABS:
+        reason = (
+            f"This server has {MAX_TABS:,} tabs open, its limit. Close one, and try again soon."
+        )
+        return turn_away(pn.state.curdoc, reason)
     arguments = pn.state.session_args.items()
     link = Link({key: values[-1].decode(errors="replace") for key, values in arguments})
     link.problems += problems
     app = App(link, own_lessons)
     receive_visitor(pn.state.curdoc, app.page)
     return app.surface
+
+
+def create_guarded_app() -> Any:
+    """Return that page under `panel serve`, unless the visitor is one whom nobody asked in."""
+    document: Any = pn.state.curdoc
+    request = document.session_context.request
+    if reason := why_refused(request.remote_ip, request.host, sys.orig_argv):
+        return turn_away(document, reason)
+    return create_app()

@@ -19,7 +19,9 @@ from samplescope_dashboard.ui.compat import keep_session, send_without_delay
 from samplescope_dashboard.ui.page import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
+MAX_TABS = 1000
 
+_REFUSAL = jinja2.Template("<!doctype html><meta charset=utf-8><p>{{ reason | e }}</p>")
 _TEMPLATE = jinja2.Template(web_file("index.html"))
 
 
@@ -44,6 +46,12 @@ def prepare_server() -> None:
 def _is_news(record: logging.LogRecord) -> bool:
     """Leave out the traceback of a message that was on its way when a tab closed."""
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+def turn_away(document: Any, reason: str) -> Any:
+    """Give a visitor a page that holds a reason and no more, and return what stands for the app."""
+    document.template, document.template_variables["reason"] = _REFUSAL, reason
+    return pn.Spacer()
 
 
 def receive_visitor(document: Any, page: Page) -> None:

@@ -73,6 +73,8 @@ def test_plug_ins_have_sliders_and_their_errors_harm_nothing(visit, room, tmp_pa
     app.done().click("Export")
     rows = pd.read_csv(io.BytesIO(app.download("Trials CSV")))
     (script := tmp_path / "view.py").write_bytes(app.download("Python") + b"rows.to_csv('rows')")
+    assert str(ROOT) not in script.read_text()
+    shutil.copy(ROOT / "examples" / "plugin.py", tmp_path)
     subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
     again = pd.read_csv(tmp_path / "rows").sort_values(["estimator", "n", "trial"])
     assert list(again["tv"]) == pytest.approx(list(rows["tv"]))

@@ -1,5 +1,7 @@
 """Any target, and a study of the user's own, on the page."""
 
+import contextlib
+
 import pytest
 from playwright.sync_api import expect
 
@@ -65,7 +67,7 @@ def test_the_headline_follows_the_metric(visit):
     expect(app.slider("Target KL")).to_have_count(0)
 
 
-def test_a_plug_in_s_study_has_a_page_with_its_sliders(visit, room, study):
+def test_a_plug_in_s_study_has_a_page_with_its_sliders(visit, room, study, folder):
     app = visit("trials=20", room)
     app.click("Location", "link")
     bound = study.metrics[ERROR].typical
@@ -86,7 +88,8 @@ def test_a_plug_in_s_study_has_a_page_with_its_sliders(visit, room, study):
 
     app.done().click("Export")
     names = {}
-    exec(app.download("Python").decode(), names)
+    with contextlib.chdir(folder):
+        exec(app.download("Python").decode(), names)
     assert app.download("Trials CSV").decode("utf-8-sig").splitlines()[0] == ",".join(names["rows"])
     assert names["rows"]["right sign"].mean() == pytest.approx(along["mean"].mean())
     app.sees(names["plan"].sentence)

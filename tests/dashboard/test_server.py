@@ -11,6 +11,7 @@ from tornado.websocket import websocket_connect
 
 from browser.driver import serving
 from samplescope.cli import main
+from samplescope_dashboard.origins import why_refused
 from support import run_async
 
 pytestmark = [pytest.mark.slow, pytest.mark.smoke]
@@ -53,6 +54,47 @@ def test_the_server_answers_to_its_own_names_and_to_those_it_is_given():
             return await AsyncHTTPClient().fetch(address, headers=headers, raise_error=False)
 
         assert f"--origin {stranger}" in run_async(page()).body.decode()
+
+
+def test_panel_serve_turns_a_stranger_s_name_away_and_says_how_to_allow_it():
+    async def page(host):
+        options = {"headers": {"Host": host}, "request_timeout": 120}
+        return (await AsyncHTTPClient().fetch(f"{address}/dashboard", **options)).body.decode()
+
+    allowed = "--allow-websocket-origin=lab.example"
+    with serving("panel", "serve", "dashboard", "--address=127.0.0.1", allowed) as (address, _):
+        refusal = run_async(page("stranger.example"))
+        assert "--allow-websocket-origin stranger.example" in refusal
+        assert "token" not in refusal
+        assert all("token" in run_async(page(host)) for host in ("lab.example", "localhost"))
+
+
+@pytest.mark.parametrize(
+    ("machine", "options", "remedy"),
+    [
+        ("127.0.0.1", "", ""),
+        ("::ffff:127.0.0.1", "", ""),
+        ("192.0.2.7", "", "--address 0.0.0.0"),
+        ("192.0.2.7", "--address 0.0.0.0", ""),
+        ("192.0.2.7", "--allow-websocket-origin=*", ""),
+    ],
+)
+def test_panel_serve_lets_other_machines_in_only_if_asked(machine, options, remedy):
+    command = f"python panel serve dashboard {options}".split()
+    assert why_refused(machine, "localhost:5006", command).partition("with: ")[2] == remedy
+
+
+def test_a_tab_past_the_limit_is_told_why(tmp_path):
+    (tmp_path / "one.py").write_text(
+        "from samplescope_dashboard import app\napp.MAX_TABS = 1\napp.create_app().servable()"
+    )
+
+    async def page():
+        return (await AsyncHTTPClient().fetch(f"{address}/one", request_timeout=120)).body.decode()
+
+    with serving("panel", "serve", "one.py", "--address=127.0.0.1", cwd=tmp_path) as (address, _):
+        assert "token" in run_async(page())
+        assert "its limit" in run_async(page())
 
 
 def test_an_origin_that_is_no_name_is_refused():

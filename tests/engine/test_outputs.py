@@ -5,6 +5,7 @@ import resource
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -117,3 +118,35 @@ def test_reproduce_gives_each_table_a_file_of_its_own(tables, role):
     assert (
         f"would overwrite bic_a.csv, which is {role}" in run(f"reproduce --out . {tables}").output
     )
+
+
+def test_reproduce_replaces_a_result_only_if_asked():
+    Path("table.csv").write_text("a night's work")
+    command = "reproduce table --networks cancer --trials 1 --out ."
+    assert "add --replace" in run(command).output
+    assert files() == {"table.csv": b"a night's work"}
+    assert run(f"{command} --replace").exit_code == 0
+    assert b"cancer" in files()["table.csv"]
+
+
+@pytest.mark.parametrize("name", ["fig.svg", "rows.CSV"])
+def test_a_run_is_not_saved_under_the_name_of_a_picture_or_a_table(name):
+    study = ss.GenerativeStudy()
+    grid = ss.plan(study, epsilon=[0.4, 0.5], precision=0.5, max_trials=100, executor=InProcess())
+    for save in (grid.save, sweep(study, 10).save, lambda path: sweep(study, 10, path=path)):
+        with pytest.raises(ss.SampleScopeError, match="holds JSON Lines"):
+            save(name)
+    assert not files()
+
+
+def test_no_text_in_the_command_s_csv_is_a_spreadsheet_s_formula():
+    Path("own.py").write_text(
+        "import samplescope as ss\n"
+        "study = ss.Study.from_functions(\n"
+        "    lambda n, rng: rng.random(n), {'=2+2': max}, lambda top: {'@gap': top - 1}\n"
+        ")"
+    )
+    assert run(f"{SWEEP} --plugin own.py --rows rows.csv").exit_code == 0
+    rows = pd.read_csv("rows.csv")
+    assert set(rows["estimator"]) == {"'=2+2"}
+    assert (rows["'@gap"] < 0).all()

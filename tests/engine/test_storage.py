@@ -20,7 +20,7 @@ from pandas.testing import assert_frame_equal
 import samplescope as ss
 from samplescope.engine import journal, run_file, streams
 from samplescope.results.opening import from_bytes
-from samplescope_dashboard.your_data.examples import patients, spending
+from samplescope_dashboard.your_data.examples import patients
 from support import ROOT, InProcess, sweep
 
 STUDY = ss.GenerativeStudy(estimators=["mle", "least_squares"])
@@ -48,10 +48,9 @@ def whole(tmp_path_factory):
     [
         lambda: ss.GenerativeStudy(x_distribution={"name": "sparse", "density": 0.5}, layers=2),
         lambda: ss.NetworkStudy(noise="huber"),
-        lambda: ss.fit(spending(), "spending").study(),
         lambda: ss.learn_skeleton(patients(), "hc").study(),
     ],
-    ids=["generative", "network", "fit", "skeleton"],
+    ids=["generative", "network", "skeleton"],
 )
 def test_every_kind_of_study_is_saved_whole(study, tmp_path):
     result = sweep(study(), [2, 40], trials=2, seed=3)

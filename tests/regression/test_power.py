@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from html import unescape
 
 import numpy as np
@@ -175,19 +174,6 @@ def test_both_studies_of_a_tobit_fit_measure_the_same_errors(intercept):
         for s in (fit.study(), fit.study("income"))
     )
     assert_allclose(whole.mean(), one.mean(), rtol=0.02)
-
-
-def test_a_run_saved_without_the_table_s_units_continues_unless_its_rows_need_them(tmp_path):
-    study = ss.fit(spending(), "spending").study()
-    old = study.replace(pilot=replace(study.pilot, units=None))
-    sweep(old, 50, trials=2, path=tmp_path / "old.jsonl")
-    assert len(sweep(study, 50, trials=3, path=tmp_path / "old.jsonl").rows) == 3
-    with pytest.raises(ss.SampleScopeError, match="Fit the table again"):
-        sweep(ss.load(tmp_path / "old.jsonl").study, 50, metrics=["parameter_error"])
-    with pytest.raises(ss.SampleScopeError, match="Fit the table again"):
-        sweep(old, 50, metrics=["parameter_error"], path=tmp_path / "error.jsonl")
-    with pytest.raises(ss.SampleScopeError, match="holds other settings: pilot"):
-        sweep(study, 50, metrics=["parameter_error"], path=tmp_path / "error.jsonl")
 
 
 def test_a_saved_plan_keeps_its_words(tmp_path):

@@ -14,6 +14,7 @@ from samplescope.charts.marks import Chart
 from samplescope.cli import options
 from samplescope.engine.whole_file import whole_file
 from samplescope.errors import FileError
+from samplescope.results.report import inert
 from samplescope.results.sweep_result import records
 
 OUTPUTS = ("out", "csv", "rows", "plot", "heat_map", "report")
@@ -33,24 +34,13 @@ class _Output(click.Path):
         return super().convert(value, param, ctx)
 
 
-class _Saved(click.Path):
-    """The file of a run, whose name must not be one that the other outputs could overwrite."""
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        if Path(value).suffix.lower() in (".csv", ".png", ".svg"):
-            self.fail(
-                "it holds JSON Lines: call it run.jsonl, and see --csv and --plot.", param, ctx
-            )
-        return super().convert(value, param, ctx)
-
-
 IMAGE = _Output(".png", ".svg")
 PAGE = _Output(".html", ".htm")
 
 file_options = options.together(
     click.option(
         "--out",
-        type=_Saved(dir_okay=False, path_type=Path),
+        type=click.Path(dir_okay=False, path_type=Path),
         help="Save every row here as it arrives. The same command resumes from it.",
     ),
     click.option("--csv", type=_Output(".csv"), help=f"Write the summary as CSV. {REPLACES}"),
@@ -119,7 +109,7 @@ def write(path: Path, content: bytes, what: str) -> None:
 
 def write_table(path: Path, table: pd.DataFrame, what: str) -> None:
     """Write a table as CSV."""
-    write(path, table.to_csv(index=False).encode(), what)
+    write(path, inert(table).to_csv(index=False).encode(), what)
 
 
 def write_tables(given: Mapping[str, Any], summary: pd.DataFrame, rows: pd.DataFrame) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplescope.cli.options import names_in
 from samplescope.cli.output import claim, reads, write_chart, write_table
-from samplescope.errors import SettingError
+from samplescope.errors import FileError, SettingError
 from samplescope.families.generative import paper_figures as figures
 from samplescope.families.networks import paper_table
 from samplescope.families.networks.catalogue import FROM_EXTRA, named_network
@@ -22,8 +22,9 @@ TABLE = "table"
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     default="figures",
-    help="The folder to write to. Files of the same names in it are replaced.",
+    help="The folder to write to.",
 )
+@click.option("--replace", is_flag=True, help="Replace the results that are in it already.")
 @click.option("--paper", is_flag=True, help="Use the full trial counts, not a quick few.")
 @click.option("--trials", type=click.IntRange(1), help="Use this many trials at each point.")
 @click.option("--seed", type=click.IntRange(0), default=0)
@@ -33,6 +34,7 @@ TABLE = "table"
 def reproduce(
     names: tuple[str, ...],
     out: Path,
+    replace: bool,
     paper: bool,
     trials: int | None,
     seed: int,
@@ -46,7 +48,17 @@ def reproduce(
         reads(file, "a table to read")
     for file in bic:
         claim(*_bic_output(file, out))
-    for name in names or ([] if bic else [*figures.FIGURES, TABLE]):
+    wanted = names or ([] if bic else [*figures.FIGURES, TABLE])
+    files = [
+        *(file for name in wanted for file in _files(name, out)),
+        *(_bic_output(f, out)[0] for f in bic),
+    ]
+    if not replace and (there := [file for file in files if file.exists()]):
+        raise FileError(
+            f"{there[0]} is there already, and may have taken long to make. Choose another folder "
+            "with --out, or add --replace."
+        )
+    for name in wanted:
         start = time.perf_counter()
         if name == TABLE:
             chosen = names_in(networks) or _installed_networks()
@@ -61,6 +73,15 @@ def reproduce(
         click.echo(f"Held-out BIC on {file}")
         scores = paper_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
         _report(scores, *_bic_output(file, out))
+
+
+def _files(name: str, out: Path) -> list[Path]:
+    """Return every file that a figure or the table may write."""
+    stem = name if name == TABLE else f"figure_{name}"
+    endings = [".csv", "_trials.csv"]
+    if name != TABLE:
+        endings += [".png", ".svg", *(f"_parameters.{kind}" for kind in ("csv", "png", "svg"))]
+    return [out / f"{stem}{ending}" for ending in endings]
 
 
 def _bic_output(file: str, out: Path) -> tuple[Path, str]:

@@ -22,6 +22,7 @@ from samplescope.settings import registry
 FORMAT = "samplescope"
 VERSION = 3
 ROWS_PER_LINE = 1000
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".png", ".svg", ".pdf", ".jpg", ".jpeg", ".html")
 _SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 
@@ -64,6 +65,15 @@ def rows_entry(rows: Iterable[Row]) -> Entry:
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
     return {"rows": [{name: plain(value) for name, value in row.items()} for row in rows]}
+
+
+def check_name(path: str | PathLike[str]) -> None:
+    """Refuse to give a new file the name of a picture or of a table."""
+    if Path(path).suffix.lower() in _OTHER_FORMATS and not Path(path).exists():
+        raise FileError(
+            f"A saved run holds JSON Lines, so call it run.jsonl, and not {Path(path).name}. For a "
+            "picture or a table, see plot() and summary(), or the command's --plot and --csv."
+        )
 
 
 def write(record: Record, path: str | PathLike[str]) -> None:

@@ -73,6 +73,8 @@ def start_run(
 
     `run` gains the versions of the optional libraries that the setup needs.
     """
+    if path is not None:
+        run_file.check_name(path)
     run["libraries"] |= run_file.optional_libraries(setup)
     with contextlib.ExitStack() as stack:
         dispatcher = stack.enter_context(dispatching(where))

@@ -71,11 +71,18 @@ class Setup:
                 for p in self.points
             ],
             "targets": [target.to_dict() for target in self.targets],
-        } | ({"code": self.code, "described": describe(self.study)} if self.code else {})
+        } | self._for_a_stand_in()
+
+    def _for_a_stand_in(self) -> dict[str, Any]:
+        """Return what lets a file open without the user's code, or without their table."""
+        described = (
+            {"described": describe(self.study)} if self.code or self.study.needs_data else {}
+        )
+        return described | ({"code": self.code} if self.code else {})
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Setup":
-        """Undo `to_dict`. If a user's code is missing or has changed, the study is a stand-in."""
+        """Undo `to_dict`. Without a user's table or unchanged code, the study is a stand-in."""
         code = data.get("code", "")
         try:
             if (kind := registry.find("study", data["family"])) is None:
@@ -96,8 +103,11 @@ class Setup:
     def difference(self, other: "Setup") -> str | None:
         """Say where another setup first departs from this one, if it does."""
         ours, theirs = dict(self._aspects()), dict(other._aspects())
+        equivalent = other.study.equivalent_settings(self.study, self.metrics)
         for name, value in ours.items():
-            if value != theirs.get(name):
+            if name not in equivalent and value != theirs.get(name):
+                if isinstance(value, dict) and "digest" in value and other.study.needs_data:
+                    return "it was made from another table, or with another model of it"
                 return (
                     f"{name} is {short_repr(value)} there and {short_repr(theirs.get(name))} here"
                 )
@@ -112,7 +122,7 @@ class Setup:
         yield "the grid", self.varied
         for name in self.varied:
             yield name, list(dict.fromkeys(point.at[name] for point in self.points))
-        settings = [point.study.fixing_rows(self.metrics) for point in self.points]
+        settings = [point.study.to_dict() for point in self.points]
         for name in settings[0]:
             values = {json.dumps(each[name]): each[name] for each in settings}
             label = f"the setting {name}" if name in self.varied else name

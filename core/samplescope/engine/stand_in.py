@@ -1,4 +1,4 @@
-"""What a saved file says of its study, and a study made of that when its code is gone."""
+"""What a saved file says of its study, and a study made of that when its code or table is gone."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,6 +8,7 @@ import param
 
 from samplescope.engine.metric import Metric
 from samplescope.engine.study import Estimator, Study
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.settings.choices import Choices
 
@@ -25,6 +26,8 @@ def describe(study: Study) -> dict[str, Any]:
         "estimators": {type(each).key: type(each).title for each in study.estimators},
         "largest_n": study.largest_n,
         "changed": list(study.changed()),
+        "unit": asdict(study.sampling_unit),
+        "needs_data": study.needs_data,
     }
 
 
@@ -34,9 +37,10 @@ class StandIn(Study):
     reason: ClassVar[str]
 
     def check(self) -> NoReturn:
+        remedy = "Define or import the code that made the file, and open it again."
         raise SettingError(
-            f"This study was read from a file, and cannot be run. {self.reason} Define or import "
-            "the code that made the file, and open it again."
+            f"This study was read from a file, and cannot be run. {self.reason} "
+            f"{'' if self.needs_data else remedy}".strip()
         )
 
 
@@ -73,6 +77,8 @@ def stand_in(header: Mapping[str, Any], reason: str) -> Study:
         "metrics": {name: Metric(**metric) for name, metric in about["metrics"].items()},
         "default_metrics": tuple(about["default_metrics"]),
         "largest_n": about["largest_n"],
+        "sampling_unit": Unit(**about.get("unit", {})),
+        "needs_data": about.get("needs_data", False),
         "reason": reason,
         "generate": refuse,
         "score": refuse,

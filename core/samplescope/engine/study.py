@@ -270,9 +270,9 @@ class Study(Settings):
         """Return where the target's slider starts, for metrics in the units of a user's table."""
         return {}
 
-    def fixing_rows(self, metrics: Sequence[str]) -> dict[str, Any]:
-        """Return the part of `to_dict` that must match for rows of these metrics to be pooled."""
-        return self.to_dict()
+    def equivalent_settings(self, saved: "Study", metrics: Sequence[str]) -> set[str]:
+        """Return the settings that a saved study writes otherwise, but that give the same rows."""
+        return set()
 
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         """Return a quicker way to the very scores that the three verbs give, if there is one.

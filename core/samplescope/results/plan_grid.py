@@ -223,6 +223,7 @@ class PlanGrid:
         whole = self.compared
         answers = {i: plan.to_dict() for i, plan in enumerate(whole.plans) if plan}
         record = run_file.Record(whole.setup, list(self.runs), records(whole.rows), answers)
+        run_file.check_name(path)
         with whole_file(path, replace=False) as draft:
             run_file.write(record, draft)
 

@@ -57,6 +57,19 @@ def cell(value: Any) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
+def inert(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table in which no text can be taken for a spreadsheet's formula."""
+
+    def quoted(value: Any) -> Any:
+        risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if risky else value
+
+    safe = table.copy()
+    for name in table.select_dtypes(exclude="number"):
+        safe[name] = table[name].map(quoted)
+    return safe.rename(columns=quoted)
+
+
 def html_table(table: pd.DataFrame, most_rows: int = 600) -> str:
     """Return a table that scrolls, with all its text escaped."""
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in table.columns)

@@ -105,6 +105,7 @@ class SweepResult:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the settings and every row to a new file, which `samplescope.load` reads."""
+        run_file.check_name(path)
         with whole_file(path, replace=False) as draft:
             run_file.write(run_file.Record(self.setup, list(self.runs), records(self.rows)), draft)
 

@@ -28,13 +28,13 @@ def _call(function: str, *written: str, **keywords: Any) -> str:
 def _imports(studies: Iterable[Study]) -> str:
     """Import the library, and load the plug-ins that the studies choose from."""
     parts = (part for study in studies for part in (study, *study.options()))
-    paths = sorted({str(path) for part in parts if (path := plugin_of(type(part)))})
+    paths = sorted({path.name for part in parts if (path := plugin_of(type(part)))})
     if not paths:
         return IMPORT
     loads = "".join(f"load_plugin(Path({path!r}))\n" for path in paths)
     return (
         f"from pathlib import Path\n\n{IMPORT}from samplescope.plugins import load_plugin\n\n"
-        f"# On another machine than the server, give the path of your own copy.\n{loads}"
+        f"# Run this beside your copy of each plug-in.\n{loads}"
     )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
-from typing import Any
 
 import pandas as pd
 
 from samplescope.charts.images import to_image
 from samplescope.charts.marks import Chart
-from samplescope.results.report import Report, html_table
+from samplescope.results.report import Report, html_table, inert
 from samplescope_dashboard.ui.parts import Part
 
 
@@ -48,16 +47,8 @@ def noted(table: pd.DataFrame, unfinished: str) -> pd.DataFrame:
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """Return a CSV file in which no text can be taken for a spreadsheet formula."""
-
-    def inert(value: Any) -> Any:
-        risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if risky else value
-
-    safe = table.copy()
-    for name in table.select_dtypes(exclude="number"):
-        safe[name] = table[name].map(inert)
     # The byte order mark is how Excel knows to read UTF-8.
-    return safe.rename(columns=inert).to_csv(index=False).encode("utf-8-sig")
+    return inert(table).to_csv(index=False).encode("utf-8-sig")
 
 
 def summary_bytes(charts: Sequence[Chart]) -> bytes:

@@ -127,6 +127,11 @@ def is_connected(document: Any) -> bool:
     return context is not None and context.session.connection_count > 0
 
 
+def open_tabs(document: Any) -> int:
+    """Return how many other documents a document's server holds."""
+    return len(list(document.session_context.server_context.sessions))
+
+
 def keep_session(document: Any) -> Callable[[], None]:
     """Keep a served document even if no browser has it open, until the result is called."""
     session = document.session_context.session

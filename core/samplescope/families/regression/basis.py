@@ -1,15 +1,12 @@
-"""What a study keeps of a fit of one response, and how that is saved."""
+"""What a study keeps of a fit of one response. A saved file holds only its digest."""
 
 import base64
 import difflib
-import hashlib
-import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -60,6 +57,9 @@ class Basis:
     n: int
     """How many units the pilot recruited."""
 
+    digest: str
+    """That of the table, and of the model that was fitted to it."""
+
     unit: Unit = ROWS
     term: str | None = None
     """The term for which the next two were measured."""
@@ -68,7 +68,7 @@ class Basis:
     evidence: Inference | None = None
 
     y: Array | None = None
-    """The responses, from which those are measured. From here on, nothing is saved."""
+    """The responses, from which those are measured. An older file's study has none."""
 
     robust: bool = False
     """Whether sandwich errors were asked for."""
@@ -131,9 +131,7 @@ class Basis:
     def measured_for(self, term: str | None) -> "Basis":
         """Return the basis with the spread that bears on a term, or on the whole fit."""
         if self.y is None:
-            if self.term in (None, term):
-                return self
-            raise SettingError("This study's file holds one term. For another, use fit.study().")
+            return self
         plain = replace(self, term=term, spread=None, evidence=None)
         with one_blas_thread():
             direction = None if term is None else plain.direction(term)
@@ -176,65 +174,26 @@ class Basis:
         squares = {"prediction_error": prediction, "parameter_error": parameters}
         return {name: math.sqrt(square) / 2 for name, square in squares.items()}
 
-    @cached_property
-    def encoded(self) -> dict[str, Any]:
-        """The basis as JSON-ready data."""
-        content = {
-            "model": {"name": self.model.key} | _encoded(_fields(self.model)),
-            "fit": _encoded(_fields(self.fit) | {"variance_errors": None}),
-            "x": encode_rows(self.x),
-            "to_coefficients": self.to_coefficients.tolist(),
-            "terms": dict(self.terms),
-            "n": self.n,
-            "unit": asdict(self.unit),
-            "term": self.term,
-            "spread": self.spread and _encoded(_fields(self.spread)),
-            "evidence": self.evidence and _encoded(self.evidence._asdict()),
-        }
-        return with_digest(content)
-
     @classmethod
-    def decode(cls, saved: Mapping[str, Any]) -> "Basis":
-        """Undo `encoded`."""
-        form = dict(saved["model"])
-        model, fit = (
-            EVERY_MODEL[form.pop("name")](**_decoded(form)),
-            Estimated(**_decoded(saved["fit"])),
-        )
+    def from_format_2(cls, saved: Mapping[str, Any]) -> "Basis":
+        """Read a basis from a file of the format that held it whole."""
+        model = EVERY_MODEL[saved["model"]].of(**saved)
+        weights, sigma = packed(saved["weights"]), saved["sigma"] if model.has_sigma else 0.0
+        variance, df = packed(saved["variance"]), saved.get("freedom", math.inf)
+        fit = Estimated(weights, sigma, variance=variance, df=df)
+        x = decode_rows(saved["x"], len(weights))
+        to_coefficients = packed(saved["to_coefficients"])
         return cls(
-            model=model,
-            fit=fit,
-            x=decode_rows(saved["x"], len(fit.weights)),
-            to_coefficients=packed(saved["to_coefficients"]),
-            terms=saved["terms"],
-            n=saved["n"],
-            unit=Unit(**saved["unit"]),
-            term=saved["term"],
-            spread=saved["spread"] and Spread(**_decoded(saved["spread"])),
-            evidence=saved["evidence"] and Inference(**_decoded(saved["evidence"])),
+            model, fit, x, to_coefficients, saved["terms"], saved["n"], saved["digest"], Unit()
         )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "encoded"}
-
-
-def from_format_2(saved: dict[str, Any]) -> dict[str, Any]:
-    """Restate a basis that was saved when a plan took its model to be true."""
-    limits = {side: saved[side] for side in ("lower", "upper") if side in saved}
-    fit = {
-        "weights": np.array(saved["weights"]),
-        "sigma": saved["sigma"] if EVERY_MODEL[saved["model"]].noise_setting else 0.0,
-        "variance": np.array(saved["variance"]),
-        "df": saved.get("freedom", math.inf),
-    }
-    added = {"unit": asdict(Unit())} | dict.fromkeys(["term", "spread", "evidence"])
-    return saved | added | {"model": {"name": saved["model"]} | limits, "fit": _encoded(fit)}
 
 
 class BasisParameter(CustomParameter):
     """The fit behind a study."""
 
     __slots__ = ()
+
+    kind: ClassVar[Any] = Basis
 
     def allowed(self) -> str:
         return "a fitted model; call fit.study()"
@@ -243,52 +202,19 @@ class BasisParameter(CustomParameter):
         return []
 
     def decode(self, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return Basis.decode(value)
-        return value if isinstance(value, Basis) else None
+        if not isinstance(value, Mapping):
+            return value if isinstance(value, self.kind) else None
+        if "x" not in value:
+            raise SettingError("A file holds none of a table's rows. Fit the table again.")
+        return self.kind.from_format_2(value)
 
     def encode(self, value: Any) -> Any:
-        return value.encoded
-
-
-def encode_rows(x: Array) -> str:
-    """Write rows of numbers as text, with no digit lost."""
-    return base64.b64encode(x.astype("<f8").tobytes()).decode()
+        return {"name": "your own", "digest": value.digest}
 
 
 def decode_rows(text: str, columns: int) -> Array:
-    """Undo `encode_rows`."""
+    """Read the rows of x that formats 1 and 2 hold."""
     return np.frombuffer(base64.b64decode(text), "<f8").reshape(-1, columns)
-
-
-def with_digest(content: dict[str, Any]) -> dict[str, Any]:
-    """Add what lets two saved fits be compared without reading all their rows."""
-    digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-    return {"name": "your own", "digest": digest} | content
-
-
-def _fields(record: Any) -> dict[str, Any]:
-    return {each.name: getattr(record, each.name) for each in fields(record)}
-
-
-def _encoded(numbers: Mapping[str, Any]) -> dict[str, Any]:
-    """Write numbers and arrays for JSON, which has no infinity."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            return {"shape": list(value.shape), "values": encode_rows(value)}
-        return float(value) if math.isfinite(value) else str(value)
-
-    return {name: plain(value) for name, value in numbers.items() if value is not None}
-
-
-def _decoded(saved: Mapping[str, Any]) -> dict[str, Any]:
-    def number(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return packed(decode_rows(value["values"], 1).reshape(value["shape"]))
-        return float(value)
-
-    return {name: number(value) for name, value in saved.items()}
 
 
 def _bare(name: str) -> str:

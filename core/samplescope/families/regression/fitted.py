@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 from numpy.random import Generator
 
 from samplescope.arrays import Array
-from samplescope.engine.journal import Entry
 from samplescope.engine.unit import Unit
-from samplescope.families.regression.basis import Basis, BasisParameter, from_format_2
+from samplescope.families.regression.basis import Basis, BasisParameter
 from samplescope.families.regression.inference.analysis import Rows
 from samplescope.families.regression.inference.wald import WaldTest
 from samplescope.families.regression.models.base import Coefficients, Model
@@ -27,13 +26,6 @@ class FittedStudy(Regression):
 
     pilot: Any = BasisParameter(label="Fit", doc="The fit that stands in for the truth.")
     dropout = dropout_parameter(None)
-
-    @classmethod
-    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
-        if header["version"] < 3:
-            for settings in (header["study"], *(point["settings"] for point in header["points"])):
-                if "pilot" in settings:
-                    settings["pilot"] = from_format_2(settings["pilot"])
 
     @property
     def method_revision(self) -> int:

@@ -43,7 +43,7 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @param.depends("term", watch=True, on_init=True)
     def _measure(self) -> None:
-        if self.pilot is not None and self.pilot.term != self.subject:
+        if self.pilot is not None and self.pilot.y is not None and self.pilot.term != self.subject:
             self.pilot = self._basis.measured_for(self.subject)
 
     @property

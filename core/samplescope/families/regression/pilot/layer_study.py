@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any
 
@@ -12,18 +12,13 @@ from numpy.random import Generator
 from scipy.linalg import block_diag
 
 from samplescope.arrays import Array
-from samplescope.engine.study import Estimate
+from samplescope.engine.study import Estimate, Study
 from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.families.generative.model import Layer, LayerData, Model, read_only
 from samplescope.families.generative.simulation import Simulation
 from samplescope.families.generative.status import AT_A_LIMIT
-from samplescope.families.regression.basis import (
-    BasisParameter,
-    decode_rows,
-    encode_rows,
-    with_digest,
-)
+from samplescope.families.regression.basis import BasisParameter, decode_rows
 from samplescope.families.regression.fitted import dropout_stops, with_dropout
 from samplescope.families.regression.models.clipped import Clipped
 from samplescope.families.regression.pilot.estimates import Estimates
@@ -53,6 +48,7 @@ class Pilot:
     x: Array
     intercept: bool
     n: int
+    digest: str
     units: Units | None = None
     """None if the study was read from a file of format 1, which did not hold them."""
 
@@ -60,8 +56,6 @@ class Pilot:
     """The share of the n rows that are incomplete."""
 
     private: bool = True
-    """From here on, nothing is saved."""
-
     name: str = "your own"
     """What a legend calls it."""
 
@@ -73,7 +67,9 @@ class Pilot:
         return f"<a fit to {self.n:,} rows>"
 
     @classmethod
-    def of(cls, sample: Sample, estimates: Estimates, scaling: Scaling, z: Array) -> "Pilot":
+    def of(
+        cls, sample: Sample, estimates: Estimates, scaling: Scaling, z: Array, digest: str
+    ) -> "Pilot":
         """Restate a finite fit, given the scaled rows to draw from."""
         intercept = sample.design.intercept
         sigma = np.sqrt(np.diag(estimates.covariance))
@@ -96,31 +92,32 @@ class Pilot:
         )
         z = np.ascontiguousarray(z)
         return cls(
-            layer, z, bool(bias.any()), sample.recruited, Units(sigma, back), sample.unit.loss
+            layer,
+            z,
+            bool(bias.any()),
+            sample.recruited,
+            digest,
+            Units(sigma, back),
+            sample.unit.loss,
         )
 
-    @cached_property
-    def encoded(self) -> dict[str, Any]:
-        """The pilot as JSON-ready data."""
-        layer = self.layer
-        content = {
-            "weights": layer.weights.tolist(),
-            "bias": layer.bias.tolist(),
-            "covariance": layer.covariance.tolist(),
-            "relu": layer.relu,
-            "upper": layer.upper if layer.upper < np.inf else None,
-            "x": encode_rows(self.x),
-            "intercept": self.intercept,
-            "n": self.n,
-        }
-        if self.loss:
-            content["loss"] = self.loss
-        if self.units:
-            content["units"] = {name: value.tolist() for name, value in vars(self.units).items()}
-        return with_digest(content)
+    @classmethod
+    def from_format_2(cls, saved: Mapping[str, Any]) -> "Pilot":
+        """Read a pilot from a file of the formats that held it whole."""
+        weights, bias, covariance = (np.array(saved[n]) for n in ("weights", "bias", "covariance"))
+        layer = Layer(weights, bias, covariance, saved["relu"], saved["upper"] or np.inf)
+        units = {name: np.array(each) for name, each in saved.get("units", {}).items()}
+        about = saved["intercept"], saved["n"], saved["digest"], Units(**units) if units else None
+        return cls(layer, decode_rows(saved["x"], weights.shape[1]), *about)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "encoded"}
+    def is_like(self, other: "Pilot") -> bool:
+        """Whether another is the same fit of the same rows, but for rounding."""
+        of_layer = ("weights", "bias", "covariance", "relu", "upper")
+        numbers = attrgetter("x", "loss", *(f"layer.{name}" for name in of_layer))
+        return all(
+            np.shape(a) == np.shape(b) and np.allclose(a, b, 1e-5, 1e-5)
+            for a, b in zip(numbers(self), numbers(other), strict=True)
+        )
 
 
 class PilotParameter(BasisParameter):
@@ -128,17 +125,7 @@ class PilotParameter(BasisParameter):
 
     __slots__ = ()
 
-    def decode(self, value: Any) -> Any:
-        if not isinstance(value, Mapping):
-            return value if isinstance(value, Pilot) else None
-        weights, bias, covariance = (
-            np.array(value[name]) for name in ("weights", "bias", "covariance")
-        )
-        layer = Layer(weights, bias, covariance, value["relu"], value["upper"] or np.inf)
-        x = decode_rows(value["x"], weights.shape[1])
-        saved = {name: np.array(each) for name, each in value.get("units", {}).items()}
-        units = Units(**saved) if saved else None
-        return Pilot(layer, x, value["intercept"], value["n"], units, value.get("loss", 0.0))
+    kind = Pilot
 
 
 class PilotStudy(Simulation):
@@ -230,10 +217,16 @@ class PilotStudy(Simulation):
             "prediction_error": se * math.sqrt(self.pilot.x.shape[1]) / 2,
         }
 
-    def fixing_rows(self, metrics: Sequence[str]) -> dict[str, Any]:
-        if set(metrics) & set(IN_OWN_UNITS):
-            return self.to_dict()
-        return self.to_dict() | {"pilot": replace(self.pilot, units=None).encoded}
+    def equivalent_settings(self, saved: Study, metrics: Sequence[str]) -> set[str]:
+        # An older file has the fit itself, in place of a digest of the table.
+        if not (isinstance(saved, PilotStudy) and self.pilot.is_like(saved.pilot)):
+            return set()
+        if not set(metrics) & set(IN_OWN_UNITS):
+            return {"pilot"}
+        ours, theirs = self.pilot.units, saved.pilot.units
+        if theirs and all(map(np.allclose, vars(ours).values(), vars(theirs).values())):
+            return {"pilot"}
+        return set()
 
 
 def _observed_means(layer: Layer, x: Array) -> Array:

@@ -1,5 +1,6 @@
 """The rows that a regression is fitted on."""
 
+import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -162,6 +163,18 @@ class Sample:
             "z": self.random and packed(self.random[1].apply(self.random[0].matrix(table, rows))),
         }
         return self.model.of(**vars(self.form(response)) | known)
+
+    def digest(self, robust: bool) -> str:
+        """Return what identifies the table and the model, whatever the rounding of their fit."""
+        about = self.model.key, self.responses, self.design.terms, self.unit, self.recruited, robust
+        found = hashlib.sha256(repr((about, self.lower.tolist(), self.upper)).encode())
+        for values in self.inputs.values():
+            found.update(np.asarray(getattr(values, "codes", values), "<f8").tobytes())
+        # These may be computed, and then their last bits depend on the libraries.
+        for numbers in (self.y, self.sides, *self.model.by_row.values()):
+            fraction, exponent = np.frexp(numbers)
+            found.update(fraction.astype("<f4").tobytes() + exponent.astype("<i2").tobytes())
+        return found.hexdigest()
 
     @property
     def in_words(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.arrays import Indices
+from samplescope.arrays import Array, Indices
 from samplescope.engine.compiled import packed
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.errors import SampleScopeError, SettingError
@@ -40,6 +40,7 @@ def study_of(
         )
     scaling, rows = Scaling.of(sample.x, sample.design.intercept), _rows_to_keep(sample)
     z, about["setting"] = packed(scaling.apply(sample.x[rows])), _setting(sample, len(rows))
+    about["digest"] = sample.digest(about["robust"])
     if term is not None:
         basis = _basis(sample, estimates, scaling, rows, z, about)
         study = FittedTermStudy(pilot=basis, term=basis.resolve(str(term)), **settings)
@@ -54,7 +55,8 @@ def study_of(
         if not (sample.model.takes_limits and is_as_modelled and not sample.model.by_row):
             return FittedStudy(pilot=basis, **settings)
     del about["robust"]
-    return PilotStudy(pilot=replace(Pilot.of(sample, estimates, scaling, z), **about), **settings)
+    pilot = Pilot.of(sample, estimates, scaling, z, about["digest"])
+    return PilotStudy(pilot=replace(pilot, **about), **settings)
 
 
 def testable_terms(sample: Sample, estimates: Estimates) -> dict[str, list[int]]:
@@ -79,7 +81,12 @@ def _rows_to_keep(sample: Sample) -> Indices:
 
 
 def _basis(
-    sample: Sample, estimates: Estimates, scaling: Scaling, rows: Indices, z: Any, about: Any
+    sample: Sample,
+    estimates: Estimates,
+    scaling: Scaling,
+    rows: Indices,
+    z: Array,
+    about: dict[str, Any],
 ) -> Basis:
     kept, fit = np.flatnonzero(scaling.kept), estimates.scaled
     assert fit is not None
