@@ -220,9 +220,8 @@ def test_every_number_carries_the_spread():
 def test_a_study_of_another_term_is_measured_for_that_term():
     fit = ss.fit(REFERENCE / "regression" / "visits.csv", "score", ["arm", "week"])
     moved, made = fit.study("arm").replace(term="week"), fit.study("week")
-    assert ss.power(moved, 20, trials=50, **HERE).rows.equals(
-        ss.power(made, 20, trials=50, **HERE).rows
-    )
+    assert moved.formula().n_for(0.8) == made.formula().n_for(0.8)
+    assert ss.power(moved, 20, trials=200, **HERE) == ss.power(made, 20, trials=200, **HERE)
 
 
 def test_a_ratio_can_be_typed_everywhere(tmp_path):

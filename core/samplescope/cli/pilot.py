@@ -73,5 +73,6 @@ def echo(content: dict[str, Any], text: str, facts: dict[str, Any], as_json: boo
         options.echo_json({**content, **facts})
     else:
         lead = f"You have {facts['n_have']:,} {facts['unit']}. " if facts else ""
-        notes = [note for note in facts.get("notes", []) if note not in text]
-        click.echo("\n".join([lead + text, *notes]))
+        for note in facts.get("notes", []):
+            text += "" if note in text else f"\n{note}"
+        click.echo(lead + text)

@@ -40,12 +40,15 @@ def far_out_codes(values: Array) -> dict[float, int]:
             if not _CODE.fullmatch(code_label(float(distinct[i]))):
                 break
             is_code[i] = True
+    is_code &= distinct[-3:].tolist() != [1, 3, 9]  # which are doses
     if len(rest := distinct[~is_code]) < 2 or not is_code.any():
         return {}
     beyond = np.maximum(rest[0] - distinct, distinct - rest[-1]) / np.ptp(rest)
     step = np.median(np.diff(rest)) / np.ptp(rest)
-    # A lone 9 or −1 is too often a true value. Several rows at one far code seldom are.
-    is_far = np.where(counts >= 3, beyond >= 0.25, (beyond >= 1) & (np.abs(distinct) > 9))
+    # A lone 9 or −1 is too often a true value, unless among yeses and noes. Several rows at one far
+    # code seldom are.
+    is_telling = (np.abs(distinct) > 9) | (len(rest) == 2 and np.ptp(rest) == 1)
+    is_far = np.where(counts >= 3, beyond >= 0.25, (beyond >= 1) & is_telling)
     found = is_code & is_far & (beyond > 2 * step)
     found |= is_code & (beyond > beyond[found].min(initial=np.inf))
     return dict(zip(distinct[found].tolist(), counts[found].tolist(), strict=True))

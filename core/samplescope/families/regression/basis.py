@@ -40,6 +40,9 @@ class TermWords(NamedTuple):
     groups: tuple[str, ...] = ()
     """If it compares two groups, their names, the base first."""
 
+    layout: str = ""
+    """A sentence on how its column's values are shared out."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Basis:
@@ -97,7 +100,7 @@ class Basis:
         return len(self.x) if opens is None else int(opens.sum())
 
     def resolve(self, term: str) -> str:
-        """Return the name that is meant, forgiving letter case, spaces and backticks."""
+        """Return the name that is meant, forgiving letter case, spaces, backticks and C()."""
         if term in self.terms:
             return term
         matches = [name for name in self.terms if _bare(name) == _bare(term)]
@@ -218,4 +221,5 @@ def decode_rows(text: str, columns: int) -> Array:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\s`]", "", name).replace("**", "^").casefold()
+    name = re.sub(r"[\s`]", "", name).replace("**", "^").casefold()
+    return re.sub(r"\b(?:c|factor)\(([^()]*)\)", r"\1", name)

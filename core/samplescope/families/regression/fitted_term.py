@@ -22,6 +22,7 @@ from samplescope.families.regression.words import about, percent, response_in_wo
 from samplescope.settings.base import Stops
 
 PILOT_LEVEL = 0.95
+FEWEST_BY_FORMULA = 20  # below which it is far too hopeful
 
 
 class FittedTermStudy(FittedStudy, TestedRegression):
@@ -70,7 +71,7 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @property
     def in_plain_terms(self) -> str:
-        return self._derive("plain terms", self._in_plain_terms)
+        return f"{self._derive('plain terms', self._in_plain_terms)} {self._words.layout}".strip()
 
     def _in_plain_terms(self) -> str:
         form, truth, x, groups = self.form, self.truth, self._basis.x, self._words.groups
@@ -82,7 +83,8 @@ class FittedTermStudy(FittedStudy, TestedRegression):
         etas = (eta + (at - x[:, j]) * truth.weights[j] for at in (x[:, j].min(), x[:, j].max()))
         means = (form.mean(each, truth.sigma).mean() for each in etas)
         what, first, second = response_in_words(form.kind, *means)
-        return f"The {what} is {first} for {groups[0]} and {second} for {groups[1]}."
+        kept = "" if self.effect is None else ", which lie about the pilot's overall level"
+        return f"The {what} is {first} for {groups[0]} and {second} for {groups[1]}{kept}."
 
     def cautions(self, metric: str, n: int | None) -> list[str]:
         cautions = []
@@ -170,7 +172,8 @@ class FittedTermStudy(FittedStudy, TestedRegression):
         n = self.formula().n_for(power)
         if n is None:
             return "no finite n"
-        return f"about {about(n)} {self.sampling_unit.name}, by the large-sample formula"
+        size = f"about {about(n)}" if n >= FEWEST_BY_FORMULA else f"under {FEWEST_BY_FORMULA}"
+        return f"{size} {self.sampling_unit.name}, by the large-sample formula"
 
     def assumption_for(self, metric: str, success_rate: float) -> str:
         assumed = super().assumption_for(metric, success_rate)

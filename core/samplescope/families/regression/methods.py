@@ -50,7 +50,10 @@ def _spread(spread: Spread, study: FittedStudy) -> str:
         matched.append("their dispersion")
     if spread.loadings is not None:
         matched.append(f"their correlation within {study.sampling_unit.name}")
-    return f"The responses matched the pilot's in {' and in '.join(matched)}." if matched else ""
+    if not matched:
+        return ""
+    times = f", which makes the estimate's variance {spread.inflation:.3g} times the model's own"
+    return f"The responses matched the pilot's in {' and in '.join(matched)}{times}."
 
 
 def _analysis(study: Regression | PilotStudy, metric: str) -> str:
@@ -114,7 +117,7 @@ def assumptions(study: Regression | PilotStudy, plan: Plan) -> list[str]:
     lost = (
         "Who is lost has nothing to do with the outcome."
         if plan.sampling_unit.loss
-        else "None is lost."
+        else "None is lost altogether."
     )
     return [
         *said,

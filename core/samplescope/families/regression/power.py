@@ -67,7 +67,7 @@ class Power:
         )
         if self._interval(self.size)[0] > EAGER * self.alpha:
             size = f"Warning: the test is too eager, which flatters its power. {size}"
-        share = f"{self.failed:.1%} of fits fail" if self.failed else "no fit fails"
+        share = f"{100 * self.failed:.3g}% of fits fail" if self.failed else "no fit fails"
         checks = [f"{size} With the effect, {share} there."]
         if self.assurance is not None:
             checks.append(

@@ -39,7 +39,7 @@ def _effect_as(ratio: str, doc: str) -> property:
 
     def write(study: "TestedRegression", value: float) -> None:
         if study.ratio_name != ratio:
-            model = next(key for key, each in MODELS.items() if each.ratio == ratio)
+            model = next(key for key, each in reversed(MODELS.items()) if each.ratio == ratio)
             own = study.ratio_name.replace(" ", "_") or "effect"
             raise SettingError(
                 f"In this {study.form.title} model, the effect of {study.subject} is not "

@@ -65,6 +65,8 @@ def analyse_regression(
     result = fit(table, **arguments)
     data, finite = result.data, result.outcome.estimates is not None
     terms = result.terms if finite and len(data.responses) == 1 else []
+    if terms == ["intercept"]:  # then the plan says why the first covariate has no estimate
+        terms = [*(part.name for part in data.design.parts[:1]), *terms]
     likely = [each for each in terms if TREATMENT.search(name_in_words(each))]
     term = term if term in terms else next(iter([*likely, *terms]), "")
     analysis = Analysis(

@@ -74,6 +74,9 @@ class YourData:
         self._plan_part = Box(self._warnings, self._planning.view, self._assumed, css="stack pilot")
         self._parts = Box(self._plan_part, self._result)
         notices = Box(self._link_notice, self._notice)
+        self._opened_for: str | None = None
+        """The table whose error opened the further choices. Another closes them."""
+
         self._more = Fold(MORE, lambda: Box(self._choices.further, self._tables.reading))
         self._tables: Tables = Tables(
             screen, origin, self._use, self._lose_upload, self._more.open, [notices, self._parts]
@@ -124,7 +127,9 @@ class YourData:
         self._screen.notice.show(*self._link.problems, NOT_KEPT)
 
     def _use(self, source: Source) -> None:
-        self._source = source
+        if self._opened_for not in (None, self._table_name) and self._more.is_open:
+            self._more.toggle()
+        self._source, self._opened_for = source, None
         self._report.markup = FITTING
         self._fade()
         self._charts.show({})
@@ -179,7 +184,9 @@ class YourData:
     def _fail(self, message: str) -> None:
         self._notice.show(message)
         self._report.markup, self._reason.markup = "", ""
-        self._more.open()  # which holds the remedies
+        if not self._more.is_open:
+            self._more.open()  # which holds the remedies
+            self._opened_for = self._table_name
         self._charts.show({})
 
     def _show(self, result: Analysis) -> None:

@@ -16,8 +16,9 @@ from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
 
 _OF_THE_STUDY = ("dropout", "alpha", "success_rate")
+_EFFECTS = ("effect", "odds_ratio", "rate_ratio")
 _ON_A_SCALE = (
-    *("effect", "odds_ratio", "rate_ratio", "alternative"),
+    *(*_EFFECTS, "alternative"),
     *("half_width_target", "prediction_error_target", "parameter_error_target"),
 )
 _OF_A_TABLE = ("dropout", "alpha", *_ON_A_SCALE)
@@ -69,6 +70,11 @@ class Planning:
         own = typed.get(None, {}) | typed.get(aim.scale, {}) if aim.metric else {}
         apply_text([study, view], self._carried_over(study, aim) | own)
         problems = apply_text([study, view], self._linked)
+        before = typed.get(self._aim.scale, {}) if typed is self._typed and aim.metric else {}
+        if before.keys() & _EFFECTS and not own.keys() & _EFFECTS:
+            problems.append(
+                "The effect that you typed was for another term or model. Type it anew."
+            )
         hidden = [] if aim.metric in ("", "tv") else ["metric"]
         explorer = Explorer(self._screen, study, view, hidden=hidden)
         if (last := self.explorer) is not None:

@@ -27,9 +27,13 @@ class File:
     typed: Typed = field(default_factory=dict)
 
     def is_corrected_by(self, columns: list[str]) -> bool:
-        """Whether a table with these columns is this one again: it has most of them, and two."""
+        """Whether a table with these columns is this one again.
+
+        It has the response, most of the columns, and two at least.
+        """
         shared = len(set(columns) & set(self.columns))
-        return 2 * shared > len(self.columns) and shared > 1
+        response = [] if self.choices.get("formula") else self.choices.get("response", [])
+        return 2 * shared > len(self.columns) and shared > 1 and set(response) <= set(columns)
 
 
 class Shelf:

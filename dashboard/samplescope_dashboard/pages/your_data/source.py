@@ -26,7 +26,7 @@ _OUTCOME = re.compile(
 )
 _BACKGROUND = re.compile(
     r"\b(x ?\d*|age|sex|gender|(fe)?male|race|smok\w+|married|site|cent(re|er)|dose|base\w*|pre"
-    r"|(day|week|month|year|period)s?|visit)\b"
+    r"|(time|day|week|month|year|period)s?|visit)\b"
 )
 
 
@@ -77,7 +77,7 @@ def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
 def _likeliest_response(columns: Sequence[Variable], levels: Mapping[str, int]) -> str | None:
     """Go by a column's name, by a pile at a limit, and else by which comes last."""
 
-    def rank(column: Variable) -> tuple[bool, float, bool, bool]:
+    def rank(column: Variable) -> tuple[bool, float, bool, bool, bool]:
         name, pile = name_in_words(column.name), _pile(column) if column.name in measured else 0
         is_explanatory = TREATMENT.search(name) or _BACKGROUND.search(name)
         return (
@@ -85,16 +85,24 @@ def _likeliest_response(columns: Sequence[Variable], levels: Mapping[str, int]) 
             pile if pile >= CENSORED else 0,
             not is_explanatory,
             bool(_OUTCOME.search(name)),
+            column.name in measured or not _looks_assigned(column),
         )
 
     measured = {c.name for c in columns if c.is_numeric and levels[c.name] > MAX_GUESSED_LEVELS}
     usable = [c for c in columns if levels[c.name] == 2 or (c.is_numeric and levels[c.name] > 2)]
     if (best := max(reversed(usable), key=rank, default=None)) is None:
         return None
-    is_named, pile, _, is_an_outcome = rank(best)
+    is_named, pile, _, is_an_outcome, _ = rank(best)
     has_a_design = any(TREATMENT.search(name_in_words(column.name)) for column in columns)
     is_a_survey = len(columns) > 3 and 4 * len(measured) < len(columns) and not has_a_design
     return best.name if is_named or pile or is_an_outcome or not is_a_survey else None
+
+
+def _looks_assigned(column: Variable) -> bool:
+    """Whether a few values share the rows out equally, or in blocks, as a design's do."""
+    codes = column.categories().codes
+    counts = np.bincount(codes[codes >= 0])
+    return bool(np.ptp(counts) == 0 or np.count_nonzero(np.diff(codes)) < len(counts))
 
 
 def _levels(column: Variable) -> int:

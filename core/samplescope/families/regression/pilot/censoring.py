@@ -197,12 +197,13 @@ def _undo_single_precision(values: Array, limits: Array) -> None:
 def _check(column: Variable, values: Array, limits: Array, side: int) -> None:
     beyond = np.nan_to_num(side * (values - limits))
     if beyond[row := int(beyond.argmax())] > 0:
+        value, limit = f"{values[row]:.10g}", f"{limits[row]:.10g}"
         raise TableError(
-            f"Column {short_repr(column.name)} reaches {values[row]:.10g} ({column.where(row)}), "
-            f"{'below' if side < 0 else 'above'} the {SIDES[side]} limit {limits[row]:.10g}. Set "
-            f"the {SIDES[side]} limit, or correct the value. Write a censored one as "
-            f"{'<' if side < 0 else '>'}{limits[row]:.10g}. If it means missing, use "
-            f"{option('na_values', [f'{values[row]:.10g}'])}. If the response has no limit, use "
+            f"Column {short_repr(column.name)} reaches {value} ({column.where(row)}), "
+            f"{'below' if side < 0 else 'above'} the {SIDES[side]} limit {limit}. Set the "
+            f"{SIDES[side]} limit, on the scale of {column.name}, or correct the value. Write a "
+            f"censored one as {'<' if side < 0 else '>'}{limit}. If it means missing, use "
+            f"{option('na_values', [value])}. If the response has no limit, use "
             f"{option('model', 'linear')}."
         )
 

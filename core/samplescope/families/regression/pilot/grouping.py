@@ -8,7 +8,7 @@ from samplescope.arrays import Array, Indices, Mask
 from samplescope.engine.unit import Unit
 from samplescope.families.regression.pilot.design import Design
 from samplescope.families.regression.pilot.formula import Formula
-from samplescope.families.regression.pilot.identifiers import unit_name
+from samplescope.families.regression.pilot.identifiers import cluster_codes, unit_name
 from samplescope.families.regression.pilot.scaling import Scaling
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
@@ -26,7 +26,7 @@ def grouped(
     """Return the complete rows' order, which of them open a cluster, the unit, and its count."""
     if cluster is None:
         return np.arange(rows.sum()), None, Unit("rows", 1.0, float((~rows).mean())), len(rows)
-    codes = table.categories(cluster).codes
+    codes = cluster_codes(table, cluster)
     places = np.argsort(codes[rows], kind="stable")
     opens = (np.diff(codes[rows][places], prepend=-1) > 0).astype(float)
     if opens.sum() < FEWEST_CLUSTERS or terms > MAX_CLUSTERED_TERMS:

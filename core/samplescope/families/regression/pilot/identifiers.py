@@ -4,34 +4,54 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
+from samplescope.arrays import Indices
 from samplescope.settings.base import in_words
 from samplescope.tables import Table
 from samplescope.tables.variable import Variable
 
 FEWEST_IDS = 5  # with fewer values, a column such as group_id is a factor
-FEWEST_PLACES = 10  # with fewer schools or clinics, an analyst adjusts for them
-_WHO = "subject|subj|participant|patient|person|respondent|individual|animal|mouse|rat|record"
-_PLACE = "cluster|school|classroom|clinic|litter|cage"
+FEWEST_PLACES = 10  # with fewer schools, an analyst adjusts for them, unless they differ in arm
+_WHO = (
+    "subject|subj|participant|patient|person|respondent|individual|record|volunteer|donor"
+    "|animal|mouse|rat|chick|cow|pig|dog|plant"
+)
+_PLACE = "cluster|school|classroom|clinic|litter|cage|herd|flock|household|village"
+_SITE = "site|cent(re|er)|hospital|ward|practice|class|teacher|therapist|family|pen|tank|plot"
 _TAG = "id|no|nr|num|number|code|name"
 _NAMED = re.compile(rf"(.* )?(id|[pu]id|u?subjid)|id .*|({_WHO}) ?({_TAG})?|({_PLACE}) ?({_TAG})")
+_PERSON = re.compile(rf"id|[pu]id|u?subjid|({_WHO}) ?({_TAG})?")
 _ORDERED = re.compile(r"\b(t|x|time|day|week|month|year|period|age|dose|rank)s?\b")
 _PLURALS = {"person": "people", "mouse": "mice", "child": "children"}
 
 
-def identifiers(table: Table, taken: Collection[str] = (), by_name: bool = False) -> list[str]:
-    """Return the IDs among a table's columns. Unless `by_name`, a row number of any name is one."""
+def identifiers(table: Table, taken: Collection[str] = ()) -> list[str]:
+    """Return the IDs among a table's columns. A row number of any name is one."""
     names = (name for name in table.columns if name not in taken)
-    return [n for n in names if _is_named(table, n) or (not by_name and _numbers_rows(table[n]))]
+    return [n for n in names if _is_named(table, n, table.columns) or _numbers_rows(table[n])]
 
 
-def repeating_identifier(table: Table, taken: Collection[str]) -> str | None:
-    """Return the column that is named as an ID and repeats. Of several, it is the coarsest."""
-    columns = {name: table.categories(name) for name in identifiers(table, taken, by_name=True)}
-    counts = {
-        n: len(c.categories) for n, c in columns.items() if len(c.categories) < c.notna().sum()
-    }
+def repeating_identifier(table: Table, used: Collection[str]) -> str | None:
+    """Return the unused column that is named as an ID and repeats. Of several, the coarsest."""
+    names = [name for name in table.columns if name not in used and _is_named(table, name, used)]
+    counts = {name: _count(table, name) for name in names if _repeats(table, name)}
     return min(counts, key=counts.__getitem__, default=None)
+
+
+def repeating_person(table: Table, names: Collection[str]) -> str | None:
+    """Return one of some columns that names subjects, if they have several rows."""
+    people = (name for name in names if _PERSON.fullmatch(name_in_words(name)))
+    return next((n for n in people if _count(table, n) >= FEWEST_IDS and _repeats(table, n)), None)
+
+
+def cluster_codes(table: Table, name: str) -> Indices:
+    """Return each row's cluster, or −1. An ID that is written only once holds until the next."""
+    codes = np.asarray(table.categories(name).codes)
+    (written,) = np.nonzero(codes >= 0)
+    if codes[0] >= 0 and _count(table, name) == len(written) <= len(codes) / 2:
+        return np.repeat(codes[written], np.diff(written, append=len(codes)))
+    return codes
 
 
 def unit_name(column: str) -> str:
@@ -52,11 +72,33 @@ def name_in_words(name: str) -> str:
     return re.sub(r"\W+", " ", in_words(name)).strip().casefold()
 
 
-def _is_named(table: Table, name: str) -> bool:
-    is_place = re.fullmatch(_PLACE, words := name_in_words(name))
-    if not (is_place or _NAMED.fullmatch(words)):
+def _count(table: Table, name: str) -> int:
+    return len(table.categories(name).categories)
+
+
+def _repeats(table: Table, name: str) -> bool:
+    return bool(_count(table, name) < (cluster_codes(table, name) >= 0).sum())
+
+
+def _is_named(table: Table, name: str, others: Collection[str]) -> bool:
+    if _NAMED.fullmatch(words := name_in_words(name)):
+        fewest = FEWEST_IDS
+    elif re.fullmatch(_PLACE, words):
+        fewest = FEWEST_PLACES
+    elif re.fullmatch(_SITE, words):
+        fewest = len(table) + 1
+    else:
         return False
-    return len(table.categories(name).categories) >= (FEWEST_PLACES if is_place else FEWEST_IDS)
+    return _count(table, name) >= fewest or any(_is_nested(table, name, each) for each in others)
+
+
+def _is_nested(table: Table, name: str, outer: str) -> bool:
+    """Whether another column, such as the arm, sorts this one's values into groups of several."""
+    inner = pd.Series(cluster_codes(table, name))
+    column = table[outer]
+    values = pd.Series(column.readable()[0] if column.is_numeric else column.categories())
+    within = values[inner >= 0].groupby(inner).nunique()
+    return bool(within.max() == 1 and 2 <= values.nunique() <= len(within) / 2 < len(inner) / 2)
 
 
 def _numbers_rows(column: Variable) -> bool:

@@ -81,7 +81,7 @@ class Request:
             raise SettingError(
                 f"Choose at most {MAX_JOINT_OUTPUTS} responses, each once; got {listed(outputs)}."
             )
-        model, reason = self.model, ""
+        model, reason, as_linear = self.model, "", option("model", Linear.key)
         if model is None and (len(outputs) > 1 or any(each != Limits() for each in self.limits)):
             model = Tobit
         elif model is None and formula.counts:
@@ -89,14 +89,15 @@ class Request:
         elif model is None:
             model, why = suited_model(table[outputs[0]], formula.offset is not None)
             reason = f"The model is {model.title}, since {short_repr(outputs[0])} {why}."
+            if model not in (Linear, Logistic) and not table[outputs[0]].readable()[1].any():
+                scale = f"the log of a {model.ratio}" if model.ratio else "one before censoring"
+                reason += f" So an effect is {scale}; for a plain difference, use {as_linear}."
             if formula.random and model is not Linear and model.kind != Kind.YES_NO:
-                model, reason = (
-                    Linear,
-                    (
-                        f"Random effects make the model linear, though {short_repr(outputs[0])} "
-                        f"{why}. A {model.title} one can have clusters in their place."
-                    ),
+                reason = (
+                    f"Random effects make the model linear, though {short_repr(outputs[0])} "
+                    f"{why}. A {model.title} one can have clusters in their place."
                 )
+                model = Linear
         model = Mixed if formula.random and model is Linear else model
         self._check(model, formula, outputs)
         return model, reason

@@ -11,19 +11,24 @@ from scipy.special import stdtr
 
 from samplescope.arrays import Array, Indices
 from samplescope.engine.seeding import Purpose, checked_seed, rng_at
-from samplescope.errors import SampleScopeError
+from samplescope.errors import SampleScopeError, SettingError
 from samplescope.families.regression.inference.wald import critical_value
 from samplescope.families.regression.models.base import Coefficients, Model
 from samplescope.families.regression.pilot.censoring import SIDES
 from samplescope.families.regression.pilot.effects import marginal_effects
 from samplescope.families.regression.pilot.estimates import Estimates, Outcome
 from samplescope.families.regression.pilot.sample import Sample
-from samplescope.families.regression.pilot.studies import AnyFittedStudy, study_of, testable_terms
+from samplescope.families.regression.pilot.studies import (
+    AnyFittedStudy,
+    random_effects,
+    study_of,
+    testable_terms,
+)
 from samplescope.families.regression.pilot.summary import summarise
 from samplescope.results.report import Report
-from samplescope.settings.validation import number
+from samplescope.settings.validation import number, short_repr
 from samplescope.tables import read_table
-from samplescope.tables.errors import OptionError
+from samplescope.tables.errors import OptionError, listed
 from samplescope.tables.options import by_column
 
 if TYPE_CHECKING:
@@ -126,12 +131,9 @@ class Fit:
     @property
     def random_effects(self) -> pd.DataFrame:
         """The covariance of a mixed model's random effects."""
-        fit = self._estimates.scaled
-        if self.data.random is None or fit is None or fit.random_effects is None:
+        if (found := random_effects(self.data, self._estimates.scaled)) is None:
             raise SampleScopeError("Only a formula with a term such as (1 | subject) has any.")
-        design, scaling = self.data.random
-        covariance = fit.sigma**2 * scaling.to_raw @ fit.random_effects @ scaling.to_raw.T
-        return pd.DataFrame(covariance, design.terms, design.terms)
+        return found
 
     @property
     def log_likelihood(self) -> float:
@@ -244,6 +246,13 @@ class Fit:
         """
         if self._estimates.runaway.any() and term is None:
             raise SampleScopeError(f"A plan needs a finite fit. {' '.join(self.outcome.notes)}")
+        named = {*self.data.design.terms, *(part.name for part in self.data.design.parts)}
+        if term in named - testable_terms(self.data, self._estimates).keys():
+            raise SettingError(
+                f"The fit has no estimate for {short_repr(term)}, only for {listed(self.terms)}. "
+                f"{' '.join(self.outcome.notes)} A study with no pilot can still plan for it, from "
+                "a base rate and an effect: see RegressionStudy, or the Power page."
+            )
         given = {"effect": effect, "odds_ratio": odds_ratio, "rate_ratio": rate_ratio}
         given |= {"dropout": dropout, "alpha": None if alpha == 0.05 else alpha}
         settings: dict[str, Any] = {name: v for name, v in given.items() if v is not None}

@@ -17,6 +17,7 @@ from samplescope.families.regression.pilot.design import Design, filled
 from samplescope.families.regression.pilot.expression import Values, columns_in
 from samplescope.families.regression.pilot.formula import Formula
 from samplescope.families.regression.pilot.grouping import grouped, random_terms
+from samplescope.families.regression.pilot.identifiers import cluster_codes, repeating_person
 from samplescope.families.regression.pilot.model_choice import suited_model
 from samplescope.families.regression.pilot.request import Request
 from samplescope.families.regression.pilot.responses import computed, read_response, read_shares
@@ -51,6 +52,9 @@ class Sample:
     """Where each row stands among the table's complete ones."""
 
     cluster: str | None
+    fixed_subjects: str | None
+    """A column of subjects who each have a coefficient, unless the clusters were named."""
+
     random: tuple[Design, Scaling] | None
     """The terms that have random effects."""
 
@@ -89,7 +93,7 @@ class Sample:
         text |= {name for name in inputs if not table.is_numeric(name)}
         present = {n: ~np.isnan(each.values) for n, each in zip(outputs, observed, strict=True)}
         present |= {name: filled(table, name, name in text) for name in inputs}
-        present |= {cluster: filled(table, cluster, True)} if cluster else {}
+        present |= {cluster: cluster_codes(table, cluster) >= 0} if cluster else {}
         rows = np.logical_and.reduce(list(present.values()))
         gaps = table.gaps({name: int((~some).sum()) for name, some in present.items()})
         if not rows.any():
@@ -138,6 +142,9 @@ class Sample:
             upper=observed[0].limits[1],
             places=places,
             cluster=cluster,
+            fixed_subjects=None
+            if cluster or request.cluster is None
+            else repeating_person(table, [name for name in inputs if name in text]),
             random=random,
             unit=unit,
             recruited=recruited,
@@ -200,7 +207,11 @@ class Sample:
         parts = []
         for name, lower in zip(self.responses, self.lower, strict=True):
             limits = [("below", lower), ("above", self.upper)]
-            ends = " and ".join(f"{word} {v:.10g}" for word, v in limits if math.isfinite(v))
+            ends = " and ".join(
+                f"{word} {v:.{4 if round(v, 6) != v else 10}g}"
+                for word, v in limits
+                if math.isfinite(v)
+            )
             parts.append(f"{name} is {f'censored {ends}' if ends else 'never censored'}")
         return ", ".join(parts)
 
@@ -217,7 +228,7 @@ class Sample:
 
 def joined(words: list[str]) -> str:
     """List words as a sentence does: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _responses(

@@ -4,12 +4,16 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from samplescope.families.regression.basis import TermWords
 from samplescope.families.regression.pilot.design import Design, Term
 from samplescope.families.regression.pilot.expression import Column, columns_in
 from samplescope.families.regression.pilot.formula import Piece
-from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.sample import Sample, joined
+from samplescope.families.regression.words import written
+
+MOST_LISTED = 8
 
 
 def words_of_terms(sample: Sample) -> dict[str, TermWords]:
@@ -29,9 +33,32 @@ def words_of_terms(sample: Sample) -> dict[str, TermWords]:
         is_partial = where or (others and isinstance(part.pieces[0].expression, Column))
         partners = ", ".join(other.name for other in others) if is_partial else ""
         groups = () if others else _groups(sample, part)
+        layout = _layout(sample, part, groups)
         for name, comparison in (comparisons | whole).items():
-            words[name] = TermWords(", ".join(filter(None, [comparison, where])), partners, groups)
+            qualifier = ", ".join(filter(None, [comparison, where]))
+            words[name] = TermWords(qualifier, partners, groups, layout)
     return words
+
+
+def _layout(sample: Sample, part: Term, groups: Sequence[str]) -> str:
+    """Give the shares of a column's groups, or else its unit."""
+    piece, *more = part.pieces
+    if more or not (part.dummies[0] or isinstance(piece.expression, Column)):
+        return ""
+    values = pd.Series(sample.inputs[name := next(columns_in(piece.expression))])
+    if not (part.dummies[0] or groups):
+        return (
+            f"The effect is that of a rise of 1 in {name}, whose standard deviation in the pilot "
+            f"was {written(values.std())}."
+        )
+    shares = values.value_counts(normalize=True, sort=False).sort_index()
+    if len(shares := shares[shares > 0]) > MOST_LISTED:
+        return ""
+    each = [
+        f"{level if part.dummies[0] else written(float(str(level)))} in {share:.0%}"
+        for level, share in shares.items()
+    ]
+    return f"As in the pilot, {name} is {joined(each)} of rows."
 
 
 def _groups(sample: Sample, part: Term) -> tuple[str, ...]:
