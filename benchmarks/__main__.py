@@ -11,6 +11,7 @@ NAMES = [
     "classroom",
     "scalar_fit",
     "tobit_peers",
+    "search",
     "power",
     "pilot_plans",
     "joint_fit",

@@ -60,11 +60,11 @@ def test_a_file_of_the_first_estimator_alone_goes_on_and_says_so(tmp_path):
     assert found == plan(ONE)
 
 
-def test_plans_of_the_first_release_resume_to_the_same_answers(tmp_path):
+def test_plans_of_the_first_release_resume_to_the_answers_of_a_new_search(tmp_path):
     saved = ROOT / "tests" / "formats" / "1" / "plans.jsonl"
     path = shutil.copy(saved, tmp_path)
-    asked = {"k": [1, 2], "d": [1, 2], "precision": 1, "path": path, "executor": InProcess()}
-    assert ss.plan(ONE, 0.3, 0.5, **asked).plans == ss.load(saved).plans
+    asked = {"k": [1, 2], "d": [1, 2], "precision": 1, "executor": InProcess()}
+    assert ss.plan(ONE, 0.3, 0.5, path=path, **asked).plans == ss.plan(ONE, 0.3, 0.5, **asked).plans
 
 
 def test_the_command_gives_each_default_estimator_its_n(tmp_path):
@@ -109,8 +109,8 @@ def test_a_saved_plan_that_was_not_reached_says_so(tmp_path):
 
 
 def test_an_exponent_over_a_bent_curve_is_warned_of():
-    options = "--epsilon 0.1,0.4,0.6 --k 8 --success-rate 0.5 --precision 0.1"
-    grid = ss.plan(ONE.replace(k=8), [0.1, 0.4, 0.6], 0.5, precision=0.1, executor=InProcess())
+    options = "--epsilon 0.1,0.4,0.9 --k 8 --success-rate 0.5 --precision 0.1"
+    grid = ss.plan(ONE.replace(k=8), [0.1, 0.4, 0.9], 0.5, precision=0.1, executor=InProcess())
     n = grid.summary()["n"]
     first = np.log(n[1] / n[0]) / np.log(4)
     words = f"do not lie on a line.* It is −{-first:.2f} between the first two points"

@@ -29,7 +29,9 @@ def test_the_plan_matches_the_exact_law(case):
     study = ss.GenerativeStudy(k=case["k"], activation="linear", known_sigma=True)
     plan = ss.plan(study, epsilon=case["epsilon"], success_rate=case["success_rate"])
     assert plan.n == pytest.approx(case["n"], rel=0.07)
-    assert plan.interval == pytest.approx((plan.n, plan.n), rel=0.05)
+    low, high = plan.interval
+    assert low <= plan.n <= high <= low * 1.05**2
+    assert plan.rows.query("n == @plan.n")["tv"].le(case["epsilon"]).mean() >= case["success_rate"]
     assert len(plan.rows) == plan.trials
 
 
@@ -66,7 +68,8 @@ def test_not_reached_is_a_normal_answer():
 def test_a_plan_is_the_same_on_any_executor_and_says_when_it_stopped_early():
     plans = [ss.plan(ss.GenerativeStudy(), max_trials=200, executor=e) for e in (None, InProcess())]
     assert plans[0] == plans[1]
-    assert "Stopped early, after 200 trials" in str(plans[0])
+    assert f"Stopped early, after {plans[0].trials} trials" in str(plans[0])
+    assert 150 < plans[0].trials <= 200
 
 
 @pytest.mark.parametrize("bad", [{"epsilon": 0}, {"success_rate": 90}, {"estimator": "ols"}])

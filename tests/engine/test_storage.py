@@ -280,7 +280,8 @@ def test_a_plan_whose_words_alone_have_changed_is_continued(tmp_path):
     (old,) = ss.load(path).plans
     assert "an effect of 1 for x (odds ratio 2.718)" in old.sentence
     limits = {"precision": 0.5, "max_trials": 100, "executor": 1}
-    assert ss.plan(ss.RegressionStudy(effect=1), path=path, **limits).n == old.n
+    study = ss.RegressionStudy(effect=1)
+    assert ss.plan(study, path=path, **limits) == ss.plan(study, **limits)
 
 
 @pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer

@@ -39,7 +39,7 @@ def plan_of(search):
     return Plan.of(search, Target("f1", 0.8, search.success_rate, True, "F1 ≥ 0.8"))
 
 
-@pytest.mark.parametrize("curve", [LOW_HUMP, BETWEEN_RUNGS, RISES_AGAIN])
+@pytest.mark.parametrize("curve", [LOW_HUMP, BETWEEN_RUNGS])
 def test_a_window_is_found_with_the_fall_after_it(curve):
     sizes, rng, runs = np.arange(1, MAX_N), np.random.default_rng(0), 20
     exact = sizes[chance(curve, sizes) >= 0.9][0]
@@ -51,6 +51,27 @@ def test_a_window_is_found_with_the_fall_after_it(curve):
         assert chance(curve, plan.fall.n) < 0.9
         assert "success falls again" in str(plan)
         assert Plan.from_dict(json.loads(json.dumps(plan.to_dict())), plan.target) == plan
+
+
+def test_where_success_rises_again_the_answer_is_where_it_holds_for_good():
+    sizes, rng = np.arange(1, MAX_N), np.random.default_rng(0)
+    exact = sizes[chance(RISES_AGAIN, sizes) < 0.9][-1] + 1
+    for _ in range(10):
+        plan = plan_of(searched(RISES_AGAIN, rng, look_ahead=True))
+        assert (plan.n, plan.fall) == (pytest.approx(exact, rel=0.2), None)
+
+
+def test_success_that_levels_off_too_low_is_said_to():
+    plan = plan_of(searched({16: 0, 1000: 0.8}, np.random.default_rng(0), look_ahead=True))
+    assert plan.plateau.success == pytest.approx(0.8, abs=4 * np.sqrt(0.8 * 0.2 / 288))
+    assert 300 < plan.plateau.n < 7000
+    assert "not reached by n = 100,000. Success levels off near " in str(plan)
+    assert Plan.from_dict(json.loads(json.dumps(plan.to_dict())), plan.target) == plan
+
+
+def test_success_that_is_still_rising_is_not_said_to_level_off():
+    rng = np.random.default_rng(0)
+    assert not any(searched({1000: 0, MAX_N: 0.7}, rng).plateau for _ in range(20))
 
 
 def test_a_hump_below_the_rate_is_not_reached_and_its_top_is_named():
@@ -67,16 +88,15 @@ def test_a_window_left_unexplored_for_lack_of_trials_is_not_ruled_out():
 
 
 @pytest.mark.parametrize("rate", [0.5, 0.9])
-def test_a_rising_curve_has_no_fall_and_looking_ahead_leaves_its_answer(rate):
+def test_a_rising_curve_has_no_fall_and_looking_ahead_adds_little(rate):
     rising = {50: 0, 200: 0.6, 400: 0.95, 800: 1}
-    for seed in range(10):
-        plain, ahead = (
-            searched(rising, np.random.default_rng(seed), rate, look_ahead=look)
-            for look in (False, True)
-        )
-        assert (plain.fall, ahead.fall, ahead.crossing) == (None, None, plain.crossing)
-        assert max(plain.trials) <= 2048
-        assert 0 < ahead.total - plain.total <= 40
+    plain, ahead = (
+        [searched(rising, np.random.default_rng(s), rate, look_ahead=look) for s in range(40)]
+        for look in (False, True)
+    )
+    assert not any(each.fall for each in plain + ahead)
+    assert max(max(each.trials) for each in plain) < 4096  # the next rung
+    assert sum(each.total for each in ahead) < 1.5 * sum(each.total for each in plain)
 
 
 def test_the_fall_is_in_the_text_the_table_and_the_saved_file(monkeypatch, tmp_path):

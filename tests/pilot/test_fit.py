@@ -204,7 +204,9 @@ def test_the_plan_command_says_what_you_have_and_what_it_assumes(tmp_path):
     simulated(120).to_csv(path := tmp_path / "pilot.csv", index=False)
     result = CliRunner().invoke(main, ["plan", str(path), "--response", "y", "--precision", "0.2"])
     expected = ss.plan(ss.fit(path, "y").study(), precision=0.2)
-    assert result.stdout == f"You have 120 rows. {expected}\n"
+    assert result.stdout == f"You have 120 rows. {expected}\n".replace(
+        "model='linear'", "--model linear"
+    )
     assert str(expected).endswith("y is censored below 0.")
 
 

@@ -235,7 +235,10 @@ def test_the_pilot_s_interval_shows_how_far_n_could_move():
     row = linear().table().set_index("term").loc["male"]
     assert list(found.checks.ends) == pytest.approx([row["low"], row["high"]])
     for effect, need in found.checks.ends.items():
-        assert need.n == pytest.approx(study.replace(effect=effect).formula().n_for(0.8), rel=0.15)
+        around = [round(0.85 * need.n), round(1.15 * need.n)]
+        rows = ss.sweep(study.replace(effect=effect), around, trials=3000, seed=1, **HERE).rows
+        fewer, more = rows.groupby("n")["detected"].mean()
+        assert fewer < 0.8 < more
     weak = ss.plan(linear().study("armb", effect=1), power=0.8, **HERE)
     assert "It also allows that there is no effect, and then no n is enough" in str(weak)
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import chdtrc, expit, logit, xlogy
 
 from samplescope.arrays import Array
 from samplescope.engine.tally import Tally
@@ -27,6 +27,8 @@ class Crossing:
     low: float
     high: float
     exponent: float
+    smoothness: float = 1.0
+    """The p-value of a test that the trials lie on the modelled curve."""
 
     @property
     def spread(self) -> float:
@@ -53,7 +55,11 @@ def estimate_crossing(tally: Tally, sizes: Sequence[int], centre: float, width: 
     mass = posterior.sum(axis=1)
     low, n, high = np.exp(np.interp([0.025, 0.5, 0.975], mass.cumsum() - mass / 2, candidates))
     exponent = np.exp(posterior.sum(axis=0) @ np.log(_EXPONENTS))
-    return Crossing(float(n), float(low), float(high), float(exponent))
+    failures = trials - successes
+    saturated = xlogy(successes, successes / trials) + xlogy(failures, failures / trials)
+    deviance = 2 * (saturated.sum() - log_likelihood.max())
+    smoothness = chdtrc(len(sizes) - 2, max(deviance, 0)) if len(sizes) > 2 else 1
+    return Crossing(*map(float, (n, low, high, exponent, smoothness)))
 
 
 def _link(chance: Array) -> Array:

@@ -1,5 +1,7 @@
 """How many trials succeeded at each n, and what that shows without any model of the curve."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +24,14 @@ class Fall:
     """The share of trials that succeeded at `n`."""
 
 
+@dataclass(frozen=True)
+class Plateau:
+    """Evidence that more samples do not help: from `n` on, success stays near `success`."""
+
+    n: int
+    success: float
+
+
 class Tally:
     """The trials and the successes at each n, to be held against a success rate."""
 
@@ -29,6 +39,21 @@ class Tally:
         self.success_rate = success_rate
         self.trials: dict[int, int] = {}
         self.successes: dict[int, int] = {}
+        self.smallest = 1
+        """Smaller sizes no longer count: success fell after them, and then rose again."""
+
+    def sizes(self, largest: float = math.inf) -> list[int]:
+        """Return the sizes that were tried and still count, in order."""
+        return sorted(n for n in self.trials if self.smallest <= n <= largest)
+
+    def pooled(self, sizes: Iterable[int]) -> tuple[int, int]:
+        """Return the successes and the trials of some sizes together."""
+        counts = [(self.successes[n], self.trials[n]) for n in sizes]
+        return sum(won for won, _ in counts), sum(run for _, run in counts)
+
+    def differs(self, n: int, others: Iterable[int]) -> float:
+        """Return how many standard errors lie between success at n and at some other sizes."""
+        return float(_apart(*np.array([*self.pooled([n]), *self.pooled(others)])))
 
     def share(self, n: int) -> float:
         """Return the share of trials that succeeded."""
@@ -54,7 +79,7 @@ class Tally:
         The value is the size of the largest such drop, in standard errors. On a rising curve
         there are few, and they are small.
         """
-        sizes = sorted(self.trials)
+        sizes = self.sizes()
         n = np.array(sizes)
         counts = np.array([(self.successes[size], self.trials[size]) for size in sizes])
         # Trials are spread over many close sizes, so the later side pools a doubling of n.
@@ -64,10 +89,15 @@ class Tally:
         dropped = (n >= 2 * n[:, None]) & missed & (won / run > later_won / later_run)
         if not dropped.any():
             return {}
-        apart = _log_likelihood(won, run) + _log_likelihood(later_won, later_run)
-        gain = apart - _log_likelihood(won + later_won, run + later_run)
-        errors = np.sqrt(2 * np.where(dropped, gain, 0).max(axis=1).clip(0))
+        errors = np.where(dropped, _apart(won, run, later_won, later_run), 0).max(axis=1)
         return {sizes[i]: float(errors[i]) for i in np.flatnonzero(dropped.any(axis=1))}
+
+
+def _apart(won: Array, run: Array, other_won: Array, other_run: Array) -> Array:
+    """The likelihood-ratio test that two shares are equal, as a number of standard errors."""
+    apart = _log_likelihood(won, run) + _log_likelihood(other_won, other_run)
+    gain = apart - _log_likelihood(won + other_won, run + other_run)
+    return np.asarray(np.sqrt(2 * gain.clip(0)))
 
 
 def _log_likelihood(won: Array, run: Array) -> Array:

@@ -10,7 +10,7 @@ import pandas as pd
 from samplescope.engine.journal import Entry
 from samplescope.engine.metric import Floor
 from samplescope.engine.search import Search
-from samplescope.engine.tally import Fall
+from samplescope.engine.tally import Fall, Plateau
 from samplescope.engine.target import Target
 from samplescope.engine.unit import SAMPLES, Unit, rounded
 from samplescope.results.report import Report
@@ -49,6 +49,9 @@ class Plan:
 
     fall: Fall | None = None
     """Where success was seen to fall as n grows, so that more samples are not always safer."""
+
+    plateau: Plateau | None = None
+    """Where success levels off below the rate, so that more samples would not help."""
 
     by_estimator: Mapping[str, "Plan"] = field(default_factory=dict, compare=False)
     """If several estimators were planned for, each one's plan by its name; otherwise empty.
@@ -91,6 +94,7 @@ class Plan:
             settled=search.settled and not provisional,
             provisional=provisional,
             fall=search.fall,
+            plateau=search.plateau,
         )
 
     @classmethod
@@ -137,6 +141,10 @@ class Plan:
                 if self.reached
                 else f"Success is highest near n = {rounded(fall.best_n):,}, and falls to {there}."
             )
+        if level := self.plateau:
+            caveats.append(
+                f"Success levels off near {level.success:.0%}, from about n = {rounded(level.n):,}."
+            )
         if self.failed >= MANY_FAILED:
             where = "Near that n" if self.reached else "At the largest n"
             cause = f", mostly because {self.failure}" * bool(self.failure)
@@ -160,6 +168,7 @@ class Plan:
             "failure": self.failure,
             "cautions": list(self.cautions),
             "fall": self.fall and asdict(self.fall),
+            "plateau": self.plateau and asdict(self.plateau),
             "floor": self.floor and asdict(self.floor),
             "impossible": self.impossible,
             "unit": self.unit if self.unit != SAMPLES.name else "",
@@ -177,6 +186,7 @@ class Plan:
             "failure",
             "cautions",
             "fall",
+            "plateau",
             "floor",
             "impossible",
             "by_estimator",
@@ -185,6 +195,8 @@ class Plan:
         row = {k: v for k, v in self.to_dict().items() if k not in left_out}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
+        if level := self.plateau:
+            row |= {"level_from": level.n, "levels_off_at": level.success}
         if self.floor:
             row["floor"] = self.floor.level
         if self.by_estimator:
@@ -204,6 +216,7 @@ class Plan:
             failure=data.get("failure", ""),
             cautions=tuple(data.get("cautions", ())),
             fall=Fall(**data["fall"]) if "fall" in data else None,
+            plateau=Plateau(**data["plateau"]) if "plateau" in data else None,
             floor=Floor(**data["floor"]) if "floor" in data else None,
             impossible=data.get("impossible", False),
             sampling_unit=Unit(

@@ -34,7 +34,7 @@ EVERY_ESTIMATOR = "every_estimator"
 
 _ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
 _IN_WORDS = ("max_n", "sentence", "assumption")
-_NOT_COUNTS = ("estimator", "unit", "falls_to", "floor")
+_NOT_COUNTS = ("estimator", "unit", "falls_to", "levels_off_at", "floor")
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 
@@ -111,7 +111,8 @@ class PlanGrid:
         """Return each point's settings and sizes, and its n with the 95% interval low to high.
 
         Searches that have not ended are left out. Where success falls again, `falls_to` is its
-        share at the n `falls_by`. With several estimators, `n_hc` is the n of the estimator `hc`.
+        share at the n `falls_by`. Where it levels off too low, `levels_off_at` is its share from
+        the n `level_from`. With several estimators, `n_hc` is the n of the estimator `hc`.
         """
         lines = [
             point.at
