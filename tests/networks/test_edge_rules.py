@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import samplescope as ss
@@ -48,6 +49,20 @@ def test_pruning_keeps_parents_that_matter_only_together():
     counts = Counts(np.column_stack([parents, parents.sum(axis=1) % 2]))
     edges = np.array([[0, 0, 1], [0, 0, 1], [1, 1, 0]], dtype=bool)
     assert (pruned(edges, counts) == edges).all()
+
+
+@pytest.mark.parametrize("n", [1000, 10_000])
+def test_independent_coins_seldom_get_an_edge(n):
+    rng, tables = np.random.default_rng(0), 40
+    coins = (pd.DataFrame(rng.integers(2, size=(n, 20))).add_prefix("coin") for _ in range(tables))
+    with_edges = np.mean([len(ss.learn_skeleton(each, "lasso").edges) > 0 for each in coins])
+    assert with_edges <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / tables)
+
+
+def test_a_plain_dependence_is_found_though_its_block_is_near_0():
+    survey = named_network("survey")
+    rows = pd.DataFrame(survey.sample(100_000, np.random.default_rng(0)), columns=survey.names)
+    assert {"E", "R"} in [set(edge) for edge in ss.learn_skeleton(rows, "lasso").edges]
 
 
 @pytest.mark.slow

@@ -249,3 +249,10 @@ def test_it_beats_the_lasso_on_corrupt_rows(network, settings):
 def test_more_clean_rows_bring_no_trimming(network):
     for n in (100, 1000, 10_000):
         assert all(is_untouched(fitted(sample(n, seed, network=network))) for seed in range(3))
+
+
+@pytest.mark.slow
+def test_its_gain_lasts_at_a_very_large_n():
+    study = ss.NetworkStudy(noise="huber", estimators=["trimmed"])
+    scores = sweep(study, 100_000, trials=12, metrics=["f1"]).rows["f1"]
+    assert scores.mean() - 3 * scores.sem() > 0.7

@@ -13,6 +13,10 @@ from samplescope.families.networks.search import SIGNIFICANCE, hill_climb
 
 CANDIDATE_NORM = 0.02
 CANDIDATE_ROWS = 1000
+FEW_PAIRS = 15  # among no more, chance seldom passes a test, and a stricter one loses true edges
+FALSE_DISCOVERIES = 0.05
+CHANCE_PER_DISCOVERY = 0.2
+PLAIN, CLOSEST = 1e-6, 3  # a variable's few plainest dependences are tried whatever their blocks
 
 
 def threshold_edges(norms: Array, threshold: float) -> Mask:
@@ -22,23 +26,50 @@ def threshold_edges(norms: Array, threshold: float) -> Mask:
 
 def auto_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
     """Choose edges with no threshold to tune, and no knowledge of the truth."""
+    level, p, g = _level_for_many(counts.pairwise_p), counts.pairwise_p, counts.pairwise_g
+    dependent = p < level
     # A weight's noise falls as 1/√n, so more rows can vouch for a smaller block.
     faint = threshold_edges(norms, CANDIDATE_NORM * math.sqrt(CANDIDATE_ROWS / counts.n))
-    candidates = threshold_edges(norms, CANDIDATE_NORM) | faint & (counts.pairwise_p < SIGNIFICANCE)
-    return pruned(_proposed(norms, counts, rng, candidates), counts)
+    # With no intercept, a block can be near 0 for a pair that is plainly dependent.
+    is_plain = (p < PLAIN) & (counts.n >= CANDIDATE_ROWS)
+    closest = is_plain & (g >= np.sort(g)[:, -min(CLOSEST, len(g))])
+    candidates = threshold_edges(norms, CANDIDATE_NORM) | faint & dependent | closest | closest.T
+    arcs = hill_climb(counts, rng, allowed=candidates)
+    if level < SIGNIFICANCE:  # BIC alone does not allow for how many arcs were tried
+        arcs = _significant(arcs, counts, level)
+    return pruned(_proposed(norms, dependent, arcs), counts)
 
 
 def unpruned_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
     """Return the edges of the rule that files of format 1 call "auto". It must not change."""
-    return _proposed(norms, counts, rng, threshold_edges(norms, CANDIDATE_NORM))
+    arcs = hill_climb(counts, rng, allowed=threshold_edges(norms, CANDIDATE_NORM))
+    return _proposed(norms, counts.pairwise_p < SIGNIFICANCE, arcs)
 
 
-def _proposed(norms: Array, counts: Counts, rng: Generator, candidates: Mask) -> Mask:
-    """Join a spanning forest, each target's leading blocks, and a hill climb over `candidates`."""
-    dependent = counts.pairwise_p < SIGNIFICANCE
+def _level_for_many(p: Array) -> float:
+    """Return a test's level, which is strict where few of many pairs are surely dependent."""
+    ordered = np.sort(p[np.triu_indices(len(p), 1)])
+    if (pairs := len(ordered)) <= FEW_PAIRS:
+        return SIGNIFICANCE
+    ranks = np.arange(1, pairs + 1)
+    sure = ranks[ordered <= FALSE_DISCOVERIES * ranks / pairs].max(initial=0)  # Benjamini–Hochberg
+    return min(float(FALSE_DISCOVERIES + CHANCE_PER_DISCOVERY * sure) / pairs, SIGNIFICANCE)
+
+
+def _significant(arcs: Mask, counts: Counts, level: float) -> Mask:
+    """Keep an arc whose ends are dependent, alone or given the child's other parents."""
+    kept = arcs & (counts.pairwise_p < level)
+    for parent, child in np.argwhere(arcs & ~kept):
+        others = [each for each in np.flatnonzero(arcs[:, child]).tolist() if each != parent]
+        kept[parent, child] = counts.g_test(child, others, np.array([parent]))[0].item() < level
+    return np.asarray(kept)
+
+
+def _proposed(norms: Array, dependent: Mask, arcs: Mask) -> Mask:
+    """Join a spanning forest and each target's leading blocks to the arcs of a hill climb."""
     forest = minimum_spanning_tree(-np.maximum(norms, norms.T) * dependent).toarray() != 0
     leading = dependent & (norms > 0) & (norms >= norms.max(axis=0) / 2)
-    edges = forest | leading | hill_climb(counts, rng, allowed=candidates)
+    edges = forest | leading | arcs
     return np.asarray(edges | edges.T)
 
 

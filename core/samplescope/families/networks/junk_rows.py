@@ -10,6 +10,7 @@ from samplescope.families.networks.counts import Counts, row_keys
 from samplescope.families.networks.mixture import MOST_JUNK, Mixture, Split
 from samplescope.families.networks.search import hill_climb
 
+FIRST_ROWS = 10_000  # with more, the first climb can afford arcs that describe the junk
 FIRST_SUSPECTS = 0.15
 LEAST_SCATTER = 2 / 3  # a real group that the network misses is about as orderly as the rest
 STANDARD_ERRORS = 3
@@ -23,7 +24,7 @@ def junk_copies(counts: Counts, rng: Generator) -> Indices:
     None are, unless a network with junk predicts the rows clearly better than one without.
     """
     nothing = np.zeros(len(counts.rows), dtype=np.intp)
-    whole = Mixture(counts, hill_climb(counts, rng))
+    whole = Mixture(counts, hill_climb(_at_most(FIRST_ROWS, counts, rng), rng))
     plain = whole.without_junk()
     first = whole.fit(_least_likely(plain, counts))
     if not (copies := _copies(first, counts)).any():
@@ -43,6 +44,13 @@ def positions_of(copies: Indices, codes: Indices, counts: Counts) -> Indices:
     repeats = counts.repeats.astype(np.intp)
     taken = np.arange(counts.n) >= (repeats.cumsum() - copies).repeat(repeats)
     return np.sort(np.argsort(row_keys(codes), kind="stable")[taken])
+
+
+def _at_most(rows: int, counts: Counts, rng: Generator) -> Counts:
+    if counts.n <= rows:
+        return counts
+    repeats = counts.repeats.astype(np.intp)
+    return counts.without(repeats - rng.multivariate_hypergeometric(repeats, rows))
 
 
 def _least_likely(log_likelihood: Array, counts: Counts) -> Array:

@@ -168,6 +168,11 @@ class NetworkStudy(TuningSettings, Study):
         return self.truth.parameter_count
 
     @property
+    def method_revision(self) -> int:
+        regresses = any(isinstance(each, RegressionEstimator) for each in self.estimators)
+        return int((regresses and self.edge_rule == "auto") or "trimmed" in self.estimators)
+
+    @property
     def private(self) -> bool:
         return isinstance(self.network, BayesianNetwork)
 
