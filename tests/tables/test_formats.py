@@ -3,6 +3,7 @@ import csv
 import datetime
 import gzip
 import io
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -141,6 +142,87 @@ def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded():
     book.save(saved := io.BytesIO())
     with pytest.raises(TableError, match="row 1,048,576 and column 16,384"):
         read_table(saved.getvalue())
+
+
+def ods(rows):
+    return zipped("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+
+
+def test_a_stray_far_cell_in_an_ods_file_is_refused_too():
+    filled = '<table:table-cell office:value-type="float" office:value="1"/>'
+    blank = '<table:table-cell table:number-columns-repeated="999"/>'
+    gap = f'<table:table-row table:number-rows-repeated="29999">{blank}</table:table-row>'
+    with pytest.raises(TableError, match=r"row 30,000 and column 1,000.*stray cell"):
+        read_table(ods(f"{gap}<table:table-row>{blank}{filled}</table:table-row>{gap}"))
+
+
+def test_a_lack_of_memory_is_not_called_damage(monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr(pyreadstat, "read_sav", exhausted)
+    with pytest.raises(TableError, match="not enough memory"):
+        read_table(b"$FL2" + CSV)
+
+
+def test_a_parquet_file_s_named_index_is_a_column():
+    frame = pd.DataFrame({"subject": [7, 8, 9], "y": [1.5, 2, 3]})
+    assert_array_equal(
+        read_table(frame.set_index("subject").to_parquet()).numbers("subject"), [7, 8, 9]
+    )
+    assert (
+        read_table(frame.set_index(["y", "subject"]).assign(x=1).to_parquet()).numbers("y")[0]
+        == 1.5
+    )
+    assert read_table(frame.iloc[[2, 0, 1]].to_parquet()).columns == ["subject", "y"]
+
+
+def test_a_parquet_file_loads_only_the_columns_that_are_used():
+    frame = pd.DataFrame(np.ones((20_000, 200))).add_prefix("x")
+    data = frame.to_parquet()
+    tracemalloc.start()
+    total = read_table(data).numbers("x7").sum()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert total == 20_000
+    assert peak < frame.memory_usage().sum() / 10
+
+
+def test_a_duration_is_seconds_however_it_is_saved():
+    seconds = [1405, 59.5, 90_061]
+    spans = [datetime.timedelta(seconds=each) for each in seconds]
+    sheet = workbook(Data=[["t", "x"], *([span, 1] for span in spans)])
+    text = b"t,x\n0:23:25,1\n00:00:59.5,1\n25:01:01,1\n"
+    for source in (sheet, text, pd.DataFrame({"t": spans})):
+        column = read_table(source)["t"]
+        assert_array_equal(column.numbers(), seconds)
+        assert "read as seconds" in column.notes(as_levels=False)[0]
+
+
+def test_stata_s_missing_code_is_no_level():
+    table = read_table(b"ill,x\nyes,1\nno,2\n.a,3\nyes,4\n")
+    assert list(table.categories("ill").categories) == ["no", "yes"]
+
+
+def test_spss_s_measurement_levels_and_non_answers_are_heeded(tmp_path):
+    codes = [1.0, 2, 3, 9]
+    frame = pd.DataFrame(dict.fromkeys(["scale", "nominal", "trust", "party", "bare"], codes))
+    labels = {
+        "scale": {1: "low", 2: "middle", 3: "high", 9: "top"},
+        "nominal": {1: "a", 2: "b", 3: "c"},
+        "trust": {1: "none", 9: "Don\u2019t know"},
+        "party": {1: "red", 2: "blue", 3: "green", 9: "Refused / no answer"},
+    }
+    measures = {"scale": "scale", "nominal": "nominal", "trust": "scale", "bare": "nominal"}
+    path = tmp_path / "survey.sav"
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels, variable_measure=measures)
+    table = read_table(path)
+    assert list(filter(table.is_numeric, table.columns)) == ["scale", "trust"]
+    assert list(table.categories("nominal")) == ["a", "b", "c", "9"]
+    assert_array_equal(table.numbers("trust"), [1, 2, 3, np.nan])
+    assert list(table.categories("party").categories) == ["red", "blue", "green"]
+    kept = read_table(path, ReadOptions(not_missing=["Refused / no answer"]))
+    assert len(kept.categories("party").categories) == 4
 
 
 SURVEY = pd.DataFrame({"y": [0.5, np.nan, 2.0], "sex": [2, 1, 2], "age": [30, 99, 41]})

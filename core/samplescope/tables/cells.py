@@ -7,15 +7,16 @@ from collections.abc import Sequence
 MISSING = frozenset(
     {"", ".", "..", "?", "-", "--", "–", "—", "−", "…", "...", "\\n"}
     | {"na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat", "null", "#null!"}
+    | {f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz_"}  # Stata's and SAS's
 )
-# Among words these are answers; among numbers they can only be gaps. .a is Stata's and SAS's.
-_MISSING_AMONG_NUMBERS = re.compile(r"none|missing|na|nan|nat|\.[a-z_]", re.IGNORECASE)
+_MISSING_AMONG_NUMBERS = ("none", "missing", "na", "nan", "nat")  # among words they are answers
 _NAMES_THAT_LOOK_MISSING = ("Na", "Nan", "Nat")
 DECIMAL_MARKS = (".", ",")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _TO_ASCII = str.maketrans("−–‐‑－’．０１２３４５６７８９", "-----'.0123456789")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
+DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
 _DECORATION = "%$€£¥₹₩₽<>≤≥=~()- "
 _UNIT = re.compile(r"[%$€£¥₹₩₽]")
 _LIMIT = r"(?:[lu]?lo[dqr]|[lu]?lq|m?[dr]l|pql|(?:the )?(?:detection )?limit(?: of detection)?)"
@@ -63,7 +64,7 @@ def is_missing(text: str) -> bool:
 
 
 def is_gap_among_numbers(text: str) -> bool:
-    return is_missing(text) or bool(_MISSING_AMONG_NUMBERS.fullmatch(text))
+    return is_missing(text) or text.casefold() in _MISSING_AMONG_NUMBERS
 
 
 def is_placeholder(text: str) -> bool:
@@ -100,6 +101,9 @@ def parse_number(text: str, mark: str) -> float | None:
         text = text.translate(_TO_ASCII)
     if _NUMERAL[mark].fullmatch(text):
         return float(text.translate(_TO_PYTHON[mark]))
+    if found := DURATION.fullmatch(text):
+        days, hours, minutes, seconds = map(float, found.groups("0"))
+        return ((24 * days + hours) * 60 + minutes) * 60 + seconds
     return float(text) if text.isascii() and _INFINITY.fullmatch(text) else None
 
 

@@ -36,6 +36,9 @@ class Column:
     declared_categorical: bool = False
     """If so, a row may have both: a label, and the number that a statistics package gave it."""
 
+    non_answers: frozenset[str] = frozenset()
+    """The texts that such a package gives to codes like 9 for "Don't know"."""
+
     mark: str | None = None
     """The decimal mark with which `values` were read, if they came from text."""
 

@@ -24,6 +24,11 @@ def damage_reported(kind: str) -> Iterator[None]:
         yield
     except (TableError, KeyboardInterrupt, SystemExit):
         raise
+    except MemoryError:
+        raise TableError(
+            f"There is not enough memory to read the {kind}. Keep only the columns and rows that "
+            "you need."
+        ) from None
     except BaseException as error:  # a Rust library's panic is not an Exception
         raise TableError(
             f"The {kind} is damaged, incomplete or locked by a password. Save it again, or as CSV."

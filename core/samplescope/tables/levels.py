@@ -14,7 +14,7 @@ from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import listed, quoted
 
-_CODE_WITH_ZEROS = re.compile(r"0\d+([.,]\d+)?|\d+[.,]\d*[1-9]0+")  # 0117 and 2.10
+_CODE_WITH_ZEROS = re.compile(r"0\d+([.,]\d+)?|\d+[.,]\d*[1-9]0+|.*:.*")  # 0117, 2.10, 9:00:00
 _GENOTYPE = re.compile(r"((\w)[/|]?\2)+")  # AA, Aa and aa
 _NOTED_GROUPS = 3
 

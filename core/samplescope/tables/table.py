@@ -5,7 +5,7 @@ import copy
 import difflib
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,13 +27,18 @@ class Table:
 
     def __init__(
         self,
-        columns: Sequence[tuple[str, Column]],
+        columns: Sequence[tuple[str, Column | Callable[[], Column]]],
         row_labels: "pd.Index[Any]",
         notation: Notation,
         options: ReadOptions,
         notes: Iterable[str] = (),
         sheets: Sequence[str] = (),
     ) -> None:
+        if not (len(row_labels) and columns):
+            raise TableError(
+                f"The table has {len(row_labels)} rows and {len(columns)} columns. "
+                "Give one with data."
+            )
         self._notes = list(notes)
         names = self._distinct([name for name, _ in columns])
         self._columns = {name: column for name, (_, column) in zip(names, columns, strict=True)}
@@ -49,7 +54,7 @@ class Table:
         if (name := self.resolve(name)) not in self._variables:
             self._variables[name] = Variable(
                 name,
-                self._columns[name],
+                column if isinstance(column := self._columns[name], Column) else column(),
                 self._notation,
                 self._row_labels,
                 self._na_values[name],

@@ -56,6 +56,7 @@ class Variable:
         self._column = column
         self._drop_codes(na_values)
         asked_for = set(self._gaps)
+        self._drop_texts(lambda text: text in column.non_answers and text not in not_missing)
         self.is_numeric = not (column.declared_categorical or self._are_lists) and _is_numeric(
             self._column
         )
@@ -152,6 +153,8 @@ class Variable:
             )
         if not as_levels and self._unit:
             notes.append(f"{name} is in {self._unit}: the numbers are read without that sign.")
+        if not as_levels and any(map(cells.DURATION.fullmatch, self._column.texts[:1])):
+            notes.append(f"The times in {name} are read as seconds.")
         if not as_levels and self._has_trailing_signs:
             notes.append(f"In {name}, numbers written as (5) or 5- are read as negative.")
         return notes + [

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
@@ -23,6 +24,7 @@ from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?!/c)')
+_ODS_PART = re.compile(rb'<table:table(-row|-cell|)(?=[ />])(?=(?:[^>]*?repeated="(\d+)")?)([^>]*)')
 
 
 def read_workbook(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
@@ -67,14 +69,23 @@ def _inspect_archive(data: bytes) -> bool:
             )
         has_formulas = awaits_calculation = False
         for content in (archive.read(name) for name in archive.namelist() if name.endswith(".xml")):
-            # A sheet is loaded as a full rectangle, which one stray far cell can make enormous.
-            rows = columns = 0
-            for cell in _FILLED_CELL.finditer(content):
-                rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
-            limits.check_cells(rows, columns, limits.MAX_SHEET_CELLS)
+            limits.check_sheet(_filled_cells(content))
             has_formulas |= b"</f>" in content
             awaits_calculation |= b"fullCalcOnLoad" in content or b"</f></c>" in content
         return has_formulas and awaits_calculation
+
+
+def _filled_cells(content: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the row and column of each cell with a value, in a part of an xlsx or ods file."""
+    yield from ((int(cell[2]), _column_number(cell[1])) for cell in _FILLED_CELL.finditer(content))
+    row = column = 0
+    for kind, repeats, attributes in (part.groups(b"1") for part in _ODS_PART.finditer(content)):
+        if kind == b"-cell":
+            column += int(repeats)
+            if b"value-type" in attributes:
+                yield row, column
+        else:
+            row, column = row + int(repeats) if kind else 0, 0
 
 
 def _column_number(letters: bytes) -> int:
