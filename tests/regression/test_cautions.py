@@ -60,3 +60,11 @@ def test_an_option_with_no_effect_is_pointed_out():
     words = ["sweep", "--model=logistic", "--sigma=2", "--n=20", "--trials=2", "--workers=1"]
     with pytest.warns(UserWarning, match="--sigma changes nothing here"):
         assert CliRunner().invoke(main, words).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "effect"), [("linear", 1e12), ("tobit", -1e12), ("logistic", 1e3)]
+)
+def test_an_effect_too_large_to_simulate_is_refused(model, effect):
+    with pytest.raises(ss.SampleScopeError, match=r"too large .* to be simulated"):
+        ss.power(ss.RegressionStudy(model=model, effect=effect), n=100)

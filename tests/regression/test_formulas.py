@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from formulaic import Formula
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -9,6 +10,7 @@ import samplescope as ss
 from support import REFERENCE
 
 CLINIC = pd.read_csv(REFERENCE / "regression" / "clinic.csv")
+POWERS = [f"I(age^{power})" for power in range(1, 13)]
 
 
 def fitted(formula, table=CLINIC, **options):
@@ -77,8 +79,8 @@ def test_any_column_can_be_named(name):
         ("score + cost ~ age", "one response"),
         ("log(score) ~ score", "both a response and a covariate"),
         ("age + dose", "No response is chosen"),
-        ("score ~ (age + dose + male + site)^40", "too many terms"),
-        ("score ~ " + " * ".join(["(age + dose)"] * 30), "too many terms"),
+        (f"score ~ ({' + '.join(POWERS)})^40", "too many terms"),
+        ("score ~ " + " * ".join(POWERS), "too many terms"),
         ("score ~ I" + "(" * 2000 + "age" + ")" * 2000, "Cannot read"),
         ("score ~ " + "age + " * 1000, "at most 5,000 characters"),
         (3, "A formula is text"),
@@ -118,3 +120,25 @@ def test_a_formula_may_leave_the_responses_to_the_keyword():
     assert_allclose(both.coefficients, logged.coefficients)
     with pytest.raises(ss.SampleScopeError, match="The formula names the response"):
         ss.fit(CLINIC, "cost", formula="score ~ age")
+
+
+NORMALS = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 7)), columns=list("yabcdef"))
+RIGHT_SIDES = st.recursive(
+    st.sampled_from("abcde"),
+    lambda part: (
+        st.builds("({} {} {})".format, part, st.sampled_from("+*:/"), part)
+        | st.builds("(({} + f)**{} - {})".format, part, st.integers(1, 3), st.sampled_from("ab"))
+    ),
+    max_leaves=5,
+)
+
+
+@given(RIGHT_SIDES)
+def test_a_formula_has_the_terms_that_formulaic_finds(right):
+    ours = fitted(f"y ~ {right}", NORMALS).table()["term"][1:]
+    theirs = list(Formula(right))[1:]
+    assert [set(term.split(":")) for term in ours] == [set(map(str, t.factors)) for t in theirs]
+
+
+def test_a_high_power_of_a_few_columns_has_few_terms():
+    assert len(fitted("y ~ (a + b + c + d + e + f)^6", NORMALS).table()) == 64

@@ -130,6 +130,10 @@ class FittedTermStudy(FittedStudy, TestedRegression):
         return self._derive("truth", coefficients)
 
     @property
+    def chosen_weights(self) -> Array:
+        return self.truth.weights - self._basis.fit.weights
+
+    @property
     def pilot_interval(self) -> tuple[float, float]:
         """The pilot's 95% interval for the effect."""
         (estimate, variance, df), effect = self._evidence, self.fitted_effect

@@ -147,6 +147,8 @@ def _signs_are_alike(study: TestedRegression, effect: float) -> bool:
 def _ask_one_sign(
     study: TestedRegression, guess: float, n: int, power: float, seed: int, spread: float
 ) -> Inquiry[Found | None]:
+    guess /= max(1, 2 * study.replace(effect=guess * math.sqrt(LARGEST_M / FORMULA_M)).overflow)
+
     def effect_at(m: float) -> float:
         return guess * math.sqrt(m / FORMULA_M)
 

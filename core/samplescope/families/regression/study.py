@@ -60,9 +60,9 @@ class RegressionStudy(TestedRegression):
     --------
     >>> study = ss.RegressionStudy(model="logistic", odds_ratio=1.5)
     >>> ss.plan(study, power=0.95).interval  # the published answer is 337
-    (329, 356)
+    (320, 346)
     >>> ss.plan(study, metric="half_width", at_most=0.2).n
-    488
+    492
     """
 
     family, title = "regression", "Regression"

@@ -29,6 +29,9 @@ from samplescope.settings.vocabulary import option
 USUAL_POWER = 0.8
 LARGEST_LOG_RATIO = 20
 
+LARGEST_SIGNAL = 1e9  # in σ. Beyond it the noise is lost in rounding
+LARGEST_EXPONENT = 700
+
 
 def _effect_as(ratio: str, doc: str) -> property:
     """Declare a shorthand that gives the effect as the ratio whose logarithm it is."""
@@ -226,7 +229,24 @@ class TestedRegression(Regression):
         sentences = [self.hopeless] if metric == "detected" else []
         return " ".join(filter(None, [*sentences, self.assumption]))
 
+    @property
+    def chosen_weights(self) -> Array:
+        """The part of the truth's weights that the user has set."""
+        return self.truth.weights
+
+    @property
+    def overflow(self) -> float:
+        """The largest of those, as a share of the largest that can be simulated."""
+        most = LARGEST_SIGNAL * self.truth.sigma if self.form.has_sigma else LARGEST_EXPONENT
+        return float(np.abs(self.chosen_weights).max() / most)
+
     def check(self) -> None:
+        if self.overflow > 1:
+            scale = "beside the noise" if self.form.has_sigma else f"for a {self.form.scale}"
+            raise SettingError(
+                f"An effect of {written(self.true_effect)}, or another coefficient, is too large "
+                f"{scale} to be simulated. Check its unit, and choose a smaller one."
+            )
         if len(self.contrast) > 1 and self.test.side:
             raise SettingError(
                 f"{self.subject} has several levels, so its test has no sides. Choose "

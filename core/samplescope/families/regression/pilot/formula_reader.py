@@ -1,13 +1,13 @@
 """Read a formula in R's notation, such as `y ~ x + I(x^2) + x:group`.
 
-formulaic expands the operators into terms, and is asked for nothing else: it would run a term as
-Python. It never even sees a column's name, for which a stand-in is put first.
+formulaic parses the operators, and is asked for nothing else: it would run a term as Python. It
+never even sees a column's name, for which a stand-in is put first.
 """
 
 import ast
-import math
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +29,7 @@ from samplescope.settings.validation import short_repr
 from samplescope.tables import Table, TableError
 
 MAX_LENGTH = 5000
-MAX_EXPANSION = 20_000
+MAX_EXPANSION = 600  # more than a fit takes, since some terms may yet be taken away
 AS_LEVELS = ("C", "factor", "as.factor")
 EXAMPLE = "y ~ x + I(x^2) + log(z) + x:group"
 MAX_DEGREE = 10
@@ -55,6 +55,9 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+
+Term = frozenset[str]
+"""The pieces that are multiplied. The intercept has none."""
 
 
 def read_formula(text: object, table: Table, others: Callable[[list[str]], list[str]]) -> Formula:
@@ -138,18 +141,15 @@ class _Reader:
         parser = DefaultFormulaParser(feature_flags=set())
         dot = [self._stand_in(Column(name)) for name in others]
         context = {"__formulaic_variables_available__": dot}
-        self._count_terms(parser.get_ast(code, context=context), len(dot))
-        found = [[f.expr for f in t.factors] for t in parser.get_terms(code, context=context).root]
+        expanded = self._expanded(parser.get_ast(code, context=context), dot)
         # As in R, an interaction's pieces stand in the order of their first mention.
-        mentioned = [str(token) for token in parser.get_tokens(code, context=context)]
-        used = dict.fromkeys(piece for term in found for piece in term)
-        order = [each for each in dict.fromkeys([*mentioned, *used]) if each in used]
+        order = [*map(str, parser.get_tokens(code, context=context)), *dot]
+        found = [sorted(term, key=order.index) for term in expanded]
         offsets = [term[0] for term in found if len(term) == 1 and term[0].startswith("offset(")]
-        found = [term for term in found if term[0] not in offsets or len(term) > 1]
-        pieces = {
-            each: self._piece(_parsed(each)) for term in found for each in term if each != "1"
-        }
-        terms = [[pieces[p] for p in sorted(term, key=order.index) if p != "1"] for term in found]
+        found = [term for term in found if len(term) != 1 or term[0] not in offsets]
+        used = dict.fromkeys(each for term in found for each in term)
+        pieces = {each: self._piece(_parsed(each)) for each in used}
+        terms = [[pieces[each] for each in term] for term in found]
         offset = None
         if offsets:
             total = _parsed(" + ".join(each.removeprefix("offset") for each in offsets))
@@ -236,34 +236,47 @@ class _Reader:
             raise SyntaxError
         return piece
 
-    def _count_terms(self, node: Any, dot: int) -> float:
-        """Return the most terms that a part expands to, and refuse one that would take for ever."""
+    def _expanded(self, node: Any, dot: list[str]) -> list[Term]:
+        """Return a part's terms. formulaic's own expansion can take hours to give a few hundred."""
         if not hasattr(node, "operator"):
-            return 1
-        sizes = []
-        for operand in node.args:
-            sizes.append(self._count_terms(operand, dot))
-        match node.operator.symbol:
-            case ".":
-                count: float = dot
-            case "**":
-                power = str(node.args[1]) if str(node.args[1]).isdigit() else "2"
+            return [frozenset({str(node)} - {"1"})]
+        match node.operator.symbol, *(self._expanded(each, dot) for each in node.args):
+            case (".",):
+                return _distinct(frozenset({each}) for each in dot)
+            case "+", *parts:
+                return _distinct(term for part in parts for term in part)
+            case "-", list(kept), list(dropped):
+                return [term for term in kept if term not in dropped]
+            case ":", list(left), list(right):
+                return _crossed(left, right)
+            case "*", list(left), list(right):
+                return _distinct([*left, *right, *_crossed(left, right)])
+            case "/", list(left), list(right):
+                return _distinct([*left, *_crossed([frozenset().union(*left)], right)])
+            case "**", list(terms), _:
+                power = str(node.args[1])
                 if not hasattr(base := node.args[0], "operator"):
-                    name = self._piece(_parsed(str(base))).name
+                    name, power = (
+                        self._piece(_parsed(str(base))).name,
+                        power if power.isdigit() else "2",
+                    )
                     raise SettingError(
                         f"In R's notation {name}^{power} is just {name}. For a power, write "
                         f"I({name}^{power})."
                     )
-                count = float(max(sizes[0], 2)) ** min(int(power), 20)
-            case ":":
-                count = math.prod(sizes)
-            case "*":
-                count = math.prod(sizes) + sum(sizes)
-            case _:
-                count = sum(sizes)
-        if count > MAX_EXPANSION:
-            raise SettingError("The formula expands into too many terms. Use fewer interactions.")
-        return count
+                if power.isdigit() and int(power):
+                    return functools.reduce(_crossed, [terms] * min(int(power), len(terms) or 1))
+        raise SyntaxError
+
+
+def _crossed(left: list[Term], right: list[Term]) -> list[Term]:
+    return _distinct(one | other for one in left for other in right)
+
+
+def _distinct(terms: Iterable[Term]) -> list[Term]:
+    if len(distinct := list(dict.fromkeys(terms))) > MAX_EXPANSION:
+        raise SettingError("The formula expands into too many terms. Use fewer interactions.")
+    return distinct
 
 
 def _parsed(code: str) -> ast.expr:

@@ -242,7 +242,7 @@ class Fit:
         >>> table = pd.DataFrame({"dose": rng.normal(size=60), "pain": rng.normal(size=60)})
         >>> study = ss.fit(table, "pain").study("dose", effect=0.25)
         >>> ss.plan(study, power=0.8).n
-        169
+        173
         """
         if self._estimates.runaway.any() and term is None:
             raise SampleScopeError(f"A plan needs a finite fit. {' '.join(self.outcome.notes)}")
