@@ -164,7 +164,7 @@ def test_each_curve_of_many_has_its_legend_entry_and_its_hover(render):
     assert [text.split("\n")[0] for text in hovers] == [f"k = {k}" for k in range(1, 11)]
 
 
-@pytest.mark.parametrize("text", ["$$a$$ <b>{x}", r"\(a\) $\nonsense$", "hover", "_x"])
+@pytest.mark.parametrize("text", ["$$a$$ <b>{x}", r"\(a\) $\nonsense$", "$5_$10", "hover", "_x"])
 def test_a_user_s_words_stay_text(render, text):
     marks = [Line([0, 1], [1, 2], label=text), Text([2], [2], text=[text])]
     chart = Chart(Axis(text, 0, 3, ticks={1: text}), Axis(text, 0, 3), marks, text)
@@ -176,6 +176,13 @@ def test_a_user_s_words_stay_text(render, text):
     for shown in [figure.title.text, tick, *look(figure)["labels"]]:
         assert shown.replace("\u2060", "") == text
         assert not re.search(r"\$\$|\\[(\[]", shown)
+
+
+def test_dollars_in_a_legend_stay_text_in_either_backend(render, tmp_path):
+    marks = [Line([0, 1], [1, 2], label=label) for label in ("$5_$10", "other")]
+    plot = to_holoviews(Chart(Axis("", 0, 3), Axis("", 0, 3), marks)) * hv.HLine(1)
+    hv.save(plot, tmp_path / "plot.svg", backend="matplotlib")
+    assert [item.label.value for item in render(plot).legend[0].items] == ["$5_$10", "other"]
 
 
 def test_an_image_has_the_chart_s_axes_and_no_band_over_a_line():

@@ -86,10 +86,13 @@ def test_kernels_run_with_no_writable_folder(source):
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_a_damaged_cache_is_replaced(source, pattern):
+@pytest.mark.parametrize("cut", [False, True], ids=["a zeroed block", "cut short"])
+def test_a_damaged_cache_is_replaced(source, pattern, cut):
     run()
     (file,) = source.rglob(pattern)
-    file.write_bytes(file.read_bytes()[:40])
+    data = file.read_bytes()
+    third = len(data) // 3
+    file.write_bytes(data[:40] if cut else data[:third] + bytes(third) + data[2 * third :])
     assert [run(), run()] == [(20, False), (20, True)]
 
 

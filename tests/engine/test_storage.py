@@ -260,7 +260,7 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
     assert sorted(drawn) == sorted(loaded.summary()["n" if name == "plans" else "mean"])
 
 
-@pytest.mark.parametrize("name", ["term", "tobit"])
+@pytest.mark.parametrize("name", ["term", "tobit", "network"])
 def test_a_run_by_a_method_that_was_corrected_is_not_extended(name, tmp_path):
     path = Path(shutil.copy(FORMATS / "2" / f"{name}.jsonl", tmp_path))
     before, old = path.read_bytes(), ss.load(path).study
@@ -356,3 +356,20 @@ def test_a_resumed_result_keeps_the_record_of_earlier_runs(tmp_path):
         result = sweep(ss.GenerativeStudy(), n=50, trials=trials, path=tmp_path / "run.jsonl")
     result.save(tmp_path / "copy.jsonl")
     assert [run["trials"] for run in ss.load(tmp_path / "copy.jsonl").runs] == [2, 3]
+
+
+@pytest.mark.slow
+def test_ctrl_c_with_much_work_queued_prints_no_traceback(tmp_path):
+    program, path = Path(sys.executable).parent / "samplescope", tmp_path / "run.jsonl"
+    process = subprocess.Popen(
+        [program, "sweep", "--n", "50000", "--trials", "50000", "--out", path],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+    )
+    while process.poll() is None and (not path.exists() or path.read_bytes().count(b"\n") < 20):
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from bokeh.core.properties import value
 from bokeh.models import FixedTicker, HoverTool, LogTicker, LogTickFormatter
 
 from samplescope.charts.marks import Axis, Chart, Dots, Line, Mark, Text, Tiles, log_ticks
@@ -52,6 +53,9 @@ def finish_mark(chart: Chart, mark: Mark, plot: Any, element: Any) -> None:
     source, renderer = plot.handles["source"], plot.handles["glyph_renderer"]
     for legend in plot.state.legend:  # an overlay ignores its elements' `legend_opts`
         legend.update(border_line_color=None, margin=0, padding=0, spacing=8)
+        for item in legend.items if "$" in mark.label else ():
+            if renderer in item.renderers:
+                item.label = value(mark.label)  # without the escapes that Matplotlib needs
     match mark:
         case Text():
             renderer.glyph.update(x_offset=mark.offset[0], y_offset=-mark.offset[1])

@@ -59,6 +59,4 @@ def _add_legend(plot: Any) -> None:
     if entries:
         handles = [tuple(each.values()) for each in entries.values()]
         look = {"ncols": 2, "frameon": False, "scatteryoffsets": [0.5]}
-        legend = plot.state.legend(handles, list(entries), loc="outside lower center", **look)
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        plot.state.legend(handles, list(entries), loc="outside lower center", **look)

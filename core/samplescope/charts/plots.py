@@ -77,7 +77,7 @@ def element(chart: Chart, mark: Mark, columns: Sequence[Any]) -> Any:
     xs, ys = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
     notes = list(getattr(mark, "hover", ())) or [mark.label] * len(xs)
     # Matplotlib's backend would take a label that names a column for that column's values.
-    label = f"{mark.label} " if mark.label in columns else mark.label
+    label = without_mathtext(f"{mark.label} " if mark.label in columns else mark.label)
     match mark:
         case Area():
             return hv.Polygons([chart.place(mark)] if len(xs) else [], [x, y], label=label)

@@ -12,6 +12,7 @@ from samplescope.engine.trials import Batch, Row, run_batch
 BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
 MAX_IN_FLIGHT = 1024
+QUEUED_PER_WORKER = 3
 MAX_RESTARTS = 3
 SILENT_SECONDS = 5.0
 
@@ -26,18 +27,20 @@ class Work:
 
 
 class Dispatcher:
-    """Runs work on an executor. A local one is started once that pays, and again if it breaks.
+    """Runs work on an executor.
 
+    One with so many `local_workers` is started once that pays, and again if it breaks.
     `on_silence` is called whenever some seconds pass without any result.
     """
 
     def __init__(
         self,
         executor: Callable[[], Executor],
-        local: bool = False,
+        local_workers: int = 0,
         on_silence: Callable[[], None] = lambda: None,
     ) -> None:
-        self._executor, self._local, self._on_silence = executor, local, on_silence
+        self._executor, self._local, self._on_silence = executor, local_workers > 0, on_silence
+        self._most_running = QUEUED_PER_WORKER * local_workers or MAX_IN_FLIGHT
         self._seconds_in_process = 0.0
 
     def run(self, work: Sequence[Work]) -> Iterator[tuple[Work, list[Row]]]:
@@ -81,7 +84,7 @@ class Dispatcher:
         running: dict[Future[Batch], Work] = {}
         try:
             while queue or running:
-                while queue and len(running) < MAX_IN_FLIGHT:
+                while queue and len(running) < self._most_running:
                     item = queue[0]
                     job = executor.submit(run_batch, item.log.experiment, item.n, item.trials)
                     running[job] = queue.popleft()
@@ -91,9 +94,10 @@ class Dispatcher:
                     batch = job.result()
                     yield self._record(running.pop(job), batch)
         finally:
-            for job, item in running.items():
+            queue.extend(running.values())
+            # Local jobs are few, and loky fails on a cancelled one when Ctrl-C ends its workers.
+            for job in () if self._local else running:
                 job.cancel()
-                queue.append(item)
 
     def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
         item.log.record(item.n, batch)

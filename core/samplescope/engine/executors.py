@@ -95,7 +95,7 @@ def _on_this_machine(workers: int | None) -> Iterator[Dispatcher]:
         return started[0]
 
     try:
-        yield Dispatcher(executor, local=True)
+        yield Dispatcher(executor, local_workers=count)
     except KeyboardInterrupt:
         for each in started:
             each.shutdown(kill_workers=True)

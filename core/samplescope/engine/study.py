@@ -97,7 +97,7 @@ class Study(Settings):
     ...     def score(self, estimate, data, rng, metrics):
     ...         return {"error": abs(estimate.model)}
     >>> print(ss.plan(Location(sd=2), at_most=0.5))
-    About 43 samples (42–45) reach Error ≤ 0.5 in 90% of trials.
+    About 43 samples (41–44) reach Error ≤ 0.5 in 90% of trials.
     """
 
     family: ClassVar[str]
@@ -191,7 +191,7 @@ class Study(Settings):
         ...     lambda p_value: {"rejects": p_value < 0.05},
         ... )
         >>> print(ss.plan(study, metric="rejects", success_rate=0.8))  # the exact answer is 128
-        About 126 samples (121–131) reach “rejects” in 80% of trials.
+        About 128 samples (125–131) reach “rejects” in 80% of trials.
         """
         family = registry.find("study", "from functions")
         assert family is not None

@@ -122,11 +122,11 @@ def plan(
     --------
     >>> study = ss.GenerativeStudy(k=5)
     >>> ss.plan(study, epsilon=0.05).n
-    347
+    355
     >>> ss.plan(study, metric="kl", at_most=0.01, success_rate=0.8)
-    About 457 samples (439–476) reach KL divergence ≤ 0.01 in 80% of trials.
+    About 459 samples (441–477) reach KL divergence ≤ 0.01 in 80% of trials.
     >>> ss.plan(study, at_most=0.1, k=[5, 10]).summary()["n"].tolist()
-    [104, 158]
+    [102, 159]
     """
     bounds = {"epsilon": epsilon, "f1": f1, "at_most": at_most, "at_least": at_least}
     aims = bounds | {"success_rate": success_rate, "estimator": estimator}

@@ -1,8 +1,9 @@
 """The one module that imports numba."""
 
 import contextlib
-import pickle
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -34,9 +35,22 @@ def machine_code(function: Callable[..., Any]) -> Any:
 
     # numba raises RuntimeError when it can write to no folder, and OSError when the disk is full.
     with contextlib.suppress(RuntimeError, OSError):
-        try:
-            return build(types, cache=True)
-        except (EOFError, pickle.UnpicklingError):
-            build(None, cache=True).recompile()  # forgets the damaged files
-            return build(types, cache=True)
+        folder, name = Path(build(None, cache=True).stats.cache_path), named.__qualname__
+        # numba would run a damaged file's machine code, and crash.
+        seal = folder / f"{name}.sha256"
+        if not seal.exists() or seal.read_bytes() != _digest(folder, name):
+            for file in _cached(folder, name):
+                file.unlink(missing_ok=True)
+        built = build(types, cache=True)
+        if built.stats.cache_misses:
+            seal.write_bytes(_digest(folder, name))
+        return built
     return build(types, cache=False)
+
+
+def _cached(folder: Path, name: str) -> list[Path]:
+    return sorted(folder.glob(f"*{name}-*.nb[ic]"))
+
+
+def _digest(folder: Path, name: str) -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in _cached(folder, name))).digest()
