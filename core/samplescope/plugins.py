@@ -22,7 +22,7 @@ _sources = WeakKeyDictionary[type, Path]()
 def load_plugin(path: Path) -> list[type[Study]]:
     """Run a Python file, and return the studies that it defines.
 
-    Its classes then travel whole, so workers need not have the file.
+    It can import the files beside it. Its classes travel whole, so workers need not have them.
     """
     try:
         source = path.read_bytes()
@@ -31,6 +31,7 @@ def load_plugin(path: Path) -> list[type[Study]]:
     module = ModuleType(f"samplescope_plugin_{next(_numbers)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    sys.path.append(str(path.resolve().parent))  # last, so that no file there hides a library
     before = set(registry.users().values())
     with registry.on_trial() as kept:
         try:

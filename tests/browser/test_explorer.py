@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import samplescope as ss
+from samplescope.charts.marks import VERMILION
 from support import sweep
 
 SIZES = [10, 22, 46, 100, 215, 464, 1000, 2154, 4642, 10_000]
@@ -122,3 +123,40 @@ def test_a_link_keeps_its_valid_settings_and_names_the_others(visit):
 
 def test_oversized_settings_are_refused_with_the_limit(visit):
     visit("d=30&covariance=full").sees("at most 20 outputs").sees("No answer for these settings")
+
+
+@pytest.mark.slow
+def test_resample_leaves_a_stopped_run_stopped_and_a_sketch_is_no_before_curve(visit):
+    app = visit("trials=5000&k=80&d=8&seed=41")
+    app.sees("This fit's TV").click("Stop")
+    app.sees("Resume")
+    before, lines = app.page.get_by_text("This fit's TV").inner_text(), app.lines("densities")
+    app.click("Resample")
+    app.until(lambda: app.lines("densities") != lines)
+    app.sees(before[:13]).sees("Resume").rest()
+    app.slider("Inputs k").press("Home")
+    app.until(lambda: "Mean TV" in app.sees("Stop").lines())
+    assert not [label for label in app.lines() if "Before" in label]
+
+
+@pytest.mark.slow
+def test_no_pin_takes_the_answer_s_colour(visit):
+    app = visit(QUICK).done()
+    for _ in range(3):
+        app.click("Pin curve")
+        app.done().rest().slider("Inputs k").press("ArrowRight")
+    app.until(lambda: sum(label.startswith("k = ") for label in app.lines()) == 4)
+    (lines,) = app.sources("main line")
+    colours = [
+        c for c, label in zip(lines["color"], lines["label"], strict=True) if label[:3] == "k ="
+    ]
+    assert len(set(colours) - {VERMILION}) == 4
+
+
+@pytest.mark.slow
+def test_least_squares_is_not_said_to_follow_the_rate(visit):
+    app = visit("trials=20&estimators=least_squares").done()
+    app.sees("No n is enough").sees("Fitted slope")
+    expect(app.page.get_by_text("theory says")).to_have_count(0)
+    assert "Floor of the wrong model" in app.lines()
+    assert not [label for label in app.lines() if "c/√n" in label]

@@ -180,3 +180,22 @@ def test_an_explorer_is_live_in_the_mode_for_vs_code(notebook):
     lab.run(1)
     lab.done().slider("Inputs k").press("ArrowRight")
     lab.shows_curve(curve(k=4))
+
+
+def test_three_functions_are_shown_cleanly_and_a_restart_is_noticed(notebook):
+    lab = notebook(
+        "import samplescope as ss\n"
+        "study = ss.Study.from_functions(lambda n, rng, sd=1.0: rng.normal(0, sd, n), "
+        "lambda data: data.mean(), lambda mean: {'error': abs(mean)})\n"
+        "ss.explore(study, trials=20, at_most=0.5)"
+    )
+    lab.run(0)
+    lab.done().slider("sd").press("ArrowRight")
+    lab.page.wait_for_timeout(3500)
+    notice = lab.page.get_by_text("Python is not answering")
+    expect(notice).to_be_hidden()
+    expect(lab.page.get_by_text("Parameters of")).to_have_count(0)
+    lab.expected.append("[Cc]omm|[Kk]ernel|disposed")
+    lab.page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    lab.slider("sd").press("ArrowRight")
+    expect(notice).to_be_visible()

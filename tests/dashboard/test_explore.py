@@ -1,5 +1,6 @@
 """`explore` before any browser shows it."""
 
+import holoviews as hv
 import pytest
 
 import samplescope as ss
@@ -28,3 +29,10 @@ def test_only_the_chosen_settings_get_a_control(chosen, labels):
 def test_an_unknown_control_is_refused(keyword):
     with pytest.raises(ss.SampleScopeError, match=f"In {keyword}: .*sigmaa"):
         ss.explore(**{keyword: ["sigmaa"]})
+
+
+def test_an_overlay_on_the_live_chart_says_what_takes_one():
+    plot, curve = ss.explore(ss.GenerativeStudy()).plot, hv.Curve([1, 2])
+    for one, other in [(plot, curve), (curve, plot)]:
+        with pytest.raises(ss.SampleScopeError, match=r"ss.sweep\(app.study"):
+            one * other

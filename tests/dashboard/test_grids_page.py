@@ -8,6 +8,7 @@ import samplescope as ss
 from dashboard.test_exports import Unanswered, reproduced_rows, table
 from samplescope.engine.trials import run_batch
 from samplescope_dashboard.compute.cache import Cache
+from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.pages.grids import GridsPage, grid_view
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.ui.screen import Screen
@@ -17,9 +18,12 @@ from support import InProcess, run_async
 @pytest.fixture
 def screen(monkeypatch):
     async def run_here(job):
+        if isinstance(job, Memo):
+            return job._function()
         for place, count in job._wanted.items():
             if trials := range(place.so_far.done, count):
                 place.log.record(place.n, run_batch(place.log.experiment, place.n, trials))
+        return None
 
     monkeypatch.setattr(ss, "plan", partial(ss.plan, executor=InProcess()))
     screen = Screen()

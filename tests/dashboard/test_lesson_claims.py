@@ -7,7 +7,9 @@ from scipy.stats import binom, norm
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
+from samplescope.engine.unit import rounded
 from samplescope.results.view import View
+from samplescope.results.view_settings import MAX_N
 from samplescope.settings.text import apply_text
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
 from samplescope_dashboard.link import Link
@@ -45,12 +47,14 @@ class Preset:
         study, view = self.study.replace(**settings), self.view
         aims = {"metric": view.metric, "at_most": epsilon or view.at_most}
         aims["success_rate"] = view.success_rate
-        return ss.plan(study, **aims, precision=0.07, executor=InProcess())
+        limits = {"precision": view.precision, "max_trials": view.max_plan_trials, "max_n": MAX_N}
+        return ss.plan(study, **aims, **limits, executor=InProcess())
 
     def needs(self, about, **settings):
+        """A quoted number lies within the interval that the student then sees."""
         plan = self.plan(**settings)
-        se = np.ptp(plan.interval) / 3.92
-        assert abs(plan.n - about) < 4 * se, plan
+        low, high = map(rounded, plan.interval)
+        assert low <= about <= high, plan
         return plan.n
 
     def has_mean(self, about, digit, n, trials, metric="tv", **settings):
@@ -63,11 +67,11 @@ def test_every_lesson_has_a_test():
 
 
 def test_coin():
-    claims = "about 390 for 0.05", "about 1,500 for 0.025", "100 faces needs about 8,000 rolls"
+    claims = "about 390 for 0.05", "about 1,550 for 0.025", "100 faces needs about 8,000 rolls"
     preset = Preset("coin", "400 tosses", *claims)
     assert binom.cdf(214, 390, 0.5) - binom.cdf(175, 390, 0.5) == pytest.approx(0.95, abs=0.005)
     preset.needs(390, epsilon=0.05)
-    preset.needs(1500, epsilon=0.025)
+    preset.needs(1550, epsilon=0.025)
     preset.needs(8000, epsilon=0.05, k=100)
 
 
@@ -83,13 +87,13 @@ def test_lower_bound():
 
 
 def test_testing():
-    claims = "about 225 rolls with 100 faces", "about 810 with", "about 1,230", "about 17,000"
+    claims = "about 225 rolls with 100 faces", "about 810 with", "about 1,230", "about 17,300"
     preset = Preset("testing", "4", *claims)
     few, many = (
         preset.needs(n, k=k, estimators=["collisions"]) for n, k in [(225, 100), (810, 1600)]
     )
     assert 3 < many / few < 5
-    for n, k in [(1230, 100), (17_000, 1600)]:
+    for n, k in [(1230, 100), (17_300, 1600)]:
         preset.needs(n, k=k, estimators=["learn_first"])
     assert (1 - 1 / 1600) ** 800 > 0.5  # most faces never come up
 
@@ -108,27 +112,29 @@ def test_epsilon():
 
 
 def test_inputs():
-    claims = "about 190 samples at k = 20", "about 360 at k = 40", "by 200", "about 14,000"
+    claims = "about 190 samples at k = 20", "about 375 at k = 40", "by 200", "about 13,500"
     preset = Preset("inputs", "2", *claims, "by under 100")
-    assert round(preset.needs(360, k=40) / (n := preset.needs(190))) == 2
-    assert preset.needs(14_000, epsilon=0.01) < 100 * n
+    assert round(preset.needs(375, k=40) / (n := preset.needs(190))) == 2
+    assert preset.needs(13_500, epsilon=0.01) < 100 * n
     assert 100 * np.log(1 / 0.01) / np.log(1 / 0.1) == pytest.approx(200)
 
 
 def test_law():
-    preset = Preset("law", "About as many samples", "about 105 samples", "needs 20% more")
-    preset.needs(105)
-    laws = ["normal", "laplace", "mixture", "constant", "uniform", "cauchy", "correlated", "sparse"]
-    rows = sweep(preset.study, 126, trials=500, x_distribution=laws).rows
-    assert ((rows["tv"] <= 0.1).groupby(rows["x_distribution"]).mean() >= 0.9).all()
+    claims = "about 100 samples", "Cauchy ones about 90", "“Yes or no”, with about 135"
+    preset = Preset("law", "About as many samples", *claims)
+    preset.needs(100)
+    preset.needs(90, x_distribution="cauchy")
+    laws = list(ss.Covariates.available())
+    dearest = preset.needs(135, x_distribution="yes_no")
+    assert max(preset.plan(x_distribution=law).n for law in laws) == dearest
     large = sweep(preset.study, 3000, trials=60, x_distribution=laws).summary()
     assert (large["mean"] < np.sqrt(6 / (2 * np.pi * 3000)) + 4 * large["se"]).all()
 
 
 def test_outputs():
-    claims = "about 120 samples become about 500 with d = 8", "about 140 with κ = 1,000"
+    claims = "about 115 samples become about 500 with d = 8", "about 140 with κ = 1,000"
     preset = Preset("outputs", "d from 2 to 8", *claims, "by 2.3", "nothing at all")
-    assert preset.needs(120) < preset.needs(140, kappa=1000) < preset.needs(500, d=8)
+    assert preset.needs(115) < preset.needs(140, kappa=1000) < preset.needs(500, d=8)
     argument = 5 * 2 / (0.1 * 0.5)
     assert round(np.log(1000 * argument) / np.log(argument), 1) == 2.3
     even, uneven = (preset.study.replace(activation="linear", kappa=kappa) for kappa in (1, 1000))
@@ -150,8 +156,8 @@ def test_zeros():
 
 
 def test_depth():
-    preset = Preset("depth", "About 3", "about 68 samples for 1 layer, and about 190 for 4")
-    assert round(preset.needs(190, layers=4) / preset.needs(68)) == 3
+    preset = Preset("depth", "About 3", "about 65 samples for 1 layer, and about 190 for 4")
+    assert round(preset.needs(190, layers=4) / preset.needs(65)) == 3
     assert preset.study.replace(layers=4).parameter_count == 3 * preset.study.parameter_count
     rows = sweep(preset.study.replace(layers=4), 190, trials=20).rows
     assert (rows["tv"] < 0.75 * rows["tv_layer_sum"]).all()
@@ -203,5 +209,5 @@ def test_pilot():
     experiment = Experiment(half, 0)
     pilots = [experiment.trial(preset.view.n, i)[0] for i in range(4000)]
     assert np.mean([each.row["half_width"] for each in pilots]) == pytest.approx(0.65, abs=0.01)
-    lucky = [each.estimate.model.weights[1] for each in pilots if each.row["detected"]]
+    lucky = [each.estimate.model.fit.weights[1] for each in pilots if each.row["detected"]]
     assert np.mean(lucky) == pytest.approx(0.75, abs=0.04)

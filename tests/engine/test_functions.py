@@ -202,3 +202,12 @@ def test_a_change_in_a_helper_module_stops_a_resume(where, tmp_path, monkeypatch
     sys.modules["tools.inner"].SHIFT = 100
     with pytest.raises(ss.SampleScopeError, match="code"):
         sweep(study, [10], trials=4, path=path)
+
+
+def test_a_setting_may_be_called_base():
+    study = ss.Study.from_functions(
+        lambda n, rng, base=0.3: (base, rng.random()),
+        lambda data: data[0],
+        lambda found: {"error": found},
+    )
+    assert list(ss.sweep(study.replace(base=0.5), 5, trials=1).rows["error"]) == [0.5]

@@ -1,10 +1,12 @@
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
 
 import samplescope as ss
 from samplescope.cli import main
+from samplescope.engine.executors import local_executor
 from samplescope.plugins import load_plugin
 from support import InProcess
 
@@ -58,3 +60,13 @@ def test_a_plug_in_s_study_has_the_command_with_options_of_its_own(tmp_path, mon
     assert "needs its --plugin" in run("sweep --study other").output
     with pytest.warns(UserWarning, match="use --set method=VALUE"):
         run("plan --plugin mine.py --at-most 1 --workers 1")
+
+
+def test_a_plug_in_imports_a_file_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "beside_the_plug_in.py").write_text("def fit(data): return 7.0")
+    source = "from beside_the_plug_in import fit" + STUDY.replace("lambda d: d.mean()", "fit")
+    (tmp_path / "mine.py").write_text(source)
+    (study,) = load_plugin(tmp_path / "mine.py")
+    with local_executor(1) as worker:
+        assert set(ss.sweep(study(), 5, trials=3, executor=worker).rows["error"]) == {7}

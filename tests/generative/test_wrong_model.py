@@ -143,3 +143,13 @@ def test_a_fit_with_no_noise_left_is_all_wrong():
     rows = sweep(LINEAR, 5, trials=3).rows
     assert set(rows["status"]) == {"perfect_fit"}
     assert list(rows["tv"]) == pytest.approx([1] * 3, abs=1e-3)
+
+
+def test_least_squares_under_a_relu_has_a_floor_and_no_rate():
+    study = ss.GenerativeStudy(estimators=["least_squares"])
+    theory, floor = study.theory([100]).iloc[0], study.floor()
+    assert theory[["rate", "prediction"]].isna().all()
+    found = ss.sweep(study, 50_000, trials=20, executor=1).rows["tv"]
+    assert abs(found.mean() - theory["floor"]) < floor.margin + 4 * found.sem() < floor.level / 10
+    assert ss.plan(study, executor=1).impossible
+    assert not study.replace(activation="linear").levels_off("tv")

@@ -131,7 +131,9 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
     @classmethod
     def explanation(cls) -> str:
         """Return the first line of the docstring, for the page."""
-        return inspect.cleandoc(cls.__dict__.get("__doc__") or "").partition("\n")[0]
+        # Under IPython, param appends a coloured table of the parameters.
+        own = (cls.__dict__.get("__doc__") or "").partition("\x1b")[0]
+        return inspect.cleandoc(own).partition("\n")[0]
 
     def values(self) -> dict[str, Any]:
         """Return the current value of each setting."""

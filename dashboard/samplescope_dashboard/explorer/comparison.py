@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from samplescope.charts.marks import SERIES, VERMILION
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
@@ -94,7 +95,9 @@ class Comparison:
         assert isinstance(methods, Choice)
         chosen = [each.key for each in self.study.estimators]
         own = list(map([*methods.offered(), *chosen].index, chosen))
-        free = (style for style in itertools.count() if style not in own)
+        taken = {style % len(SERIES) for style in own} | {SERIES.index(VERMILION)}  # the answer's
+        taken = taken if len(taken) < len(SERIES) else set()
+        free = (s for s in itertools.count() if s % len(SERIES) not in taken and s not in own)
         return [*own, *itertools.islice(free, len(self.pinned))]
 
     def _place(self, index: int, study: Study, x: float) -> TrialsAt | None:

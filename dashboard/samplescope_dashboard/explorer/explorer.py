@@ -159,16 +159,20 @@ class Explorer(Live):
         if self._gesture.step() and self._snapshot_is_current:
             self._rested = self.snapshot
         self._snapshot_is_current = False
-        self.refresh()
+        self.refresh(stay_stopped=self._only_the_trial_differs())
+
+    def _only_the_trial_differs(self) -> bool:
+        if self.snapshot is None:
+            return False
+        drawn, view = self.snapshot.comparison, self.view.values()
+        changed = {name for name, value in drawn.view.values().items() if value != view[name]}
+        of_the_trial = {"trial", "trial_of", *self.view.trial_controls}
+        return drawn.study.values() == self.study.values() and changed <= of_the_trial
 
     def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         comparison = Comparison(self.screen.client, self.subject, self.view, self.pins)
-        if (
-            self.stopped
-            and self.snapshot is not None
-            and _same_settings(self.snapshot.comparison, comparison)
-        ):
-            comparison = self.snapshot.comparison  # which holds the unfinished answer
+        if self.stopped and self.snapshot is not None and self._only_the_trial_differs():
+            comparison.searches = self.snapshot.comparison.searches  # with their unfinished answers
         if self._rested is not None and not _same_curve(self._rested.comparison, comparison):
             self._ghost = self._rested
         for search in comparison.searches:
@@ -192,7 +196,7 @@ class Explorer(Live):
         )
         if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
-        self.trial.follow(comparison, jobs, "Stopped." if self.stopped else "Fitting…")
+        self.trial.follow(comparison, jobs, "Fitting…")
         self.chart.show(main_chart(snapshot, self._ghost_curve(comparison), marks))
         self._headline.markup = headline.headline(snapshot, self.stopped, self.lead)
         facts = [*headline.at_marker(snapshot), *facts]
@@ -221,7 +225,7 @@ class Explorer(Live):
         self.on_snapshot()
 
     def _ghost_curve(self, comparison: Comparison) -> Curve | None:
-        if self._ghost is None or not self._ghost.curves[0].x:
+        if self._ghost is None or not self._ghost.live_curves[0].is_steady:
             return None
         before, axis = self._ghost.comparison, comparison.view.axis
         if (before.view.axis, before.view.metric) != (axis, comparison.view.metric):
@@ -263,7 +267,3 @@ def _so_far(snapshot: Snapshot, jobs: RunJobs, stopped: bool) -> SoFar:
 def _same_curve(one: Comparison, other: Comparison) -> bool:
     same_n = other.view.axis == "n" or one.view.n == other.view.n
     return one.logs[0] is other.logs[0] and same_n
-
-
-def _same_settings(one: Comparison, other: Comparison) -> bool:
-    return one.logs == other.logs and one.view.values() == other.view.values()

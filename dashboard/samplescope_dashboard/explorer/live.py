@@ -79,9 +79,9 @@ class Live(ABC):
         self._runs.stop()
         self.clear()
 
-    def refresh(self) -> None:
+    def refresh(self, stay_stopped: bool = False) -> None:
         """Abandon the current run, and run the current settings."""
-        self.stopped = False
+        self.stopped &= stay_stopped
         if self.started:
             self._runs.start(self._run)
 
@@ -92,7 +92,7 @@ class Live(ABC):
         self._runs.start(self._run)
 
     async def _run(self) -> None:
-        with RunJobs(self.screen.client) as jobs:
+        with RunJobs(self.screen.client, self.stopped) as jobs:
             pictures = self.pictures(jobs)
             # In a drag the settings change faster than any curve arrives. Each run that starts
             # is therefore drawn once, and only then gives way to the newest settings.
@@ -101,9 +101,8 @@ class Live(ABC):
                 if not self.stopped:
                     await jobs.sketched()
                 await self.screen.draw(partial(self._show, next(pictures), jobs))
-            if not self.stopped:
-                async for _ in jobs.moments():
-                    await self.screen.draw(partial(self._show, next(pictures), jobs))
+            async for _ in jobs.moments():
+                await self.screen.draw(partial(self._show, next(pictures), jobs))
 
     def _show(self, draw: Draw, jobs: RunJobs) -> None:
         draw()

@@ -6,6 +6,8 @@ from samplescope.charts.curves import Curve
 from samplescope.engine.trials import Row
 from samplescope_dashboard.compute.cache import TrialsAt
 
+STEADY_TRIALS = 10
+
 
 class LiveCurve:
     """The points of one curve by their x, with the rows that they hold at this moment."""
@@ -18,6 +20,12 @@ class LiveCurve:
     def complete(self) -> bool:
         """Whether there are points, and each has all its trials."""
         return 0 < sum(map(len, self.rows.values())) == self.trials * len(self.places)
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether each point has enough trials for the curve to pass as a result."""
+        counts = [len(self.rows.get(x, ())) for x in self.places]
+        return min(counts, default=0) >= min(STEADY_TRIALS, self.trials)
 
     def table(self, axis: str) -> list[Row]:
         """Return the rows, each with its place on the horizontal axis."""

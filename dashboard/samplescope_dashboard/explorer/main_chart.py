@@ -26,10 +26,8 @@ from samplescope.engine.unit import rounded
 from samplescope.results.plan import Plan
 from samplescope.results.view import View
 from samplescope_dashboard.explorer.comparison import Comparison
-from samplescope_dashboard.explorer.live_curve import LiveCurve
+from samplescope_dashboard.explorer.live_curve import STEADY_TRIALS, LiveCurve
 from samplescope_dashboard.explorer.subjects import Subject, symbol
-
-STEADY_TRIALS = 10
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,13 @@ Awaited = asyncio.Future[Any]
 
 
 class RunJobs:
-    """Everything that one run has asked for. Leaving the `with` block abandons what is left."""
+    """Everything that one run has asked for. Leaving the `with` block abandons what is left.
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    A run that is `stopped` adds no trials to its curves, and waits for its pictures alone.
+    """
+
+    def __init__(self, client: Client, stopped: bool = False) -> None:
+        self._client, self._stopped = client, stopped
         self._futures: dict[Hashable, Awaited] = {}
         self._urgent: dict[Urgency, list[Awaited]] = {each: [] for each in Urgency}
         self._trials: dict[TrialsAt, int] = {}
@@ -44,7 +47,8 @@ class RunJobs:
 
     def want(self, places: Iterable[TrialsAt], trials: int) -> None:
         """Ask for trials at these places, and no longer at any others."""
-        if (wanted := dict.fromkeys(places, trials)) == self._trials:
+        if (wanted := dict.fromkeys(places, trials)) == self._trials or self._stopped:
+            self._trials = wanted
             return
         if not self._trials:
             sketch = dict.fromkeys(wanted, min(SKETCH_TRIALS, trials))
@@ -105,6 +109,11 @@ class RunJobs:
 
     async def moments(self) -> AsyncIterator[None]:
         """Yield whenever a redraw is due: as the urgent parts arrive, then ever less often."""
+        if self._stopped:
+            if pictures := _pending(self._urgent[Urgency.PICTURE]):
+                await asyncio.wait(pictures)
+                yield
+            return
         wait = FIRST_WAIT
         await asyncio.sleep(PAINT_SECONDS)
         while not self._complete:

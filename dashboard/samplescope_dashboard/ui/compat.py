@@ -76,14 +76,6 @@ class CheckBoxGroup(_Light, pn.widgets.CheckBoxGroup):
     """A list of tick boxes."""
 
 
-class FloatInput(_Light, pn.widgets.FloatInput):
-    """A field for a number."""
-
-
-class IntInput(_Light, pn.widgets.IntInput):
-    """A field for a whole number."""
-
-
 class IntSlider(_Light, pn.widgets.IntSlider):
     """A slider over a range of whole numbers."""
 

@@ -8,12 +8,11 @@ from samplescope.errors import SettingError
 from samplescope.results.view import Remedy
 from samplescope.settings.base import Option, Settings, prefix_of
 from samplescope.settings.choices import Choice
-from samplescope.settings.text import parse
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.compat import TextInput
 from samplescope_dashboard.ui.parts import Box, Slot
-from samplescope_dashboard.ui.widgets import field_for, place, widget
+from samplescope_dashboard.ui.widgets import field_for, place, typed, widget
 
 PAUSE_SECONDS = 0.6  # longer than a held key takes to start repeating
 
@@ -79,9 +78,9 @@ class Control(Box):
         slot = Slot(box)
 
         def take(event: Any) -> None:
-            if text := event.new.strip().replace("−", "-"):
+            if text := event.new.strip():
                 try:
-                    setattr(settings, name, parse(parameter, text))
+                    setattr(settings, name, typed(parameter, text))
                 except SettingError as error:
                     self._hint.markup = html.tag("p", str(error), "hint notice")
                 else:

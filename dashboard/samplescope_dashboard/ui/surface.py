@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import param
 from panel.viewable import Children
 
+from samplescope.errors import SettingError
 from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.compat import Component
 from samplescope_dashboard.ui.parts import Part, Slot
@@ -41,6 +42,14 @@ class Surface(Component):
         )
         self.on_msg(lambda event: self._receive(event.data))
 
+    def __mul__(self, other: object) -> NoReturn:
+        raise SettingError(
+            "This is a live Panel component, which takes no overlay. A sweep's plot does: "
+            "ss.sweep(app.study, n=[10, 100, 1000]).plot() * hv.Curve(...)."
+        )
+
+    __rmul__ = __mul__
+
     def flush(self) -> None:
         """Send all changes since the last time, as one message."""
         states = self._survey()
@@ -73,6 +82,8 @@ class Surface(Component):
             self._was_shown = True
             self._on_shown()
             self._on_change()
+        elif message.get("ping"):
+            self.send({})
         elif part := self._parts.get(message["part"]):
             part.receive(message["data"])
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import param
@@ -10,8 +11,9 @@ import param
 from samplescope.settings.base import Stops
 from samplescope.settings.choices import Choice, Choices
 from samplescope.settings.numbers import Numbers
-from samplescope.settings.text import as_text
+from samplescope.settings.text import as_text, parse
 from samplescope.settings.validation import CustomParameter, Parameter
+from samplescope.tables.cells import DECIMAL_MARKS, clean, parse_number
 from samplescope_dashboard.ui import compat, html, web_file
 from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
 
@@ -155,9 +157,11 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     whole = isinstance(parameter, param.Integer)
     low, high = parameter.get_soft_bounds()
     if low is None or high is None or (whole and high > 1e7):
-        kind = compat.IntInput if whole else compat.FloatInput
-        return _plain(widget(kind, parameter.label, value=value))
-    logarithmic = low > 0 and high / low >= 100
+        box = widget(compat.TextInput, parameter.label, value=as_text(value))
+        return Field(
+            box, lambda new: setattr(box, "value", as_text(new)), partial(typed, parameter), True
+        )
+    logarithmic = low > 0 and high / low > 99.9
     if whole and not logarithmic and not parameter.allow_None:
         # A value from a link or from Python may lie beyond the usual ends.
         return _slider(
@@ -170,11 +174,18 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     stops = [round(stop) for stop in stops] if whole else stops
 
     def stepped(new: float | None) -> dict[str, Any]:
-        values = sorted({*stops, *([] if new is None else [new])})
+        values = sorted({each for each in (*stops, parameter.default, new) if each is not None})
         labels = map(_label, [None, *values] if parameter.allow_None else values)
         return {"stops": list(dict.fromkeys(labels)), "value": _label(new)}
 
     return replace(_slider(compat.SteppedSlider, parameter, value, stepped), read=_labelled)
+
+
+def typed(parameter: Parameter, text: str) -> Any:
+    """Read a number as people type it, such as 1,000 or 0,5. Other text is left to be refused."""
+    numbers = (parse_number(clean(text), mark) for mark in DECIMAL_MARKS)
+    number = next((each for each in numbers if each is not None), None)
+    return parse(parameter, text if number is None else as_text(number))
 
 
 def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field:

@@ -103,7 +103,9 @@ class DiscreteStudy(Study):
     theory_curves = MappingProxyType(
         {
             "exact": Theory("Exact mean TV", ("tv",), "exact"),
-            "upper_bound": Theory("Upper bound ½√((k − 1)/n), proved", ("tv",), "rate"),
+            "upper_bound": Theory(
+                "Upper bound on the mean, ½√((k − 1)/n), proved", ("tv",), "rate"
+            ),
             "lower_bound": Theory("Impossible for a worst case, proved", ("tv",), "floor"),
             "minimax": Theory("Best worst case (asymptotic)", ("tv",), "ceiling", usual=False),
         }

@@ -21,7 +21,10 @@ IMPOSSIBLE = (
     "truth on k symbols on which its mean TV is on those dashes or above them. That is about the "
     "worst case, so a lucky trial, or the curve of an easy truth, may well enter the region."
 )
-UPPER = "The upper bound is for the empirical estimator, and holds for every truth."
+UPPER = (
+    "The upper bound is on the empirical estimator's mean TV, for every truth. Single trials do "
+    "exceed it, so an answer that must satisfy most trials can lie beyond it."
+)
 UNSEEN = "Where a symbol is never seen and is given no chance, KL is infinite and not drawn."
 SIZES = (2, 4, 10, 20, 50, 100, 200, 500, 1000)
 

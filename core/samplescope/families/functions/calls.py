@@ -121,6 +121,6 @@ class KeywordSettings(Settings):
         return False
 
 
-def new_class(name: str, base: type, **body: Any) -> Any:
+def new_class(name: str, base: type, /, **body: Any) -> Any:
     """Define a class as the user's own would be, so that it travels to workers whole."""
     return type(base)(name, (base,), {"__module__": "__main__"} | body)

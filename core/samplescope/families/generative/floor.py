@@ -1,4 +1,4 @@
-"""Where TV levels off when the true noise is not normal."""
+"""Where TV levels off when the fit's model is not the truth's."""
 
 import math
 
@@ -20,13 +20,12 @@ SAMPLES_PER_PARAMETER = 100
 def floor_of(study: Simulation, metric: str) -> Floor:
     """Return the limit of the first estimator's TV as n grows."""
     first = study.truth[0]
-    assert first.law is not None
-    cause = (
-        f"The noise is {first.law.title}, but the fit takes it for normal, and more samples do not "
-        "change that."
-    )
+    fault = "Least squares takes the ReLU's zeros for exact values"
+    if first.law is not None:
+        fault = f"The noise is {first.law.title}, but the fit takes it for normal"
+    cause = f"{fault}, and more samples do not change that."
     settled_n = max(LEAST_SETTLED_N, SAMPLES_PER_PARAMETER * study.parameter_count)
-    if is_scalar(study.truth) and not first.relu:
+    if first.law is not None and is_scalar(study.truth) and not first.relu:
         # The fit then tends to the true weights and the true variance.
         level = first.law.tv_to_normal()
         return Floor(level, 0.0, settled_n, f"{cause} TV levels off at exactly {level:.3g}.")

@@ -17,7 +17,7 @@ from samplescope.families.generative.conflicts import faults, idle_settings
 from samplescope.families.generative.covariance import CovarianceMatrix
 from samplescope.families.generative.covariates import Covariates
 from samplescope.families.generative.distances import is_scalar
-from samplescope.families.generative.estimators import MaximumLikelihood
+from samplescope.families.generative.estimators import LeastSquares, MaximumLikelihood, Truncated
 from samplescope.families.generative.floor import floor_of
 from samplescope.families.generative.model import LayerData, Model, read_only
 from samplescope.families.generative.noise import NOISE_LAWS, NoiseLaw, NormalNoise
@@ -228,7 +228,8 @@ class GenerativeStudy(Simulation):
 
     def levels_off(self, metric: str) -> bool:
         # A user's estimator need not settle anywhere.
-        return metric in TVS and self.has_wrong_noise and is_built_in(type(self.estimators[0]))
+        is_wrong = self.has_wrong_noise or self.ignores_the_relu
+        return metric in TVS and is_wrong and is_built_in(type(self.estimators[0]))
 
     def floor(self, metric: str = "tv") -> Floor:
         """Return where the first estimator's TV levels off, as `level` ± `margin`."""
@@ -236,7 +237,7 @@ class GenerativeStudy(Simulation):
         if not self.levels_off(metric):
             raise SettingError(
                 "Only the TV of a built-in estimator has a known floor, and only when noise_law is "
-                "not normal."
+                "not normal or least squares meets a ReLU."
             )
         return self._derive(("floor", metric, self.identity()), lambda: floor_of(self, metric))
 
@@ -249,6 +250,9 @@ class GenerativeStudy(Simulation):
             gaps["prediction"] = (
                 f"No prediction: {self.x_distribution.title} x has no finite Fisher information."
             )
+        if self.activation == "relu" and type(self.estimators[0]) is Truncated:
+            reason = "The prediction and its ceiling are for maximum likelihood with the zeros."
+            gaps |= dict.fromkeys(["prediction", "ceiling"], reason)
         if departures := self._departures():
             reason = f"The theory curves do not apply: they assume {' and '.join(departures)}."
             gaps = dict.fromkeys(Simulation.theory_curves, reason)
@@ -260,6 +264,11 @@ class GenerativeStudy(Simulation):
         return not isinstance(self.noise_law, NormalNoise)
 
     @property
+    def ignores_the_relu(self) -> bool:
+        """Whether the first estimator takes a ReLU's zeros for exact values."""
+        return self.activation == "relu" and type(self.estimators[0]) is LeastSquares
+
+    @property
     def has_other_test_x(self) -> bool:
         """Whether the fit is scored on another law of x than it is trained on."""
         return self.test_x is not None and self.test_x != self.x_distribution
@@ -268,6 +277,7 @@ class GenerativeStudy(Simulation):
         """Return the theory's assumptions that do not hold."""
         assumed = {
             "normal noise": self.has_wrong_noise,
+            "a fit that allows for the ReLU": self.ignores_the_relu,
             "scoring on the training law": self.has_other_test_x,
         }
         return [assumption for assumption, broken in assumed.items() if broken]

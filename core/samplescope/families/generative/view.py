@@ -76,10 +76,11 @@ class SimulationView(View):
             return ""
         margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
         fitted = f"{law.exponent:z.2f}{margin}".replace("-", "−") + so_far.whose
-        assert isinstance(so_far.study, Simulation)
-        expected = f"; theory says {SLOPES[self.metric]}" * (
-            "rate" not in so_far.study.theory_gaps()
-        )
+        study, estimators = so_far.study, so_far.study.estimators
+        assert isinstance(study, Simulation)
+        if len(estimators) > 1:
+            study = study.replace(estimators=[estimators[self.focus(estimators)]])
+        expected = f"; theory says {SLOPES[self.metric]}" * ("rate" not in study.theory_gaps())
         return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}{expected}."
 
     def _rate(self, study: Simulation, so_far: SoFar) -> str:

@@ -18,6 +18,37 @@ function save({ id, name, content }) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
 }
 
+const SILENCE = 3000 // milliseconds
+
+// Controls go on moving when a notebook's kernel is gone, so each use of one asks for a sign of life.
+function watchForSilence(model, content) {
+  const notice = Object.assign(document.createElement("p"), {
+    className: "notice",
+    role: "alert",
+    hidden: true,
+    textContent:
+      "Python is not answering, so these results are for earlier settings. " +
+      "Wait for any running cell. If the kernel was restarted, run this cell again.",
+  })
+  const show = (silent) => {
+    notice.hidden = !silent
+    content.style.opacity = silent ? 0.4 : ""
+  }
+  let timer = null
+  const ask = () => {
+    if (timer !== null) return
+    timer = setTimeout(show, SILENCE, true)
+    model.send_msg({ ping: true })
+  }
+  for (const use of ["pointerdown", "keydown"]) content.addEventListener(use, ask, true)
+  model.on("msg:custom", () => {
+    clearTimeout(timer)
+    timer = null
+    show(false)
+  })
+  return notice
+}
+
 export function render({ model, el, view }) {
   const parts = new Map()
   const elements = new Map()
@@ -61,6 +92,8 @@ export function render({ model, el, view }) {
       if (widget && widget.parentNode !== holder) holder.replaceChildren(widget)
     })
 
+  // A served page is told when its connection drops.
+  if (initial[root].kind !== "page") el.append(watchForSilence(model, element(root)))
   el.append(element(root))
   apply(initial)
   placeWidgets()
