@@ -45,6 +45,7 @@ CURVES = {
     "Flat": Curve(lambda n: stats.chi2.cdf(n / 400, 1), 0.5, True),
     "A small n": Curve(z_test(0.75), 0.8, True),
     "Plateau at 95%": Curve(lambda n: 0.95 * z_test(0.2)(n), 0.9),
+    "Plateau just above the rate": Curve(lambda n: 0.81 * -np.expm1(-n / 50), 0.8),
     "Saw-tooth, coarse": Curve(exact_test(0.99, 0.85, 0.025), 0.8),
     "Saw-tooth, fine": Curve(exact_test(0.03, 0.01, 0.05), 0.8),
     "Saw-tooth, very fine": Curve(exact_test(0.6, 0.5, 0.025), 0.8),

@@ -196,7 +196,12 @@ def test_graphs():
 
 
 def test_pilot():
-    claims = "about 500 in simulation", "about ± 0.65", "about 0.75 on average", "about 60 people"
+    claims = (
+        "a little over 500 in simulation",
+        "about ± 0.65",
+        "about 0.75 on average",
+        "about 60 people",
+    )
     preset = Preset("pilot", "30%", *claims)
 
     def needs(effect):

@@ -8,15 +8,15 @@ from scipy import stats
 import samplescope as ss
 from support import InProcess
 
-SMOOTH_OR_PLAIN = ["Power of a z test", "Steep", "Plateau at 95%", "Saw-tooth, coarse", "Window"]
+HARD = ["Plateau just above the rate", "Saw-tooth, fine", "Saw-tooth, very fine"]
 
 
-@pytest.mark.parametrize("name", SMOOTH_OR_PLAIN)
+@pytest.mark.parametrize("name", CURVES)
 def test_the_interval_covers_the_true_n(name):
-    runs = 60
-    covered, n, _ = measure(name, runs)
-    assert covered >= 0.95 - 3 * np.sqrt(0.95 * 0.05 / runs)
-    assert n == pytest.approx(true_n(name), rel=0.04)
+    runs, is_hard = 60, name in HARD
+    (covered, n, _), level = measure(name, runs), 0.9 if is_hard else 0.95
+    assert covered >= level - 3 * np.sqrt(level * (1 - level) / runs)
+    assert is_hard or n == pytest.approx(true_n(name), rel=0.04, abs=1)
 
 
 @pytest.mark.parametrize("name", CURVES)

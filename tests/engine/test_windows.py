@@ -69,6 +69,15 @@ def test_success_that_levels_off_too_low_is_said_to():
     assert Plan.from_dict(json.loads(json.dumps(plan.to_dict())), plan.target) == plan
 
 
+@pytest.mark.parametrize("level", [0.75, 0.77, 0.79])
+def test_success_that_levels_off_just_below_the_rate_is_not_reached(level):
+    rng = np.random.default_rng(0)
+    plans = [
+        plan_of(searched({10: 0, 200: level}, rng, 0.8, 0.04, look_ahead=True)) for _ in range(20)
+    ]
+    assert np.mean([plan.reached for plan in plans]) <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / 20)
+
+
 def test_success_that_is_still_rising_is_not_said_to_level_off():
     rng = np.random.default_rng(0)
     assert not any(searched({1000: 0, MAX_N: 0.7}, rng).plateau for _ in range(20))

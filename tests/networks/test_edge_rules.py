@@ -51,10 +51,12 @@ def test_pruning_keeps_parents_that_matter_only_together():
     assert (pruned(edges, counts) == edges).all()
 
 
-@pytest.mark.parametrize("n", [1000, 10_000])
-def test_independent_coins_seldom_get_an_edge(n):
+@pytest.mark.parametrize(("n", "states"), [(50, 2), (1000, 2), (10_000, 2), (300, 12)])
+def test_independent_columns_seldom_get_an_edge(n, states):
     rng, tables = np.random.default_rng(0), 40
-    coins = (pd.DataFrame(rng.integers(2, size=(n, 20))).add_prefix("coin") for _ in range(tables))
+    coins = (
+        pd.DataFrame(rng.integers(states, size=(n, 20))).add_prefix("coin") for _ in range(tables)
+    )
     with_edges = np.mean([len(ss.learn_skeleton(each, "lasso").edges) > 0 for each in coins])
     assert with_edges <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / tables)
 

@@ -292,3 +292,29 @@ def test_damage_raises_only_table_errors(intact, start, lost, junk):
             assert len(table.categories(name)) == len(table)
         for name in filter(table.is_numeric, table.columns):
             assert not np.isinf(table.numbers(name)).any()
+
+
+@pytest.mark.parametrize(
+    "label", ["Don't know/Refused", "DK/NA", "8. NOT SURE (VOL.)", "Weiß nicht"]
+)
+@pytest.mark.parametrize("measure", ["ordinal", "scale"])
+def test_a_non_answer_is_no_point_of_a_rating(label, measure, tmp_path):
+    frame = pd.DataFrame({"rating": [1.0, 2, 3, 4, 5, 8], "tumour": [1.0, 2, 3, 1, 2, 3]})
+    labels = {
+        "rating": {1: "bad", 5: "good", 8: label},
+        "tumour": {1: "full", 2: "part", 3: "No response"},
+    }
+    path = tmp_path / "survey.sav"
+    pyreadstat.write_sav(
+        frame, path, variable_value_labels=labels, variable_measure={"rating": measure}
+    )
+    assert_array_equal(read_table(path).numbers("rating"), [1, 2, 3, 4, 5, np.nan])
+    assert "No response" in read_table(path).categories("tumour").categories
+
+
+def test_a_frame_s_index_is_data_if_it_does_more_than_name_the_rows():
+    frame = pd.DataFrame({"subject": [1, 1, 2], "week": [1, 2, 3], "y": 0.5})
+    assert read_table(frame.set_index(["subject", "week"])).columns == ["subject", "week", "y"]
+    assert read_table(frame.set_index("subject")).columns == ["subject", "week", "y"]
+    assert read_table(frame.set_index("week")).columns == ["subject", "y"]
+    assert read_table(pd.concat([frame, frame])).columns == ["subject", "week", "y"]

@@ -22,7 +22,10 @@ from samplescope.settings import registry
 FORMAT = "samplescope"
 VERSION = 3
 ROWS_PER_LINE = 1000
-_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".png", ".svg", ".pdf", ".jpg", ".jpeg", ".html")
+_OTHER_FORMATS = (
+    *(".csv", ".tsv", ".xlsx", ".parquet", ".gz", ".zip"),
+    *(".png", ".svg", ".pdf", ".jpg", ".jpeg", ".html"),
+)
 _SIGNATURE = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 

@@ -30,9 +30,11 @@ SPAN = 0.7  # how far from the crossing trials are placed at most, in log n
 NARROWEST_SPAN = 0.15  # it shrinks with the interval, or a bend in the curve would bias the answer
 FITTED_SPANS = 2.2  # how far out the earlier, wider trials still count
 SUSPECT = (0.2, 0.12, 0.03, 0.01)  # the p-values of a misfit that earn more trials, in turn
+NARROWING, CONFIRMING = 0.6, 0.25  # the fewest trials for each, in units of 1 / precision²
 RESERVE = 0.1  # the share of max_trials that is kept to check the answer
 TRIVIAL_N, NOT_TRIVIAL_N = 16, 1024  # success by the first may be an accident of tiny samples
 PLATEAU_TRIALS = 96
+FLAT = 0.7  # an exponent below which the modelled curve may be far steeper than the true one
 
 T = TypeVar("T")
 Steps = Generator[dict[int, int], None, T]
@@ -99,7 +101,9 @@ class Search:
             yield from self._cross()
         assert self.crossing is not None
         self._settled = self._narrow_enough()
-        if self.crossing.n <= self.max_n:
+        if not self._settled and self.crossing.exponent < FLAT:
+            yield from self._bracket()
+        elif self.crossing.n <= self.max_n:
             yield from self._follow_teeth()
             yield from self._confirm()
         elif not self.fall:
@@ -144,16 +148,33 @@ class Search:
                 return n
         return None
 
+    def _bracket(self) -> Steps[None]:
+        """Give up the model, for a curve that is too flat to cross the rate at any sure place."""
+        tally, found = self._tally, self.crossing
+        assert found is not None
+        if self._best_before_a_drop() is None:
+            self.fall = None  # one size that misses is no fall, where none plainly meets the rate
+        top = self.fall.best_n if self.fall else self.max_n
+        if not self.fall and tally.bracket(top)[1] is None:
+            yield from self._find_plateau()
+        low, high = tally.bracket(top)
+        if high is None:
+            self.crossing = replace(found, n=math.inf)
+            return
+        self.plateau = None
+        self.crossing = replace(found, n=min(max(found.n, low + 1), high), low=low + 1, high=high)
+        yield from self._confirm()
+
     def _find_plateau(self) -> Steps[None]:
         """Go down from the largest n for as long as success stays as it is there."""
         tally, level = self._tally, [self.max_n]
-        while tally.successes[self.max_n] and level[-1] >= LADDER_STEP * tally.smallest:
+        while tally.successes.get(self.max_n) != 0 and level[-1] >= LADDER_STEP * tally.smallest:
             n = _on_lattice(math.log(level[-1] / LADDER_STEP), self.max_n)
             wanted = dict.fromkeys((self.max_n, n), PLATEAU_TRIALS)
-            if not (yield from self._if_affordable(wanted)) or tally.differs(n, level) > 2:
+            if not (yield from self._if_affordable(wanted, 0)) or tally.differs(n, level) > 2:
                 break
             level.append(n)
-        won, run = tally.pooled(level)
+        won, run = tally.pooled(n for n in tally.sizes() if n >= level[-1])
         if len(level) > 2 and won > run / 10:
             self.plateau = Plateau(level[-1], won / run)
 
@@ -183,7 +204,7 @@ class Search:
         found = self.crossing
         assert found is not None
         tally, fewest = self._tally, math.ceil(EXPECTED_MISSES / 2 / (1 - self.success_rate))
-        batch = max(self._in_range // 25, fewest)
+        batch = max(self._in_range // 25, fewest, int(CONFIRMING / self.precision**2))
         n = _written_in_full(max(found.n, tally.smallest), self.max_n)
         while (yield from self._if_affordable({n: batch}, 0)) and n < min(found.high, self.max_n):
             if tally.share(n) >= self.success_rate:
@@ -191,7 +212,9 @@ class Search:
             n = _written_in_full(max(n + 1, n * (1 + self.precision / 5)), self.max_n)
         met = (m for m in tally.sizes() if m >= n and tally.share(m) >= self.success_rate)
         n = next(met, n)
-        self.crossing = replace(found, n=n, high=max(found.high, n))
+        # Unless success is known to be steady, a tooth too low to be seen may lie just above.
+        doubt = self.precision if self._look_ahead else 0
+        self.crossing = replace(found, n=n, high=max(found.high, n * (1 + doubt)))
 
     def _narrow(self, until_a_drop: bool = False) -> Steps[None]:
         """Add trials around the crossing until its interval is narrow enough."""
@@ -344,7 +367,7 @@ class Search:
             return False
         if math.ceil(found.high) == math.ceil(found.low):
             return True
-        return found.spread <= self.precision and self._in_range >= self.precision**-2
+        return found.spread <= self.precision and self._in_range >= NARROWING / self.precision**2
 
     def _span(self, found: Crossing) -> tuple[float, float]:
         """Return the centre and half-width, in log n, of the sizes that inform the crossing."""

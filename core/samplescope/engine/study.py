@@ -191,7 +191,7 @@ class Study(Settings):
         ...     lambda p_value: {"rejects": p_value < 0.05},
         ... )
         >>> print(ss.plan(study, metric="rejects", success_rate=0.8))  # the exact answer is 128
-        About 128 samples (125–131) reach “rejects” in 80% of trials.
+        About 128 samples (125–134) reach “rejects” in 80% of trials.
         """
         family = registry.find("study", "from functions")
         assert family is not None

@@ -73,6 +73,19 @@ class Tally:
         """Whether success is above the rate, by a one-sided test at this level."""
         return bool(bdtrc(self.successes[n] - 1, self.trials[n], self.success_rate) < level)
 
+    def bracket(self, largest: int, level: float = 0.005) -> tuple[int, int | None]:
+        """Return the largest n that plainly misses the rate, and the first after it that meets it.
+
+        Each rests on a run of sizes pooled, and assumes only that success does not fall.
+        """
+        sizes = np.array(self.sizes(largest))
+        totals = np.cumsum([(0, 0), *(self.pooled([n]) for n in sizes)], axis=0)
+        first, last = np.triu_indices(len(sizes))
+        won, run = (totals[last + 1] - totals[first]).T
+        low = sizes[first[bdtr(won, run, self.success_rate) < level]].max(initial=self.smallest)
+        met = sizes[last[bdtrc(won - 1, run, self.success_rate) < level]]
+        return int(low), min(met[met > low].tolist(), default=None)
+
     def drops(self) -> dict[int, float]:
         """Return each n that beats some n at least twice as large, where the rate is missed.
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,20 +19,23 @@ from samplescope.tables.table import Table
 
 FEW_CODES = 10  # SPSS itself marks as nominal any column of under 24 values, such as ages
 _NON_ANSWER = re.compile(
-    r"(do ?n.?t|do not|does ?n.?t|does not) know|dk|refus(ed|al)|no (answer|response)|missing"
-    r"|not (applicable|asked|answered|stated)|n/?a|(prefer not|declined) to (say|answer)"
+    r"\b(don.?t know|do not know|dk|refus|no answer|no response|missing|not sure|can.?t choose"
+    r"|not applicable|not asked|not answered|not stated|prefer not|n/?a\b)"
 )
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions, about: Any = None) -> Table:
     """`about` is what pyreadstat says of a Stata or SPSS file."""
     labels, measures = (about.variable_value_labels, about.variable_measure) if about else ({}, {})
+    rows = frame.index.copy()
+    if rows.nlevels > 1 or not rows.is_unique:  # it then does more than name the rows
+        frame = frame.reset_index([n for n in rows.names if n is not None and n not in frame])
     columns = [
         (_name(name, j), _labelled(series, labels.get(name, {}), measures.get(name)))
         for j, (name, series) in enumerate(frame.items(), start=1)
     ]
     notation = Notation.of((column.texts for _, column in columns), options.decimal)
-    return Table(columns, frame.index.copy(), notation, options)
+    return Table(columns, rows, notation, options)
 
 
 def read_parquet(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
@@ -56,26 +59,14 @@ def _stored(data: bytes, name: str) -> Column:
         return _column(frame.iloc[:, 0] if frame.columns.size else frame.reset_index()[name])
 
 
-def read_stata(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
+def read_labelled(kind: str, data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
     import pyreadstat
 
-    with damage_reported("Stata file"):
-        return _read_labelled(pyreadstat.read_dta, data, options, check)
-
-
-def read_spss(data: bytes, options: ReadOptions, check: limits.SizeCheck) -> Table:
-    import pyreadstat
-
-    with damage_reported("SPSS file"):
-        return _read_labelled(pyreadstat.read_sav, data, options, check)
-
-
-def _read_labelled(
-    read: Callable[..., Any], data: bytes, options: ReadOptions, check: limits.SizeCheck
-) -> Table:
-    about = read(io.BytesIO(data), metadataonly=True, encoding=options.charset)[1]
-    _check(about.number_rows or 0, about.number_columns, check)
-    frame = read(io.BytesIO(data), encoding=options.charset)[0]
+    read = {"Stata": pyreadstat.read_dta, "SPSS": pyreadstat.read_sav}[kind]
+    with damage_reported(f"{kind} file"):
+        about = read(io.BytesIO(data), metadataonly=True, encoding=options.charset)[1]
+        _check(about.number_rows or 0, about.number_columns or 0, check)
+        frame = read(io.BytesIO(data), encoding=options.charset)[0]
     frame.index += 1
     return read_frame(frame, options, about)
 
@@ -91,29 +82,28 @@ def _name(name: object, position: int) -> str:
 
 def _labelled(series: "pd.Series[Any]", labels: Mapping[Any, str], measure: str | None) -> Column:
     """Read codes as levels or as numbers, by their measurement level or else by their labels."""
-    is_coded = series.dtype.kind in "fi" and (labels or measure == "nominal")
-    if not (is_coded or (labels and series.dropna().isin(labels).all())):
+    if not (labels or (measure == "nominal" and series.dtype.kind == "f")):
         return _column(series)
     codes = pd.Categorical(series)
-    names = [
-        cells.clean(labels.get(code, f"{code}".removesuffix(".0"))) for code in codes.categories
-    ]
-    non_answers = frozenset(
-        name for name in names if all(map(_NON_ANSWER.fullmatch, re.split(" ?[/,] ", name.lower())))
-    )
-    are_labelled = codes.categories.isin(labels)
-    answers = [
-        each for each, name in zip(are_labelled, names, strict=True) if name not in non_answers
-    ]
-    if measure == "nominal":
-        are_levels = any(answers) or len(answers) <= FEW_CODES
-    else:
-        are_levels = all(answers) and (measure != "scale" or len(answers) <= 2)
-    texts = [name if are_levels or name in non_answers else "" for name in names]
-    column = Column.of_texts(
-        texts, codes.codes, pd.to_numeric(series, errors="coerce").to_numpy(float)
-    )
+    names = {c: cells.clean(labels.get(c, str(c).removesuffix(".0"))) for c in codes.categories}
+    gaps = {code for code in labels.keys() & names if _is_no_answer(code, names[code].lower())}
+    unlabelled, answers = names.keys() - labels, names.keys() - gaps
+    are_levels = not unlabelled and (measure != "scale" or len(answers) <= 2)
+    if measure == "nominal" or series.dtype.kind not in "fi":
+        are_levels = answers != unlabelled or len(answers) <= FEW_CODES
+    if unlabelled and not are_levels and series.dtype.kind in "fi":
+        # in any language, an 8 with a label beside 1 to 5 is none
+        gaps |= {code for code in answers if max(unlabelled) + 2 < code <= 9}
+    texts = [name if are_levels or code in gaps else "" for code, name in names.items()]
+    column = Column.of_texts(texts, codes.codes, np.array(pd.to_numeric(series, "coerce"), float))
+    non_answers = frozenset(names[code] for code in gaps)
     return replace(column, declared_categorical=are_levels, non_answers=non_answers)
+
+
+def _is_no_answer(code: object, label: str) -> bool:
+    """Among the first codes, "no response" or "refused" may well be the outcome."""
+    found = _NON_ANSWER.search(label)
+    return bool(found) and ("know" in label or code not in range(7))
 
 
 def _column(series: "pd.Series[Any]") -> Column:

@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,18 +14,19 @@ from samplescope.settings.vocabulary import option
 from samplescope.tables import limits
 from samplescope.tables.delimited import read_delimited, size_at_least
 from samplescope.tables.errors import OptionError, TableError, damage_reported, quoted
-from samplescope.tables.frames import read_frame, read_parquet, read_spss, read_stata
+from samplescope.tables.frames import read_frame, read_labelled, read_parquet
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 from samplescope.tables.workbook import read_workbook
 
 _GZIP = b"\x1f\x8b"
 _PACKED = re.compile(rb"\xfd7zXZ|BZh91AY|\x28\xb5\x2f\xfd|\x1f\x8b")
-_READERS = {
+_Reader = Callable[[bytes, ReadOptions, limits.SizeCheck], Table]
+_READERS: dict[bytes, _Reader] = {
     rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0": read_workbook,
     rb"PAR1\x15": read_parquet,
-    rb"<stata_dta>|[h-s][\x01\x02]\x01": read_stata,
-    rb"\$FL[23]": read_spss,
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": partial(read_labelled, "Stata"),
+    rb"\$FL[23]": partial(read_labelled, "SPSS"),
     rb"": read_delimited,
 }
 
@@ -61,7 +63,7 @@ def read_table(
     return read(data, options, check)
 
 
-def _reader_of(data: bytes) -> Callable[[bytes, ReadOptions, limits.SizeCheck], Table]:
+def _reader_of(data: bytes) -> _Reader:
     return next(read for start, read in _READERS.items() if re.match(start, data))
 
 

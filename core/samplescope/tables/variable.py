@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -203,7 +204,7 @@ class Variable:
                 column,
                 values=np.where(dropped, np.nan, column.values),
                 codes=recode[column.codes],
-                texts=tuple(text for text, keep in zip(column.texts, kept, strict=True) if keep),
+                texts=tuple(compress(column.texts, kept)),
             )
 
     @cached_property
@@ -301,14 +302,9 @@ def _is_numeric(column: Column) -> bool:
         return True
     plain = column.values[~np.isnan(column.values)]
     is_numeral = np.fromiter(map(cells.is_numeral, column.texts), bool)
-    is_word = np.array(
-        [
-            not (numeral or cells.is_placeholder(text))
-            for numeral, text in zip(is_numeral, column.texts, strict=True)
-        ],
-        bool,
-    )
-    words = [text for text, word in zip(column.texts, is_word, strict=True) if word]
+    is_word = ~is_numeral
+    is_word[is_word] = [not cells.is_placeholder(t) for t in compress(column.texts, is_word)]
+    words = list(compress(column.texts, is_word))
     numerals = len(plain) + int(column.counts[is_numeral].sum())
     if all(word.casefold() in _TRUTHS for word in words):
         return bool(words or numerals) or all(map(cells.is_missing, column.texts))

@@ -10,6 +10,8 @@ from scipy.special import chdtrc, xlogy
 
 from samplescope.arrays import Array, Indices, Mask
 
+THIN = 20  # rows per cell
+
 States = Sequence[Indices]
 
 
@@ -146,6 +148,17 @@ class Counts:
     def pairwise_p(self) -> Array:
         """The p-value of each pair's marginal G-test."""
         return _p_value(self.pairwise_g, np.outer(self.sizes - 1.0, self.sizes - 1.0))
+
+    @cached_property
+    def cautious_p(self) -> Array:
+        """Each pair's p-value by G or, in a thin table, where G is too eager, by χ² if larger."""
+        together, margins = self.together(), self.by_state(self.repeats)
+        terms = together**2 / np.outer(margins, margins)
+        sums = np.add.reduceat(np.add.reduceat(terms, self.starts), self.starts, axis=1)
+        freedom = np.outer(self.sizes - 1.0, self.sizes - 1.0)
+        is_thin = self.n < THIN * np.outer(self.sizes, self.sizes)
+        pearson = _p_value((self.n * (sums - 1)).clip(0), freedom)
+        return np.maximum(self.pairwise_p, np.where(is_thin, pearson, 0))
 
     def family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
         """Number each row's (parents, child) cell, and count the parents' settings."""

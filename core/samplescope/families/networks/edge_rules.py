@@ -26,7 +26,7 @@ def threshold_edges(norms: Array, threshold: float) -> Mask:
 
 def auto_edges(norms: Array, counts: Counts, rng: Generator) -> Mask:
     """Choose edges with no threshold to tune, and no knowledge of the truth."""
-    level, p, g = _level_for_many(counts.pairwise_p), counts.pairwise_p, counts.pairwise_g
+    level, p, g = _level_for_many(counts.cautious_p), counts.cautious_p, counts.pairwise_g
     dependent = p < level
     # A weight's noise falls as 1/√n, so more rows can vouch for a smaller block.
     faint = threshold_edges(norms, CANDIDATE_NORM * math.sqrt(CANDIDATE_ROWS / counts.n))
@@ -58,10 +58,11 @@ def _level_for_many(p: Array) -> float:
 
 def _significant(arcs: Mask, counts: Counts, level: float) -> Mask:
     """Keep an arc whose ends are dependent, alone or given the child's other parents."""
-    kept = arcs & (counts.pairwise_p < level)
+    kept = arcs & (counts.cautious_p < level)
     for parent, child in np.argwhere(arcs & ~kept):
         others = [each for each in np.flatnonzero(arcs[:, child]).tolist() if each != parent]
-        kept[parent, child] = counts.g_test(child, others, np.array([parent]))[0].item() < level
+        (p,), _ = counts.g_test(child, others, np.array([parent]))
+        kept[parent, child] = bool(others) and p < level / counts.nodes  # they were chosen too
     return np.asarray(kept)
 
 

@@ -10,7 +10,7 @@ from samplescope.families.networks.counts import Counts, row_keys
 from samplescope.families.networks.mixture import MOST_JUNK, Mixture, Split
 from samplescope.families.networks.search import hill_climb
 
-FIRST_ROWS = 10_000  # with more, the first climb can afford arcs that describe the junk
+CLIMBING_ROWS = 10_000  # with more, a hill climb can afford arcs that describe the junk
 FIRST_SUSPECTS = 0.15
 LEAST_SCATTER = 2 / 3  # a real group that the network misses is about as orderly as the rest
 STANDARD_ERRORS = 3
@@ -24,14 +24,14 @@ def junk_copies(counts: Counts, rng: Generator) -> Indices:
     None are, unless a network with junk predicts the rows clearly better than one without.
     """
     nothing = np.zeros(len(counts.rows), dtype=np.intp)
-    whole = Mixture(counts, hill_climb(_at_most(FIRST_ROWS, counts, rng), rng))
+    whole = Mixture(counts, hill_climb(_at_most(CLIMBING_ROWS, counts, rng), rng))
     plain = whole.without_junk()
     first = whole.fit(_least_likely(plain, counts))
     if not (copies := _copies(first, counts)).any():
         return nothing
 
     # The first arcs were partly fitted to the junk.
-    cleaner = Mixture(counts, hill_climb(counts.without(copies), rng))
+    cleaner = Mixture(counts, hill_climb(_at_most(CLIMBING_ROWS, counts.without(copies), rng), rng))
     split = cleaner.fit(first.junk)
     # A luckier climb is no evidence of junk, so the new arcs also compete without any.
     rival = max(plain, cleaner.without_junk(), key=lambda each: float(each @ counts.repeats))

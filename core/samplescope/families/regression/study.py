@@ -62,7 +62,7 @@ class RegressionStudy(TestedRegression):
     >>> ss.plan(study, power=0.95).interval  # the published answer is 337
     (320, 346)
     >>> ss.plan(study, metric="half_width", at_most=0.2).n
-    492
+    488
     """
 
     family, title = "regression", "Regression"
