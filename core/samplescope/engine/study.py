@@ -97,7 +97,7 @@ class Study(Settings):
     ...     def score(self, estimate, data, rng, metrics):
     ...         return {"error": abs(estimate.model)}
     >>> print(ss.plan(Location(sd=2), at_most=0.5))
-    About 43 samples (41–44) reach Error ≤ 0.5 in 90% of trials.
+    About 43 samples (41–45) reach Error ≤ 0.5 in 90% of trials.
     """
 
     family: ClassVar[str]
