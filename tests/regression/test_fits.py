@@ -256,3 +256,16 @@ def test_the_picture_of_fit_holds_the_table_s_own_shares(model):
     else:
         assert shares.sum() == pytest.approx(1)
         assert model == "linear" or shares[0] == (CLINIC["visits"] == 0).mean()
+
+
+@pytest.mark.parametrize("robust", [False, True])
+@pytest.mark.parametrize(("model", "response"), [("tobit", "cost"), ("logistic", "cured")])
+def test_standard_errors_do_not_depend_on_the_blocks_that_they_are_summed_in(
+    model, response, robust, monkeypatch
+):
+    def errors():
+        return ss.fit(CLINIC, response, ["age", "arm"], model=model, robust=robust).table()["se"]
+
+    whole = errors()
+    monkeypatch.setattr("samplescope.families.regression.pilot.estimation.BLOCK_ROWS", 37)
+    assert_allclose(errors(), whole, rtol=1e-10)

@@ -33,7 +33,11 @@ def code_label(value: float) -> str:
 
 def far_out_codes(values: Array) -> dict[float, int]:
     """Return the values such as −999 that lie far from all others, with their counts."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    known = values[np.isfinite(values)]
+    ends = (known.min(), known.max()) if len(known) else ()
+    if not any(_CODE.fullmatch(code_label(float(end))) for end in ends):  # which spares a sort
+        return {}
+    distinct, counts = np.unique(known, return_counts=True)
     is_code = np.zeros(len(distinct), dtype=bool)
     for inwards in (range(len(distinct)), reversed(range(len(distinct)))):
         for i in inwards:

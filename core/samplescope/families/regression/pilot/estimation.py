@@ -1,5 +1,6 @@
 """Fit one response to awkward data: get the right answer, or name the cause."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
 
@@ -10,7 +11,7 @@ from scipy.special import chdtrc
 from samplescope.arrays import Array, Mask
 from samplescope.families.generative.scalar_fit import FAR
 from samplescope.families.generative.status import Status
-from samplescope.families.regression.inference.analysis import certain_rows
+from samplescope.families.regression.inference.analysis import Rows, certain_rows
 from samplescope.families.regression.inference.sandwich import sandwich
 from samplescope.families.regression.models.base import Estimated, Kind, Linearised, Model
 from samplescope.families.regression.pilot.estimates import NO_FINITE_MLE, Estimates, Outcome
@@ -20,6 +21,7 @@ from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables.errors import listed
 
+BLOCK_ROWS = 50_000
 OVERDISPERSED = 1.2
 EVENTS_PER_TERM = 5
 _CERTAIN = {
@@ -65,8 +67,8 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
         )
         return Outcome(str(Status.NOT_CONVERGED), [*notes, cause])
 
-    problem, weights = model.linearised(z, y, fit), to_raw @ fit.weights
-    variance, df = _errors(problem, model, fit, to_raw, robust)
+    weights = to_raw @ fit.weights
+    variance, df = _errors(Rows(z, y, model), fit, to_raw, robust)
     if (lone := reported & (df == 0)).any():
         notes.append(
             f"No standard error for {_listed(sample, lone)}: that needs two {sample.unit.name} or "
@@ -94,25 +96,43 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
     return Outcome(status, notes + doubts, estimates, doubts)
 
 
-def _errors(
-    problem: Linearised, model: Model, fit: Estimated, to_raw: Array, robust: bool
-) -> tuple[Array, Array]:
+def _errors(rows: Rows, fit: Estimated, to_raw: Array, robust: bool) -> tuple[Array, Array]:
     """Return the covariance of the coefficients and of log σ, and each coefficient's df."""
-    design, residuals, opens = problem
-    contrast = block_diag(to_raw, np.eye(design.shape[1] - to_raw.shape[1]))
-    if model.opens_cluster is not None and (robust or not model.models_clusters):
-        variance, df = sandwich(problem, contrast)
+
+    def contrast(width: int) -> Array:
+        return np.asarray(block_diag(to_raw, np.eye(width - to_raw.shape[1])))
+
+    if rows.model.opens_cluster is not None and (robust or not rows.model.models_clusters):
+        problem = rows.model.linearised(rows.x, rows.y, fit)
+        variance, df = sandwich(problem, contrast(problem.design.shape[1]))
     else:
-        root = contrast @ np.linalg.inv(design.T @ design)
-        variance = root @ contrast.T
-        if robust:
-            scores = design * residuals[:, None]
-            scores = scores if opens is None else np.add.reduceat(scores, opens.nonzero()[0])
-            variance = root @ (scores.T @ scores) @ root.T
+        information, spread = np.sum([_products(each, robust) for each in _in_blocks(rows, fit)], 0)
+        root = contrast(len(information)) @ np.linalg.inv(information)
+        variance = root @ spread @ root.T if robust else root @ contrast(len(information)).T
         df = np.array([fit.df_of(row[None]) if row.any() else 0 for row in to_raw])
     if len(variance) == len(to_raw):  # σ is estimated apart from the weights, if at all
         variance = block_diag(variance, [0.5 / fit.df])
     return variance, df[: len(to_raw)]
+
+
+def _in_blocks(rows: Rows, fit: Estimated) -> Iterator[Linearised]:
+    """Linearise independent rows a block at a time, since all at once can double the memory."""
+    x, y, model, _ = rows
+    size = BLOCK_ROWS if model.opens_cluster is None else len(y)
+    for start in range(0, len(y), size):
+        some = np.arange(start, min(start + size, len(y)))
+        yield model.take(some).linearised(x[some], y[some], fit)
+
+
+def _products(problem: Linearised, robust: bool) -> tuple[Array, Array]:
+    """Return the information and, if `robust`, the sum of the scores' outer products."""
+    design, residuals, opens = problem
+    information = design.T @ design
+    if not robust:
+        return information, information
+    scores = design * residuals[:, None]
+    scores = scores if opens is None else np.add.reduceat(scores, opens.nonzero()[0])
+    return information, scores.T @ scores
 
 
 def _restated(fit: Estimated, change: Array, runaway: Array) -> Estimated:
