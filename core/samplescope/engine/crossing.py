@@ -43,19 +43,18 @@ class Crossing:
 
 def estimate_crossing(tally: Tally, sizes: Sequence[int], centre: float, width: float) -> Crossing:
     """Fit the trials at some sizes, for a crossing within a few widths of a centre in log n."""
-    trials = np.array([tally.trials[n] for n in sizes])
-    successes = np.array([tally.successes[n] for n in sizes])
+    successes, trials = tally.counts(sizes).T
+    failures = trials - successes
     candidates = centre + width * np.sinh(np.linspace(-2.5, 2.5, 161))
     offsets = np.log(sizes) - candidates[:, None, None]
     link = _link(np.array(tally.success_rate)) + _EXPONENTS[:, None] * offsets
     hazard = np.exp(np.clip(link, -30, 5))
-    log_likelihood = np.log(-np.expm1(-hazard)) @ successes - hazard @ (trials - successes)
+    log_likelihood = np.log(-np.expm1(-hazard)) @ successes - hazard @ failures
     posterior = np.exp(log_likelihood - log_likelihood.max()) * np.gradient(candidates)[:, None]
     posterior /= posterior.sum()
     mass = posterior.sum(axis=1)
     low, n, high = np.exp(np.interp([0.025, 0.5, 0.975], mass.cumsum() - mass / 2, candidates))
     exponent = np.exp(posterior.sum(axis=0) @ np.log(_EXPONENTS))
-    failures = trials - successes
     saturated = xlogy(successes, successes / trials) + xlogy(failures, failures / trials)
     deviance = 2 * (saturated.sum() - log_likelihood.max())
     smoothness = chdtrc(len(sizes) - 2, max(deviance, 0)) if len(sizes) > 2 else 1

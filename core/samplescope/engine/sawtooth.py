@@ -5,7 +5,6 @@ the answer follows the last one that misses the rate.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -24,9 +23,9 @@ REACH = 1.6  # a tooth far above the smooth crossing does not dip to the rate
 class Sawtooth:
     """The sizes that are judged, around where a smooth curve would cross the rate."""
 
-    def __init__(self, tally: Tally, smooth: Crossing, smallest: int, largest: int) -> None:
+    def __init__(self, tally: Tally, smooth: Crossing, largest: int) -> None:
         self._tally, self._smooth = tally, smooth
-        low, high = max(smooth.n / STEP**8, smallest), min(smooth.n * REACH, largest)
+        low, high = max(smooth.n / STEP**8, tally.smallest), min(smooth.n * REACH, largest)
         steps = math.ceil(math.log(high / low, STEP)) + 1
         self._sizes = sorted({round(n) for n in np.geomspace(low, high, steps)})
 
@@ -55,7 +54,7 @@ class Sawtooth:
 
     def _misses(self) -> Array:
         """The chance that each size misses the rate."""
-        won, run = self._counts(self._sizes)
+        won, run = self._tally.counts(self._sizes).T
         return np.asarray(betainc(won + 1, run - won + 1, self._tally.success_rate))
 
     def _last_miss(self) -> Array:
@@ -68,7 +67,7 @@ class Sawtooth:
         sizes, rate = self._sizes, self._tally.success_rate
         if any(n not in self._tally.trials for n in sizes):
             return []
-        won, run = self._counts(sizes)
+        won, run = self._tally.counts(sizes).T
         share = (won + 1) / (run + 2)
         error = np.sqrt(share * (1 - share) / run)
         rises = np.diff(share) > 1.5 * np.hypot(error[1:], error[:-1])
@@ -76,7 +75,3 @@ class Sawtooth:
             self._last_miss().cumsum()[1:] > 0.025
         )
         return [(sizes[i] + sizes[i + 1]) // 2 for i in np.flatnonzero(rises & is_low[:-1])]
-
-    def _counts(self, sizes: Iterable[int]) -> tuple[Array, Array]:
-        won, run = np.array([(self._tally.successes[n], self._tally.trials[n]) for n in sizes]).T
-        return won, run

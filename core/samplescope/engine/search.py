@@ -192,7 +192,7 @@ class Search:
         assert self.crossing is not None
         if self.crossing.smoothness >= PLAIN or self.crossing.n > self._ceiling:
             return
-        teeth = Sawtooth(self._tally, self.crossing, self._tally.smallest, self._ceiling)
+        teeth = Sawtooth(self._tally, self.crossing, self._ceiling)
         while wanted := teeth.wanted(self.precision):
             if not (yield from self._if_affordable(wanted)):
                 break

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr, bdtrc, xlogy
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, Indices
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,14 @@ class Tally:
         """Return the sizes that were tried and still count, in order."""
         return sorted(n for n in self.trials if self.smallest <= n <= largest)
 
+    def counts(self, sizes: Iterable[int]) -> Indices:
+        """Return a row for each of some sizes, with its successes and its trials."""
+        return np.array([(self.successes[n], self.trials[n]) for n in sizes], int).reshape(-1, 2)
+
     def pooled(self, sizes: Iterable[int]) -> tuple[int, int]:
         """Return the successes and the trials of some sizes together."""
-        counts = [(self.successes[n], self.trials[n]) for n in sizes]
-        return sum(won for won, _ in counts), sum(run for _, run in counts)
+        won, run = self.counts(sizes).sum(axis=0).tolist()
+        return won, run
 
     def differs(self, n: int, others: Iterable[int]) -> float:
         """Return how many standard errors lie between success at n and at some other sizes."""
@@ -79,7 +83,7 @@ class Tally:
         Each rests on a run of sizes pooled, and assumes only that success does not fall.
         """
         sizes = np.array(self.sizes(largest))
-        totals = np.cumsum([(0, 0), *(self.pooled([n]) for n in sizes)], axis=0)
+        totals = np.cumsum([(0, 0), *self.counts(sizes)], axis=0)
         first, last = np.triu_indices(len(sizes))
         won, run = (totals[last + 1] - totals[first]).T
         low = sizes[first[bdtr(won, run, self.success_rate) < level]].max(initial=self.smallest)
@@ -94,7 +98,7 @@ class Tally:
         """
         sizes = self.sizes()
         n = np.array(sizes)
-        counts = np.array([(self.successes[size], self.trials[size]) for size in sizes])
+        counts = self.counts(sizes)
         # Trials are spread over many close sizes, so the later side pools a doubling of n.
         later_won, later_run = (((n >= n[:, None]) & (n <= 2 * n[:, None])) @ counts).T
         won, run = counts.T[:, :, None]

@@ -18,6 +18,10 @@ from samplescope.results.report import Report
 if TYPE_CHECKING:
     import holoviews as hv
 
+_NOT_COLUMNS = (
+    *("failed", "failure", "cautions", "fall", "plateau", "floor", "impossible"),
+    *("by_estimator", "rows_per_unit", "loss"),
+)
 MANY_FAILED = 0.05
 
 
@@ -181,18 +185,7 @@ class Plan:
 
     def to_row(self) -> dict[str, Any]:
         """Return `to_dict` as a line of a table, with a column `n_hc` for an estimator `hc`."""
-        left_out: tuple[str, ...] = (
-            "failed",
-            "failure",
-            "cautions",
-            "fall",
-            "plateau",
-            "floor",
-            "impossible",
-            "by_estimator",
-        )
-        left_out += ("rows_per_unit", "loss")
-        row = {k: v for k, v in self.to_dict().items() if k not in left_out}
+        row = {k: v for k, v in self.to_dict().items() if k not in _NOT_COLUMNS}
         if fall := self.fall:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
         if level := self.plateau:

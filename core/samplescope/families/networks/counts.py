@@ -152,11 +152,12 @@ class Counts:
     @cached_property
     def cautious_p(self) -> Array:
         """Each pair's p-value by G or, in a thin table, where G is too eager, by χ² if larger."""
+        if not (is_thin := self.n < THIN * np.outer(self.sizes, self.sizes)).any():
+            return self.pairwise_p
         together, margins = self.together(), self.by_state(self.repeats)
         terms = together**2 / np.outer(margins, margins)
         sums = np.add.reduceat(np.add.reduceat(terms, self.starts), self.starts, axis=1)
         freedom = np.outer(self.sizes - 1.0, self.sizes - 1.0)
-        is_thin = self.n < THIN * np.outer(self.sizes, self.sizes)
         pearson = _p_value((self.n * (sums - 1)).clip(0), freedom)
         return np.maximum(self.pairwise_p, np.where(is_thin, pearson, 0))
 

@@ -60,9 +60,9 @@ def _significant(arcs: Mask, counts: Counts, level: float) -> Mask:
     """Keep an arc whose ends are dependent, alone or given the child's other parents."""
     kept = arcs & (counts.cautious_p < level)
     for parent, child in np.argwhere(arcs & ~kept):
-        others = [each for each in np.flatnonzero(arcs[:, child]).tolist() if each != parent]
-        (p,), _ = counts.g_test(child, others, np.array([parent]))
-        kept[parent, child] = bool(others) and p < level / counts.nodes  # they were chosen too
+        if others := [each for each in np.flatnonzero(arcs[:, child]).tolist() if each != parent]:
+            (p,), _ = counts.g_test(child, others, np.array([parent]))
+            kept[parent, child] = p < level / counts.nodes  # they were chosen too
     return np.asarray(kept)
 
 

@@ -191,7 +191,7 @@ def _ask_table(study: Study, plan: Plan, seed: int) -> Inquiry[pd.DataFrame]:
     lines = [(*cell, *need) for cell, need in zip(cells, needs, strict=True)]
     table = pd.DataFrame(lines, columns=[*names, *Need._fields]).astype({"n": "Int64"})
     if tested and tested.ratio_name:
-        table[tested.ratio_name.replace(" ", "_")] = table["effect"].map(tested.as_ratio)
+        table[tested.ratio_keyword] = table["effect"].map(tested.as_ratio)
     return table
 
 

@@ -106,10 +106,8 @@ def ask_smallest_effect(
         raise SettingError(
             f"A test has the power α = {study.alpha:g} with no effect. Ask for more."
         )
-    at_one, spread = (
-        study.replace(effect=0).formula(),
-        2 * number("precision", precision, 0.005, 0.5),
-    )
+    at_one = study.replace(effect=0).formula()
+    spread = 2 * number("precision", precision, 0.005, 0.5)
     guess = at_one.distance_for(power) * at_one.se / math.sqrt(n)
     guess = guess if guess > 0 else 3 / math.sqrt(n)  # where there is no formula
     guess = math.copysign(guess, study.test.side or study.true_effect)

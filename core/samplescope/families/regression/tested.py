@@ -43,7 +43,7 @@ def _effect_as(ratio: str, doc: str) -> property:
     def write(study: "TestedRegression", value: float) -> None:
         if study.ratio_name != ratio:
             model = next(key for key, each in reversed(MODELS.items()) if each.ratio == ratio)
-            own = study.ratio_name.replace(" ", "_") or "effect"
+            own = study.ratio_keyword or "effect"
             raise SettingError(
                 f"In this {study.form.title} model, the effect of {study.subject} is not "
                 f"{with_article(ratio)}. Use {option(own)}, or {option('model', model)}."
@@ -148,6 +148,11 @@ class TestedRegression(Regression):
         return self.form.ratio
 
     @property
+    def ratio_keyword(self) -> str:
+        """The shorthand that gives the effect as that ratio, if there is one."""
+        return self.ratio_name.replace(" ", "_")
+
+    @property
     def test(self) -> WaldTest:
         """The test that each trial makes."""
 
@@ -172,7 +177,7 @@ class TestedRegression(Regression):
     def effect_as_given(self, effect: float) -> dict[str, float]:
         """Return the keyword that gives an effect exactly: as a ratio, if it was typed as one."""
         if (ratio := self.as_ratio(effect)) and math.log(ratio) == effect:
-            return {self.ratio_name.replace(" ", "_"): ratio}
+            return {self.ratio_keyword: ratio}
         return {"effect": effect}
 
     def in_own_terms(self, effect: float) -> str:

@@ -49,10 +49,8 @@ def study_of(
             f"is the cluster. For more rows of these, use {option('cluster', 'none')}."
         )
     scaling, rows = Scaling.of(sample.x, sample.design.intercept), _rows_to_keep(sample)
-    z, about["setting"] = (
-        packed(scaling.apply(sample.x[rows])),
-        _setting(sample, estimates, len(rows)),
-    )
+    z = packed(scaling.apply(sample.x[rows]))
+    about["setting"] = _setting(sample, estimates, len(rows))
     about["digest"] = sample.digest(about["robust"])
     if term is not None:
         basis = _basis(sample, estimates, scaling, rows, z, about)
