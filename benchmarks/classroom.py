@@ -51,7 +51,7 @@ async def moves_alone(address: str) -> list[float]:
         visitor, k = student(address, number, 0)
         await visitor.open()
         await visitor.see(is_final)
-        waits.append(await visitor.move_k(k, k + 1))
+        waits.append(await visitor.move_k(k + 1))
         visitor.close()
         await asyncio.sleep(1)
     return waits
@@ -63,7 +63,7 @@ async def one_class(address: str, seed: int) -> tuple[list[float], list[float]]:
     await heavy.open()
     students = [student(address, number, seed) for number in range(STUDENTS)]
     opened = await spread([each.open for each, _ in students], ARRIVAL_SECONDS)
-    moved = await spread([partial(each.move_k, k, k + 1) for each, k in students], MOVE_SECONDS)
+    moved = await spread([partial(each.move_k, k + 1) for each, k in students], MOVE_SECONDS)
     for each, _ in [(heavy, 0), *students]:
         each.close()
     return opened, moved

@@ -14,6 +14,7 @@ from tornado.websocket import websocket_connect
 
 PATIENCE = 120
 POINTS = 10
+EPSILON = 0.05  # the page's default
 
 
 @contextlib.contextmanager
@@ -83,7 +84,7 @@ class Visitor:
             self._send_event("data_event", ["model", surface], ["data", shown])
         return waited
 
-    async def move_k(self, old: int, new: int) -> float:
+    async def move_k(self, new: int) -> float:
         """Return the seconds from moving the slider to a whole curve for its new value."""
         start = time.perf_counter()
         (slider,) = self._find("title", "Inputs k")
@@ -92,7 +93,15 @@ class Visitor:
             for attr in ("value", "value_throttled")
         ]
         self._send("PATCH-DOC", {"events": changes})
-        await self.see(lambda message: f"Before: k = {old}" in message and is_curve(message))
+        # A busy server draws no "Before" curve, so the new k is told by its rate, k/ε².
+        rate, has_moved = f"= {new / EPSILON**2:,.0f} is the rate", False
+
+        def is_new_curve(message: str) -> bool:
+            nonlocal has_moved
+            has_moved |= rate in message
+            return has_moved and is_curve(message)
+
+        await self.see(is_new_curve)
         return time.perf_counter() - start
 
     async def see(self, wanted: Callable[[str], bool]) -> str:
