@@ -4,7 +4,7 @@ import time
 
 from benchmarks.report import ROOT, table
 from samplescope.charts.images import to_image
-from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.families.generative.charts.paper_figures import FIGURES, reproduce
 
 
 def run() -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from samplescope.engine.search import Search
+from samplescope.engine.search.ladder import Search
 
 MAX_N = 100_000
 

@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.report import duration, ratio_table, seconds, table, verdict
 from benchmarks.scalar_fit import draw
-from samplescope.families.generative.scalar_fit import fit_scalar
+from samplescope.numerics.censored.scalar_fit import fit_scalar
 from samplescope.tables import read_table
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.report import ROOT
-from samplescope.engine.executors import WORKER_ENVIRONMENT
+from samplescope.engine.execution.executors import WORKER_ENVIRONMENT
 
 Worker = Callable[[Callable[[], object]], tuple[float, object]]
 """Makes a call in another process, and returns its processor seconds and its result."""

@@ -15,7 +15,7 @@ import samplescope as ss
 try:
     from samplescope.engine.trials import Experiment, run_batch
 except ModuleNotFoundError:  # the first release keeps them elsewhere
-    from samplescope.experiments.trials import Experiment, run_batch
+    from samplescope.engine.trials import Experiment, run_batch
 
 
 @cache

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import loky
 
-from samplescope.engine.blas import one_blas_thread
+from samplescope.numerics.blas import one_blas_thread
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))  # the browser driver and the third-party data

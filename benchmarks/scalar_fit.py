@@ -8,7 +8,7 @@ from scipy.special import log_ndtr
 
 import samplescope as ss
 from benchmarks.report import duration, seconds, table, verdict
-from samplescope.families.generative.scalar_fit import fit_scalar
+from samplescope.numerics.censored.scalar_fit import fit_scalar
 
 
 def draw(n: int, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -16,9 +16,9 @@ import pandas as pd
 import samplescope as ss
 from benchmarks.r import rscript
 from benchmarks.report import duration, table, verdict
-from samplescope.engine.blas import one_blas_thread
-from samplescope.families.networks.counts import Counts
+from samplescope.families.networks.learners.counts import Counts
 from samplescope.families.networks.scores import f1
+from samplescope.numerics.blas import one_blas_thread
 from samplescope.warm_up import warm_up
 
 DATA_SETS = 3

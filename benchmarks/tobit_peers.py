@@ -11,7 +11,7 @@ import pandas as pd
 from benchmarks.r import rscript
 from benchmarks.report import duration, seconds, table, verdict
 from benchmarks.scalar_fit import draw
-from samplescope.families.generative.scalar_fit import fit_scalar
+from samplescope.numerics.censored.scalar_fit import fit_scalar
 
 ROUNDS = 5
 TARGET = 30

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from benchmarks.report import duration, seconds, table, verdict
-from samplescope.engine.executors import local_executor
+from samplescope.engine.execution.executors import local_executor
 from samplescope.engine.trials import Experiment, run_batch
 from samplescope.warm_up import warm_up
 

@@ -10,10 +10,10 @@ import click
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.results.view import View
 from samplescope.settings.base import option_settings
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import allowed
+from samplescope.views.view import View
 from samplescope_dashboard.pages.figures import FiguresView
 from samplescope_dashboard.pages.grids import grid_view
 from samplescope_dashboard.pages.why import WhyView

@@ -25,4 +25,13 @@ def theory(n, effect, alpha):
     return {"rejects": stats.ncf.sf(critical**2, 1, n - 2, np.square(effect) * n / 4)}
 
 
-study = ss.Study.from_functions(generate, t_test, score, name="t_test", theory=theory, smallest_n=4)
+study = ss.Study.from_functions(
+    generate,
+    t_test,
+    score,
+    name="t_test",
+    theory=theory,
+    effect="effect",
+    multiple_of=2,
+    smallest_n=4,
+)

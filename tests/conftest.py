@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _forget_the_classes_that_a_test_defines():
-    with registry.on_trial():
+    with registry.temporary():
         yield
 
 

@@ -34,8 +34,7 @@ def full(**settings):
 
 
 def network(name, method="kl", **settings):
-    # Commit e1272d4 calls this edge rule "auto".
-    settings |= {"network": name, "estimators": [method], "edge_rule": "unpruned"}
+    settings |= {"network": name, "estimators": [method], "edge_rule": "threshold"}
     return partial(ss.NetworkStudy, **settings)
 
 

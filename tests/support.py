@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.families.generative.exact_tv import mean_tv
+from samplescope.numerics.censored.exact_tv import mean_tv
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"

@@ -21,9 +21,8 @@ import samplescope as ss
 from samplescope.charts.images import to_image
 from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Marker, Text, band, log_ticks
 from samplescope.charts.plots import to_holoviews
-from samplescope.families.generative.paper_figures import FIGURES, reproduce
-from samplescope.results.grid_charts import grid_charts
-from samplescope_dashboard.ui.canvas import figure_json
+from samplescope.families.generative.charts.paper_figures import FIGURES, reproduce
+from samplescope_dashboard.ui.charts.canvas import figure_json
 from support import InProcess, sweep
 
 
@@ -39,7 +38,7 @@ def test_a_log_axis_of_any_length_has_three_to_fifteen_different_numbers(start, 
 
 def test_a_grid_of_one_point_has_numbers_on_both_axes():
     search = {"epsilon": 0.3, "success_rate": 0.5, "precision": 0.2, "executor": InProcess()}
-    chart = grid_charts(ss.plan(ss.GenerativeStudy(), k=[3], **search))["needed"]
+    chart = ss.plan(ss.GenerativeStudy(), k=[3], **search).chart()
     for axis in (chart.x, chart.y):
         assert len(axis.ticks or log_ticks(axis)) >= 3
 

@@ -12,9 +12,9 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
-from samplescope.results.view import View
 from samplescope.settings.registry import is_built_in
 from samplescope.settings.text import apply_text, to_text
+from samplescope.views.view import View
 from samplescope_dashboard.your_data.examples import spending
 from support import REFERENCE, InProcess, sweep
 

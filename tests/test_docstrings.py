@@ -32,4 +32,5 @@ def test_the_examples_give_what_they_say(name, tmp_path, monkeypatch):
     names = {"ss": ss, "np": np, "pd": pd, "__name__": "__main__"}
     for example in doctest.DocTestFinder().find(PUBLIC[name], name, globs=names):
         runner.run(example)
+    assert runner.tries > 0, "it has no example"
     assert runner.failures == 0

@@ -1,116 +1,24 @@
 """How many samples does it take? Sample complexity by simulation."""
 
-from collections.abc import Iterable
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
-
-from samplescope.engine.metric import Metric
-from samplescope.engine.study import Estimate, Estimator, Study
-from samplescope.errors import SampleScopeError
-from samplescope.families.discrete.learning import DiscreteStudy
-from samplescope.families.discrete.uniformity import UniformityStudy
-from samplescope.families.generative.covariates import Covariates
-from samplescope.families.generative.estimators import GenerativeEstimator
-from samplescope.families.generative.study import GenerativeStudy
-from samplescope.families.networks.bif import read_bif
-from samplescope.families.networks.estimators import NetworkEstimator, Structure
-from samplescope.families.networks.network import BayesianNetwork
-from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
-from samplescope.families.networks.study import NetworkStudy
-from samplescope.families.regression.justification import Justification, justify
-from samplescope.families.regression.pilot.fitting import fit
-from samplescope.families.regression.pilot.result import Fit
-from samplescope.families.regression.power import Power, power
-from samplescope.families.regression.smallest_effect import SmallestEffect, smallest_effect
-from samplescope.families.regression.study import RegressionStudy
-from samplescope.results.opening import load
-from samplescope.results.plan import Plan
-from samplescope.results.plan_grid import PlanGrid
-from samplescope.results.planning import plan
-from samplescope.results.sweep_result import SweepResult
-from samplescope.results.sweeping import sweep
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from samplescope_dashboard.embedding import ExplorerApp
+    from samplescope.api import *  # noqa: F403
+else:
+    # NumPy, SciPy and pandas take a second to import, which the command's help need not wait for.
 
-__version__ = version("samplescope")
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from importlib.metadata import version
 
-__all__ = [
-    "BayesianNetwork",
-    "Covariates",
-    "DiscreteStudy",
-    "Estimate",
-    "Estimator",
-    "Fit",
-    "GenerativeEstimator",
-    "GenerativeStudy",
-    "Justification",
-    "Metric",
-    "NetworkEstimator",
-    "NetworkStudy",
-    "Plan",
-    "PlanGrid",
-    "Power",
-    "RegressionStudy",
-    "SampleScopeError",
-    "Skeleton",
-    "SmallestEffect",
-    "Structure",
-    "Study",
-    "SweepResult",
-    "UniformityStudy",
-    "explore",
-    "fit",
-    "justify",
-    "learn_skeleton",
-    "load",
-    "plan",
-    "power",
-    "read_bif",
-    "smallest_effect",
-    "sweep",
-]
+            return version("samplescope")
+        if name == "__all__" or not name.startswith("_"):
+            import samplescope.api as api
 
+            globals().update({each: getattr(api, each) for each in ["__all__", *api.__all__]})
+        if name not in globals():
+            raise AttributeError(f"module 'samplescope' has no attribute {name!r}")
+        return globals()[name]
 
-def explore(
-    study: Study | None = None,
-    *,
-    controls: str | Iterable[str] | None = None,
-    hide: str | Iterable[str] | None = None,
-    **view: Any,
-) -> "ExplorerApp":
-    """Return the live explorer of a study, for a notebook cell or a Panel app of your own.
-
-    Parameters
-    ----------
-    study
-        What to simulate; by default `GenerativeStudy()`. It and the controls follow each other.
-    controls
-        The only settings that get a control, such as `["k", "n"]`. By default all do.
-    hide
-        Settings that get no control.
-    **view
-        What to plot and what to aim for, such as `n=500, epsilon=0.02`.
-
-    Returns
-    -------
-    ExplorerApp
-        A Panel object. Its `plot` is the live chart alone, and its `answer` (a `Plan`, or None)
-        and `rows` (a DataFrame) are parameters that follow the simulation.
-
-    Examples
-    --------
-    The whole explorer, with two controls:
-
-    >>> study = ss.GenerativeStudy(k=5)
-    >>> app = ss.explore(study, controls=["k", "n"], n=500)
-
-    An app of your own, for a notebook or for `panel serve`:
-
-    >>> import panel as pn
-    >>> k = pn.widgets.IntSlider.from_param(study.param.k)
-    >>> page = pn.Column(k, app.plot, pn.bind(str, app.param.answer)).servable()
-    """
-    from samplescope_dashboard.embedding import explorer_app
-
-    return explorer_app(GenerativeStudy() if study is None else study, controls, hide, view)
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -2,7 +2,16 @@
 
 
 class SampleScopeError(ValueError):
-    """Bad input. The message names the cause and the remedy, and can be shown to a user."""
+    """Bad input. The message names the cause and the remedy, and can be shown to a user.
+
+    Examples
+    --------
+    >>> try:
+    ...     ss.GenerativeStudy(k=0)
+    ... except ss.SampleScopeError as error:
+    ...     print(error)
+    k must be ... got 0.
+    """
 
 
 class SettingError(SampleScopeError):

@@ -33,7 +33,7 @@ def load_plugin(path: Path) -> list[type[Study]]:
     sys.modules[module.__name__] = module
     sys.path.append(str(path.resolve().parent))  # last, so that no file there hides a library
     before = set(registry.users().values())
-    with registry.on_trial() as kept:
+    with registry.temporary() as kept:
         try:
             exec(compile(source, str(path), "exec"), vars(module))
             defined = [cls for cls in registry.users().values() if cls not in before]

@@ -1,11 +1,12 @@
 """Get kernels ready ahead of the first trial."""
 
-from samplescope.engine.compiled import Kernel, load
-from samplescope.engine.compiled.ziggurat import agrees_with_numpy, fill_normal
-from samplescope.families.generative.exact_tv import mean_tv
-from samplescope.families.generative.normal import fill_cdf, fill_log_cdf
-from samplescope.families.generative.row_kernels import all_finite, respond
-from samplescope.families.generative.scalar_kernel import climb
+import samplescope.families  # noqa: F401  (which defines their kernels)
+from samplescope.numerics.censored.exact_tv import mean_tv
+from samplescope.numerics.censored.scalar_kernel import fit_censored
+from samplescope.numerics.compiled import Kernel, load
+from samplescope.numerics.draws.ziggurat import agrees_with_numpy, fill_normal
+from samplescope.numerics.normal import fill_cdf, fill_log_cdf
+from samplescope.numerics.rows import all_finite, respond
 
 
 def warm_up(everything: bool = False) -> None:
@@ -13,6 +14,6 @@ def warm_up(everything: bool = False) -> None:
     load(
         Kernel.every
         if everything
-        else [fill_normal, all_finite, respond, climb, mean_tv, fill_cdf, fill_log_cdf]
+        else [fill_normal, all_finite, respond, fit_censored, mean_tv, fill_cdf, fill_log_cdf]
     )
     agrees_with_numpy()

@@ -19,9 +19,9 @@ from samplescope_dashboard.pages import HOME, PAGES, PageEntry
 from samplescope_dashboard.sharing.toolbar import Toolbar
 from samplescope_dashboard.ui.compat import open_tabs
 from samplescope_dashboard.ui.latest import describe
-from samplescope_dashboard.ui.page import Page
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.ui.surface import Page
 
 
 class App:

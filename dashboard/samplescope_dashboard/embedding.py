@@ -13,12 +13,14 @@ from samplescope.charts.notebook import show_in_notebooks
 from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.results.plan import Plan
-from samplescope.results.view import View
+from samplescope.planning.plans.answer import Plan
+from samplescope.planning.plans.grid import PlanGrid
+from samplescope.planning.plans.plan import plan_setup
+from samplescope.views.view import View
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.ui.forms import watch
+from samplescope_dashboard.ui.inputs.forms import watch
 from samplescope_dashboard.ui.parts import Box, Part
 from samplescope_dashboard.ui.screen import Screen
 
@@ -48,14 +50,15 @@ class ExplorerApp(pn.viewable.Viewer):
     plot
         The live chart alone, as a Panel object.
     answer
-        The `Plan` for the current settings, or None while there is not even a guess.
+        The `Plan` for the current settings, or None while there is not even a guess. Several
+        estimators give a `PlanGrid` of the searches that have ended.
     rows
         The trials run so far for the current settings' curves, without those of pinned ones.
 
     `answer` and `rows` are read-only parameters: watch or bind to `app.param.answer`.
     """
 
-    answer = param.ClassSelector(class_=Plan, constant=True, doc="The sample size that it takes.")
+    answer = param.ClassSelector(class_=(Plan, PlanGrid), constant=True, doc="The n that it takes.")
     rows = _Rows(constant=True, doc="The trials behind the study's curves.")
 
     def __init__(self, explorer: Explorer) -> None:
@@ -104,16 +107,16 @@ class ExplorerApp(pn.viewable.Viewer):
 
     def _current_snapshot(self) -> Snapshot | None:
         """Return what is on the screen, unless the settings have moved on since."""
-        if (snapshot := self._explorer.snapshot) is None:
-            return None
-        drawn = snapshot.comparison.study.values(), snapshot.comparison.view.values()
-        return snapshot if drawn == (self.study.values(), self.view.values()) else None
+        snapshot = self._explorer.snapshot
+        return snapshot if snapshot and snapshot.comparison.shows(self.study, self.view) else None
 
 
-def _answer(snapshot: Snapshot) -> Plan | None:
-    keys = [each.key for each in snapshot.comparison.study.estimators]
-    plans = {key: plan for key, plan in zip(keys, snapshot.plans, strict=True) if plan}
-    return Plan.of_several(plans) if len(plans) == len(keys) > 1 else snapshot.plans[0]
+def _answer(snapshot: Snapshot) -> Plan | PlanGrid | None:
+    if len(snapshot.plans) == 1:
+        return snapshot.plans[0]
+    study, view = snapshot.comparison.study, snapshot.comparison.view
+    ended = [None if plan is None or plan.provisional else plan for plan in snapshot.plans]
+    return PlanGrid(plan_setup(study, view.aim(), view.seed, {}), ended) if any(ended) else None
 
 
 def explorer_app(

@@ -14,9 +14,9 @@ from tornado.websocket import WebSocketClosedError
 
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
-from samplescope_dashboard.ui.canvas import figure_json
+from samplescope_dashboard.ui.charts.canvas import figure_json
 from samplescope_dashboard.ui.compat import keep_session, send_without_delay
-from samplescope_dashboard.ui.page import Page
+from samplescope_dashboard.ui.surface import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
 MAX_TABS = 1000
@@ -57,7 +57,7 @@ def turn_away(document: Any, reason: str) -> Any:
 def receive_visitor(document: Any, page: Page) -> None:
     """Give a visitor's document its HTML, and keep it until a slow connection has loaded that."""
     document.template = _TEMPLATE
-    document.template_variables["look"] = " ".join(["dark"] * page.dark + ["large"] * page.large)
+    document.template_variables["look"] = " ".join(n for n in ("dark", "large") if getattr(page, n))
 
     # Bokeh drops a session that has had no connection for 15 seconds.
     async def keep() -> None:

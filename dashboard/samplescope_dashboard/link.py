@@ -5,13 +5,13 @@ from urllib.parse import parse_qsl, urlencode
 
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
-from samplescope.results.view import View
 from samplescope.settings.base import Settings, option_settings
 from samplescope.settings.text import apply_text, to_text
 from samplescope.settings.validation import short_repr, unknown_setting
+from samplescope.views.view import View
 from samplescope_dashboard.explorer.controls import TARGET
 from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
-from samplescope_dashboard.ui.forms import watch
+from samplescope_dashboard.ui.inputs.forms import watch
 from samplescope_dashboard.ui.screen import Screen
 
 
@@ -88,9 +88,9 @@ class Link:
         names = [name for owner in owners for name in owner.declared()]
         parts = [key for owner in owners for key in option_settings(owner)]
         targets = [name for o in owners if isinstance(o, View) for name in o.target_settings()]
-        known = names + [TARGET] * any(isinstance(owner, View) for owner in owners)
+        known = [*names, TARGET] if any(isinstance(owner, View) for owner in owners) else names
         hidden, shown = (
-            {*listed, *targets * (TARGET in listed)} - {TARGET}
+            {*listed, *(targets if TARGET in listed else [])} - {TARGET}
             for listed in (
                 self._names("hide", known + parts, []),
                 self._names("controls", known, names),

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from browser.test_explorer import curve
 from browser.test_sharing import exported_rows_are_reproduced
-from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.families.generative.charts.paper_figures import FIGURES, reproduce
 
 pytestmark = pytest.mark.slow
 

@@ -7,18 +7,19 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.engine.compiled import Kernel, pauses
 from samplescope.engine.trials import Experiment, run_batch
+from samplescope.numerics.compiled import pauses
+from samplescope.numerics.compiled.kernels import Kernel
 
 PART = """
-from samplescope.engine.compiled import routine
+from samplescope.numerics.compiled import routine
 import toy_constants
 @routine
 def scaled(x):
     return toy_constants.SCALE * x {}
 """
 WHOLE = """
-from samplescope.engine.compiled import kernel
+from samplescope.numerics.compiled import kernel
 from toy_part import scaled
 @kernel
 def toy(x: float) -> float:

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from samplescope.engine.compiled import Kernel
+from samplescope.numerics.compiled import Kernel
 from samplescope.warm_up import warm_up
 
 SCRIPT = """
@@ -9,9 +9,9 @@ import contextlib, io, sys
 import numpy as np
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.engine.compiled import Kernel, on_pause
+from samplescope.numerics.compiled import Kernel, on_pause
 from samplescope.engine.trials import Experiment, run_batch
-from samplescope.families.generative.trial_charts import trial_pictures
+from samplescope.families.generative.charts.trial import trial_pictures
 from samplescope.warm_up import warm_up
 
 with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
@@ -42,5 +42,5 @@ def test_numba_waits_for_the_warm_up_which_readies_the_default_study_in_one_paus
 
 def test_every_kernel_can_be_readied():
     warm_up(everything=True)
-    assert {"climb", "differentiate", "tilt"} <= {each.__name__ for each in Kernel.every}
+    assert {"fit_censored", "differentiate", "tilt"} <= {each.__name__ for each in Kernel.every}
     assert all(each.machine_code for each in Kernel.every)

@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from samplescope.engine.compiled import elementary
-from samplescope.engine.compiled.linear import cholesky, solve
-from samplescope.engine.compiled.newton import maximise
-from samplescope.engine.compiled.stacks import factorise, through_cholesky
-from samplescope.families.generative.normal import chances, log_cdf_and_slope, lower_quantile
+from samplescope.numerics import elementary
+from samplescope.numerics.censored.joint.stacks import factorise, through_cholesky
+from samplescope.numerics.linear import cholesky, solve
+from samplescope.numerics.newton import maximise
+from samplescope.numerics.normal import chances, log_cdf_and_slope, lower_quantile
 from support import finite_difference
 
 FAR = np.geomspace(1e-9, 1e12, 500)

@@ -6,9 +6,8 @@ import pytest
 from numpy.random import MT19937, Generator, default_rng
 from numpy.testing import assert_array_equal
 
-from samplescope.engine.compiled import ziggurat
-from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
-from samplescope.engine.trial_seeding import trial_rng
+from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at, trial_rng
+from samplescope.numerics.draws import ziggurat
 
 
 @pytest.mark.parametrize("seed", [0, 1, MAX_SEED])

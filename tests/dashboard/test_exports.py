@@ -11,16 +11,16 @@ from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from networks.test_bif import SMALL
-from samplescope.engine.tally import Fall
+from samplescope.engine.search.tally import Fall
 from samplescope.engine.trials import run_batch
-from samplescope.families.generative.paper_figures import FIGURES, reproduce
+from samplescope.families.generative.charts.paper_figures import FIGURES, reproduce
 from samplescope.families.networks.view import LearnedNetworkView
-from samplescope.results.plan import Plan
-from samplescope.results.planner import Planner
-from samplescope.results.view import View
+from samplescope.planning.plans.answer import Plan
+from samplescope.planning.plans.planner import Planner
+from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import Cache
 from samplescope_dashboard.explorer.explorer import Explorer
-from samplescope_dashboard.explorer.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.run_jobs import RunJobs
 from samplescope_dashboard.pages.figures import FiguresPage, FiguresView
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.sharing.files import summary_bytes
@@ -99,11 +99,10 @@ def test_a_guess_is_marked_on_the_page_and_in_every_file(screen):
     stop(explorer, [1])
     comparison = explorer.snapshot.comparison
     planner = Planner(comparison.study, comparison.target)
+    inquiry = planner.inquire(comparison.logs[0].experiment)
+    asks = next(inquiry)
     while planner.plan() is None:
-        wanted = planner.search.wanted()
-        planner.record(
-            {n: comparison.logs[0].experiment.rows(n, range(t)) for n, t in wanted.items()}
-        )
+        asks = inquiry.send([ask.experiment.rows(ask.n, range(ask.trials)) for ask in asks])
     guess = comparison.searches[0].plan = planner.plan()
     stop(explorer, [1])
 

@@ -2,7 +2,7 @@ import param
 import pytest
 
 from samplescope.families.functions.calls import setting_for
-from samplescope_dashboard.ui.widgets import field_for, typed
+from samplescope_dashboard.ui.inputs.widgets import field_for, typed
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 
 from samplescope import SampleScopeError
 from samplescope_dashboard.compute.shared import once
-from samplescope_dashboard.pages.your_data import shelf
-from samplescope_dashboard.pages.your_data.analysis import analyse_regression
-from samplescope_dashboard.pages.your_data.source import open_upload
+from samplescope_dashboard.your_data import shelf
+from samplescope_dashboard.your_data.analysis import analyse_regression
 from samplescope_dashboard.your_data.examples import patients, spending
+from samplescope_dashboard.your_data.source import open_upload
 from support import REFERENCE, run_async
 
 

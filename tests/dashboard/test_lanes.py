@@ -60,9 +60,9 @@ def test_a_wrong_guess_costs_the_quick_lane_one_worker_once_in_a_while(clock):
     turn = begin(quick)
     assert begin(quick) is None
     assert not long.consider(heavy)
-    turn.job.overran(turn.piece, 0.26)
+    turn.job.overran(turn.task, 0.26)
     heavy.overran()
-    turn.job.release(turn.piece, None)
+    turn.job.release(turn.task, None)
     quick.end(turn, 1.0)
     assert begin(quick) is None
     assert long.consider(heavy)
@@ -110,7 +110,7 @@ def test_a_picture_that_two_visitors_want_is_made_once():
     queues = [visitor(lane, job) for job in jobs]
     turn = begin(lane)
     assert begin(lane) is None
-    turn.job.release(turn.piece, "drawn")
+    turn.job.release(turn.task, "drawn")
     for queue in queues:
         queue.tidy()
     assert [job.future.result(0) for job in jobs] == ["drawn", "drawn"]

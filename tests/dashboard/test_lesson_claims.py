@@ -1,16 +1,20 @@
 """Each lesson's figures against the simulation of its own preset."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.integrate import quad
+from scipy.optimize import brentq
 from scipy.stats import binom, norm
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
-from samplescope.engine.unit import rounded
-from samplescope.results.view import View
-from samplescope.results.view_settings import MAX_N
+from samplescope.families.generative.theory import theorem_epsilon
 from samplescope.settings.text import apply_text
+from samplescope.settings.words import rounded
+from samplescope.views.settings import MAX_N
+from samplescope.views.view import View
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.prose import prose_markup
@@ -95,7 +99,8 @@ def test_testing():
     assert 3 < many / few < 5
     for n, k in [(1230, 100), (17_300, 1600)]:
         preset.needs(n, k=k, estimators=["learn_first"])
-    assert (1 - 1 / 1600) ** 800 > 0.5  # most faces never come up
+    fair, _ = preset.study.replace(k=1600).generate(810, np.random.default_rng(0)).counts
+    assert np.mean(fair == 0) > 0.5  # most faces never come up
 
 
 def test_tv():
@@ -116,7 +121,9 @@ def test_inputs():
     preset = Preset("inputs", "2", *claims, "by under 100")
     assert round(preset.needs(375, k=40) / (n := preset.needs(190))) == 2
     assert preset.needs(13_500, epsilon=0.01) < 100 * n
-    assert 100 * np.log(1 / 0.01) / np.log(1 / 0.1) == pytest.approx(200)
+    theorem = partial(theorem_epsilon, size=20, log_argument=1, constant=1)
+    at_a_tenth = brentq(lambda n: theorem(n) - 0.1, 1, 1e9)
+    assert theorem(200 * at_a_tenth) == pytest.approx(0.01)
 
 
 def test_law():
@@ -135,8 +142,9 @@ def test_outputs():
     claims = "about 115 samples become about 500 with d = 8", "about 140 with κ = 1,000"
     preset = Preset("outputs", "d from 2 to 8", *claims, "by 2.3", "nothing at all")
     assert preset.needs(115) < preset.needs(140, kappa=1000) < preset.needs(500, d=8)
-    argument = 5 * 2 / (0.1 * 0.5)
-    assert round(np.log(1000 * argument) / np.log(argument), 1) == 2.3
+    view, studies = preset.view, [preset.study.replace(kappa=kappa) for kappa in (1, 1000)]
+    logs = np.log([each.theorem_log_argument(view.success_rate) / view.epsilon for each in studies])
+    assert round(logs[1] / logs[0], 1) == 2.3
     even, uneven = (preset.study.replace(activation="linear", kappa=kappa) for kappa in (1, 1000))
     assert list(sweep(even, 100).rows["tv"]) == pytest.approx(list(sweep(uneven, 100).rows["tv"]))
 

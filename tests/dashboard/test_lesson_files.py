@@ -27,7 +27,6 @@ def test_a_lesson_is_read_however_it_was_saved(encoding, tmp_path):
         ("## Try", "## Tri", "'Tri' is unknown"),
         ("## Try", "## Question", "repeated"),
         ("## Explanation", "", "no explanation"),
-        ("Yes", "\0\1", "not a text file"),
     ],
 )
 def test_a_broken_lesson_says_how_to_mend_it(old, new, message, tmp_path):

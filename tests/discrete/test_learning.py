@@ -7,8 +7,8 @@ from scipy.integrate import quad
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
-from samplescope.families.discrete import bounds
-from samplescope.families.discrete.view import DiscreteView
+from samplescope.families.classics import bounds
+from samplescope.families.classics.learning import DiscreteView
 from support import InProcess, summary, sweep
 
 

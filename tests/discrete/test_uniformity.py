@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import samplescope as ss
-from samplescope.families.discrete.uniformity import Collisions
+from samplescope.families.classics.uniformity import Collisions
 from support import InProcess, summary
 
 

@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from pandas.testing import assert_frame_equal
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.engine.runner import Runner
+from samplescope.engine.execution.runner import Runner
 from samplescope.engine.summary import fit_power_law
-from samplescope.results.grid_charts import grid_charts, needed_chart
 from support import ROOT, InProcess
 
 BOTH = ss.GenerativeStudy(estimators=["mle", "least_squares"])
@@ -29,35 +27,36 @@ def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_each_estimator_gets_its_n_and_the_plan_is_still_the_first_one_s():
+def test_several_estimators_give_a_grid_with_no_n_of_its_own():
     found = plan(BOTH)
     alone = {key: plan(BOTH, estimator=key) for key in ("mle", "least_squares")}
-    assert found.by_estimator == alone
-    assert found == alone["mle"] != alone["least_squares"]
-    assert_frame_equal(found.rows, alone["mle"].rows)
-    assert str(found) == "\n".join(f"{key}: {each}" for key, each in alone.items())
+    assert not hasattr(found, "n")
+    assert {key: found.plan(estimator=key) for key in alone} == alone
+    assert alone["mle"] != alone["least_squares"]
+    assert len(found.rows) == sum(each.trials for each in alone.values())
+    for key, each in alone.items():
+        assert f"estimator = {key}: {each}" in str(found)
+    with pytest.raises(ss.SampleScopeError, match=r"2 points .* grid.plan\(estimator='mle'\)"):
+        found.plan()
 
 
-def test_a_grid_keeps_a_line_for_each_point_and_gains_a_column_for_each_estimator(tmp_path):
-    grid, first = plan(BOTH, k=[2, 4]), plan(ONE, k=[2, 4])
-    other = plan(BOTH, estimator="least_squares", k=[2, 4])
+def test_a_grid_has_a_line_for_each_point_and_estimator(tmp_path):
+    grid, other = plan(BOTH, k=[2, 4]), plan(BOTH, estimator="least_squares", k=[2, 4])
     grid.save(tmp_path / "grid.jsonl")
     for each in (grid, ss.load(tmp_path / "grid.jsonl")):
         table = each.summary()
-        assert_frame_equal(table[list(first.summary())], first.summary())
-        assert_frame_equal(each.rows, first.rows)
-        assert list(table["n_least_squares"]) == list(other.summary()["n"])
-        assert list(each.compared.summary()["estimator"]) == ["mle", "least_squares"] * 2
-        assert any("Least squares" in mark.label for mark in grid_charts(each)["needed"].marks)
+        assert list(table["estimator"]) == ["mle", "least_squares"] * 2
+        assert list(table["n"][1::2]) == list(other.summary()["n"])
+        assert any("Least squares" in mark.label for mark in each.chart().marks)
     assert "(Least squares)" in str(other)
 
 
-def test_a_file_of_the_first_estimator_alone_goes_on_and_says_so(tmp_path):
-    earlier = plan(BOTH, estimator="mle", path=tmp_path / "run", max_trials=100, precision=0.05)
-    with pytest.warns(UserWarning, match="for the estimator mle alone: .*run holds no other"):
-        found = plan(BOTH, path=tmp_path / "run")
-    assert not earlier.settled
-    assert found == plan(ONE)
+def test_a_file_of_one_estimator_says_how_to_go_on_with_it(tmp_path):
+    path = tmp_path / "run"
+    assert not plan(BOTH, estimator="mle", path=path, max_trials=100, precision=0.05).settled
+    with pytest.raises(ss.SampleScopeError, match="estimator"):
+        plan(BOTH, path=path)
+    assert plan(BOTH, estimator="mle", path=path) == plan(ONE)
 
 
 def test_plans_of_the_first_release_resume_to_the_answers_of_a_new_search(tmp_path):
@@ -70,10 +69,10 @@ def test_plans_of_the_first_release_resume_to_the_answers_of_a_new_search(tmp_pa
 def test_the_command_gives_each_default_estimator_its_n(tmp_path):
     options = "--network cancer --f1 0.3 --success-rate 0.5 --precision 1 --max-n 500 --json"
     done = run("plan", *options.split(), "--csv", tmp_path / "n.csv", "--rows", tmp_path / "r.csv")
-    printed, table = json.loads(done.stdout), pd.read_csv(tmp_path / "n.csv")
-    assert printed["n"] == printed["by_estimator"]["lasso"]["n"] == table["n"].item()
-    assert printed["by_estimator"]["hc"]["n"] == table["n_hc"].item()
-    assert "holds the trials of lasso alone" in done.stderr
+    printed, table = json.loads(done.stdout)["plans"], pd.read_csv(tmp_path / "n.csv")
+    assert [line["estimator"] for line in printed] == list(table["estimator"]) == ["lasso", "hc"]
+    assert [line["n"] for line in printed] == list(table["n"])
+    assert set(pd.read_csv(tmp_path / "r.csv")["estimator"]) == {"lasso", "hc"}
 
 
 @pytest.fixture
@@ -81,10 +80,10 @@ def interrupted(monkeypatch):
     """Press Ctrl-C after the fourth round of trials."""
     rounds, run_trials = iter(range(4)), Runner.run
 
-    def run_or_stop(*arguments):
+    def run_or_stop(*arguments, **keywords):
         if next(rounds, None) is None:
             raise KeyboardInterrupt
-        run_trials(*arguments)
+        return run_trials(*arguments, **keywords)
 
     monkeypatch.setattr(Runner, "run", run_or_stop)
 
@@ -99,7 +98,7 @@ def test_a_stopped_search_gives_its_guess_as_provisional(interrupted, tmp_path):
     assert (done.exit_code, done.stdout) == (130, "")
     assert str(guess) in done.stderr
     assert str(guess) in str(loaded)
-    assert needed_chart(loaded, "parameter_count").marks[-1].label == "no search has ended"
+    assert loaded.chart("parameter_count").marks[-1].label == "no search has ended"
 
 
 def test_a_saved_plan_that_was_not_reached_says_so(tmp_path):
@@ -118,7 +117,7 @@ def test_an_exponent_over_a_bent_curve_is_warned_of():
         assert not grid.exponents()["straight"].item()
     with pytest.warns(UserWarning, match=words):
         run("plan", *options.split())
-    assert any("(not a line)" in mark.label for mark in grid_charts(grid)["needed"].marks)
+    assert any("(not a line)" in mark.label for mark in grid.chart().marks)
 
 
 def test_points_on_a_line_are_warned_of_once_in_a_hundred_times():
@@ -131,8 +130,8 @@ def test_points_on_a_line_are_warned_of_once_in_a_hundred_times():
 
 def test_a_grid_s_table_has_each_point_once_with_its_exponents():
     grid = plan(BOTH, k=[2, 4])
-    (table,) = (chart.table for chart in grid_charts(grid).values() if "trials" in chart.table)
-    assert list(table["n"]) == list(grid.compared.summary()["n"])
+    (table,) = (chart.table for chart in grid.overview()[0].values() if "trials" in chart.table)
+    assert list(table["n"]) == list(grid.summary()["n"])
     for _, curve in table.groupby("estimator"):
         slope = np.log(curve["n"].iloc[1] / curve["n"].iloc[0]) / np.log(2)
         assert list(curve["exponent_in_k"]) == pytest.approx([slope, slope])

@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.engine import dispatch, executors
+from samplescope.engine.execution import dispatch, executors
 from support import InProcess, sweep
 
 STUDY = ss.GenerativeStudy(x_distribution="laplace")

@@ -10,7 +10,6 @@ from scipy.stats import chi2
 import samplescope as ss
 from samplescope.charts.marks import Text
 from samplescope.cli import main
-from samplescope.results.grid_charts import grid_charts
 from samplescope_dashboard.your_data.examples import patients
 from support import ROOT, InProcess, sweep
 
@@ -36,7 +35,7 @@ def test_each_point_is_the_plan_of_its_own_settings(grid):
 
 
 def test_the_charts_show_the_summary(grid):
-    charts, table = grid_charts(grid), grid.summary()
+    charts, table = grid.overview()[0], grid.summary()
     assert list(charts) == ["needed", "by size", "heat map 0"]
     assert charts["heat map 0"].of_kind(Text)[0].text == [f"{n:,}" for n in table["n"]]
     easy = table[table["epsilon"] == 0.3]
@@ -60,7 +59,7 @@ def test_a_point_that_is_not_reached_stays_in_the_grid():
     study = STUDY.replace(estimators=["mle", "least_squares"])
     found = plan(study, 0.15, estimator=["mle", "least_squares"], max_n=300, precision=0.3, k=[2])
     assert list(found.summary()["reached"]) == [True, False]
-    assert grid_charts(found)["heat map 0"].of_kind(Text)[0].text[1] == "not reached"
+    assert found.heat_maps()[0].of_kind(Text)[0].text[1] == "not reached"
 
 
 def test_options_a_toml_file_and_python_give_the_same_rows(tmp_path):
@@ -127,16 +126,16 @@ def test_a_plug_in_s_settings_can_be_varied():
     [
         ("sweep --k 0,5", "k must be a whole number from 1 to 200; got 0"),
         ("sweep --n ten", "n must be a whole number"),
-        ("sweep --network asia --k 3", "--k does not apply to a network study"),
+        ("sweep --network asia --k 3", "--k does not apply to the network study"),
         ("sweep --set sparse.density=0.1", "needs sparse to be chosen"),
-        ("sweep --plot figure.pdf", "must end in .png or .svg"),
+        ("sweep --plot figure.doc", "must end in .png or .svg"),
         ("sweep --out rows.csv", "JSON Lines"),
         ("sweep --workers 0", "workers must be"),
         ("sweep absent.toml", "Cannot read absent.toml"),
         ("plan --response y", "Name its file"),
-        ("plan --k 2,3 --heat-map map.png", "needs 2 varied"),
-        ("plan --k 2,3 --against kk", "--against must be one of k, parameter_count"),
-        ("plan a.csv --response y --method hc", "--response does not go with --method"),
+        ("plan --k 2,3 --heat-map map.png", "needs two varied"),
+        ("plan --k 2,3 --against kk", "--against must be k or parameter_count"),
+        ("plan a.csv --response y --method hc", "--response cannot go with --method"),
         ("sweep --csv a.csv --rows a.csv", "--rows would overwrite a.csv"),
         ("plan --epsilon 2", "epsilon must be"),
     ],

@@ -107,7 +107,7 @@ def test_a_subclass_and_its_family_never_share_a_file(first, then, tmp_path):
 
 
 def test_without_its_subclass_a_file_gives_its_rows_but_no_more(tmp_path):
-    with registry.on_trial():
+    with registry.temporary():
 
         class Wider(Scaled):
             extra = param.Number(1.0)

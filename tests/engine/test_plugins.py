@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.engine.executors import local_executor
+from samplescope.engine.execution.executors import local_executor
 from samplescope.plugins import load_plugin
 from support import InProcess
 
@@ -42,7 +42,6 @@ def run(line):
     return CliRunner().invoke(main, line.split())
 
 
-@pytest.mark.filterwarnings("ignore:--method is taken")
 def test_a_plug_in_s_study_has_the_command_with_options_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(STUDY)
@@ -58,7 +57,9 @@ def test_a_plug_in_s_study_has_the_command_with_options_of_its_own(tmp_path, mon
     assert "--kappa" not in helped
     assert "TV of GenerativeStudy" in run("sweep --plugin mine.py --study generative --n 9").output
     assert "needs its --plugin" in run("sweep --study other").output
-    with pytest.warns(UserWarning, match="use --set method=VALUE"):
+    assert "method='odd'" in run("sweep --plugin mine.py --method odd --n 9 --workers 1").output
+    (tmp_path / "mine.py").write_text(STUDY.replace("method", "workers"))
+    with pytest.warns(UserWarning, match="use --set workers=VALUE"):
         run("plan --plugin mine.py --at-most 1 --workers 1")
 
 

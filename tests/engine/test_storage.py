@@ -18,10 +18,11 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.engine import journal, run_file, streams
-from samplescope.results.opening import from_bytes
+from samplescope.engine.storage import journal, run_file
+from samplescope.engine.storage import run_file as streams
+from samplescope.planning.opening import from_bytes
 from samplescope_dashboard.your_data.examples import patients
-from support import ROOT, InProcess, sweep
+from support import REFERENCE, ROOT, InProcess, sweep
 
 STUDY = ss.GenerativeStudy(estimators=["mle", "least_squares"])
 ASKED = {"n": [3, 30], "trials": 4, "k": [2, 4], "metrics": ["kl"]}
@@ -180,10 +181,10 @@ def test_a_numpy_that_draws_other_numbers_cannot_extend_a_file(whole, tmp_path, 
 
 
 def test_a_file_too_old_to_know_its_streams_warns_of_them(tmp_path, monkeypatch):
-    path = shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path)
+    path = shutil.copy(REFERENCE / "first_release_sweep.jsonl", tmp_path)
     monkeypatch.setattr(run_file, "version", lambda _: "99")
     with pytest.warns(UserWarning, match="may draw other random numbers"):
-        sweep(ss.load(path).study, 50, trials=3, path=path)
+        sweep(ss.load(path).study, [10, 300], trials=4, path=path)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +222,7 @@ def test_a_grid_of_plans_resumes_and_is_loaded(tmp_path):
     grid = ss.plan(STUDY, **asked, path=path, executor=InProcess())
     assert ss.plan(STUDY, **asked, path=path, executor=Refusing()).plans == grid.plans
     path.write_bytes(path.read_bytes()[:9000])
-    with pytest.warns(UserWarning, match="2 of 2 searches have not ended"):
+    with pytest.warns(UserWarning, match="4 of 4 searches have not ended"):
         assert ss.load(path).summary().empty
     ss.plan(STUDY, **asked, path=path, executor=InProcess())
     grid.save(tmp_path / "copy.jsonl")
@@ -234,6 +235,7 @@ def test_a_grid_of_plans_resumes_and_is_loaded(tmp_path):
 
 def test_a_stopped_extension_does_not_pass_off_the_earlier_answer(tmp_path):
     path, asked = tmp_path / "plans.jsonl", {"precision": 0.5, "executor": InProcess()}
+    asked["estimator"] = "mle"
     assert not ss.plan(STUDY, 0.2, max_n=5, path=path, **asked).reached
     extended = ss.plan(STUDY, 0.2, path=path, **asked)
     assert ss.load(path).plans == [extended]
@@ -264,7 +266,7 @@ def test_a_file_of_every_format_version_opens_whole(version, name):
 def test_a_run_by_a_method_that_was_corrected_is_not_extended(name, tmp_path):
     path = Path(shutil.copy(FORMATS / "2" / f"{name}.jsonl", tmp_path))
     before, old = path.read_bytes(), ss.load(path).study
-    with pytest.raises(ss.SampleScopeError, match="has since corrected"):
+    with pytest.raises(ss.SampleScopeError, match="no longer has"):
         sweep(old, [20, 50], trials=3, path=path)
     assert path.read_bytes() == before
 
@@ -284,41 +286,31 @@ def test_a_plan_whose_words_alone_have_changed_is_continued(tmp_path):
     assert ss.plan(study, path=path, **limits) == ss.plan(study, **limits)
 
 
-@pytest.mark.filterwarnings("ignore:.* was written with")  # NumPy or Python may be newer
-def test_a_run_of_the_first_auto_rule_is_extended_by_that_rule_alone(tmp_path):
-    path = Path(shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path))
-    before, old = path.read_bytes(), ss.load(path).study
-    assert old.changed() == {"edge_rule": "unpruned"}
-    with pytest.raises(ss.SampleScopeError, match="edge_rule is 'unpruned' there and 'auto' here"):
-        sweep(ss.NetworkStudy(), [50, 200], trials=3, path=path)
-    assert path.read_bytes() == before
-    sweep(old, [50, 200], trials=3, path=path)
-    assert_frame_equal(ss.load(path).rows, sweep(old, [50, 200], trials=3).rows, atol=1e-6)
-
-
-def as_format_1(path):
-    """Rewrite a file as the first release had it, where "unpruned" was "auto"."""
-    text = path.read_text().replace('"unpruned"', '"auto"')
-    entries = [json.loads(line) for line in text.splitlines()]
-    entries[0]["version"] = 1
+def rewrite(path, version, old="", new=""):
+    """Give a file another format's number and one changed word, with checksums to match."""
+    entries = [json.loads(line) for line in path.read_text().replace(old, new).splitlines()]
+    entries[0]["version"] = version
     lines = ({name: value for name, value in e.items() if name != "crc32"} for e in entries)
     path.write_bytes(b"".join(map(journal.encode, lines)))
 
 
-@pytest.mark.parametrize(
-    ("settings", "vary"),
-    [
-        ({"edge_rule": "threshold"}, {"edge_rule": ["unpruned", "threshold"]}),
-        ({"estimators": ["hc", "mmpc"]}, {}),
-    ],
-    ids=["the rule varied", "the rule unused"],
-)
-def test_other_network_runs_of_format_1_continue(settings, vary, tmp_path):
-    study, path = ss.NetworkStudy(**settings), tmp_path / "run.jsonl"
-    sweep(study, 50, trials=1, path=path, **vary)
-    as_format_1(path)
-    sweep(study, 50, trials=2, path=path, **vary)
-    same(ss.load(path), sweep(study, 50, trials=2, **vary))
+@pytest.mark.parametrize("vary", [{}, {"edge_rule": ["threshold", "oracle"]}])
+def test_a_run_of_an_edge_rule_that_is_gone_opens_whole_and_is_not_extended(vary, tmp_path):
+    study, path = ss.NetworkStudy(edge_rule="threshold"), tmp_path / "run.jsonl"
+    rows = sweep(study, 50, trials=2, path=path, **vary).rows
+    rewrite(path, 2, '"threshold"', '"unpruned"')
+    before, loaded = path.read_bytes(), ss.load(path)
+    assert_frame_equal(loaded.rows, rows.replace("threshold", "unpruned"))
+    assert len(loaded.plot().Scatter) > 0
+    with pytest.raises(ss.SampleScopeError, match="no longer has"):
+        sweep(study, 50, trials=3, path=path, **vary)
+    assert path.read_bytes() == before
+
+
+def test_a_network_run_of_format_1_is_not_extended_by_today_s_auto_rule(tmp_path):
+    path = shutil.copy(FORMATS / "1" / "network.jsonl", tmp_path)
+    with pytest.raises(ss.SampleScopeError, match="no longer has"):
+        sweep(ss.NetworkStudy(), [50, 200], trials=3, path=path)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from samplescope.engine import dispatch
+from samplescope.engine.execution import dispatch
 from samplescope.engine.summary import fit_power_law, quantile
 from samplescope.errors import TrialError
 from support import sweep
@@ -38,7 +38,7 @@ def test_rows_do_not_depend_on_the_rest_of_the_sweep():
 def test_a_script_with_no_main_guard_runs_its_own_law_on_workers(tmp_path):
     (tmp_path / "script.py").write_text("""
 import os, param, samplescope as ss
-from samplescope.engine import dispatch
+from samplescope.engine.execution import dispatch
 dispatch.IN_PROCESS_SECONDS = 0
 MAIN = os.getpid()
 class StudentT(ss.Covariates):

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import samplescope as ss
-from samplescope.engine.search import Search
+from samplescope.engine.search.ladder import Search
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
-from samplescope.results.plan import Plan
+from samplescope.planning.plans.answer import Plan
+from samplescope.planning.plans.planner import Planner
 from support import InProcess
 
 MAX_N = 100_000
@@ -36,7 +37,10 @@ def searched(curve, rng, rate=0.9, precision=0.1, max_trials=30_000, look_ahead=
 
 
 def plan_of(search):
-    return Plan.of(search, Target("f1", 0.8, search.success_rate, True, "F1 ≥ 0.8"))
+    target = Target("f1", 0.8, search.success_rate, True, "F1 ≥ 0.8")
+    planner = Planner(ss.NetworkStudy(estimators=["hc"]), target, max_n=MAX_N)
+    planner._search, planner.rows = search, {n: [{"status": "converged"}] for n in search.trials}
+    return planner.plan()
 
 
 @pytest.mark.parametrize("curve", [LOW_HUMP, BETWEEN_RUNGS])

@@ -9,12 +9,12 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from samplescope.engine.blas import one_blas_thread
+from samplescope.numerics.blas import one_blas_thread
 from samplescope_dashboard.compute.worker import Worker
 
 # Each gives a worker a long task. The first is killed while its worker is still importing.
 LIBRARY = """
-from samplescope.engine.executors import local_executor
+from samplescope.engine.execution.executors import local_executor
 executor = local_executor(1)
 executor.submit(time.sleep, 600)
 (pid,) = executor._processes

@@ -4,8 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from samplescope.families.generative.distances import kl_divergence, total_variation
-from samplescope.families.generative.exact_distances import scalar_kl
+from samplescope.families.generative.distances.between import (
+    kl_divergence,
+    scalar_kl,
+    total_variation,
+)
 from samplescope.families.generative.model import Layer
 from support import reference, scalar_tv
 

@@ -5,10 +5,10 @@ from scipy import optimize, stats
 
 import samplescope as ss
 from samplescope.families.generative.covariance import bound_condition, condition_number
-from samplescope.families.generative.joint_fit import Coordinates
-from samplescope.families.generative.joint_likelihood import JointLikelihood
-from samplescope.families.generative.joint_problem import JointProblem, Parameters
-from samplescope.families.generative.orthant import log_orthant
+from samplescope.numerics.censored.joint.fit import Coordinates
+from samplescope.numerics.censored.joint.likelihood import JointLikelihood
+from samplescope.numerics.censored.joint.orthant import log_orthant
+from samplescope.numerics.censored.joint.problem import JointProblem, Parameters
 from support import finite_difference, reference, sweep
 
 FULL = ss.GenerativeStudy(k=2, d=3, kappa=30, covariance="full")

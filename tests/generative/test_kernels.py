@@ -4,11 +4,11 @@ from numpy.testing import assert_array_equal
 
 import samplescope as ss
 from samplescope.engine.trials import Experiment
-from samplescope.families.generative.distances import total_variation
-from samplescope.families.generative.estimators import MaximumLikelihood
-from samplescope.families.generative.joint_likelihood import JointLikelihood
+from samplescope.families.generative.distances.between import total_variation
+from samplescope.families.generative.fits.estimators import MaximumLikelihood
 from samplescope.families.generative.model import Layer
-from samplescope.families.generative.scalar_fit import fit_scalar
+from samplescope.numerics.censored.joint.likelihood import JointLikelihood
+from samplescope.numerics.censored.scalar_fit import fit_scalar
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from scipy import optimize, stats
 import samplescope as ss
 from samplescope.cli import main
 from samplescope.engine.trials import Experiment
-from samplescope.families.generative.likelihood_ratio_chart import likelihood_ratio_chart
-from samplescope.families.generative.paper_figures import FIGURES
-from samplescope.families.generative.truncated_fit import fit_truncated
+from samplescope.families.generative.charts.likelihood_ratio import likelihood_ratio_chart
+from samplescope.families.generative.charts.paper_figures import FIGURES
+from samplescope.families.generative.fits.truncated import fit_truncated
 from support import reference, summary, sweep
 
 FIGURE_3 = [point for point in reference("figures.json") if point["figure"] != "2"]

@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from samplescope.families.generative.likelihood import BLOCK, CensoredLikelihood, evaluate, inform
-from samplescope.families.generative.normal import log_cdf_and_slope
-from samplescope.families.generative.scalar_fit import fit_scalar
-from samplescope.families.generative.status import AT_A_LIMIT, Status
+from samplescope.numerics.censored.likelihood import BLOCK, CensoredLikelihood, evaluate, hessian
+from samplescope.numerics.censored.scalar_fit import fit_scalar
+from samplescope.numerics.censored.status import AT_A_LIMIT, Status
+from samplescope.numerics.normal import log_cdf_and_slope
 from support import finite_difference
 
 
@@ -40,7 +40,7 @@ def test_the_likelihood_and_its_derivatives_agree_with_scipy_and_finite_differen
 
     theta, information = np.array([0.3, 1.2, -0.4, 0.8]), np.zeros((4, 4))
     value, gradient = at(theta)
-    inform(likelihood, theta, information)
+    hessian(likelihood, theta, information)
     assert value == pytest.approx(log_likelihood(x, y, theta[:3] / 0.8, 1 / 0.8))
     assert_allclose(gradient, finite_difference(lambda t: at(t)[0], theta), 1e-6)
     assert_allclose(-information, np.tril(finite_difference(lambda t: at(t)[1], theta)), 1e-6)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import samplescope as ss
-from samplescope.families.generative.distances import total_variation
+from samplescope.families.generative.distances.between import total_variation
 from support import InProcess, summary, sweep
 
 LAWS = {

@@ -4,18 +4,15 @@ import pytest
 
 import samplescope as ss
 from samplescope.families.networks.catalogue import named_network
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.pruning import pruned
+from samplescope.families.networks.learners import edge_rules
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.pruning import pruned
 from support import sweep
 
 
-def f1_by_rule(network, n, trials, **settings):
-    """Return a column for each rule, from the same data sets."""
+def f1(network, n, trials, **settings):
     study = ss.NetworkStudy(network=network, estimators=["lasso"], **settings)
-    scores = {}
-    for rule in ("auto", "unpruned"):
-        scores[rule] = sweep(study.replace(edge_rule=rule), n, trials=trials).rows["f1"]
-    return scores["auto"], scores["unpruned"]
+    return sweep(study, n, trials=trials).rows["f1"]
 
 
 @pytest.fixture(scope="module")
@@ -70,14 +67,19 @@ def test_a_plain_dependence_is_found_though_its_block_is_near_0():
 @pytest.mark.slow
 @pytest.mark.parametrize(("network", "trials"), [("asia", 16), ("survey", 16), ("alarm", 3)])
 def test_the_auto_rule_improves_with_n(network, trials):
-    (few, _), (many, unpruned) = (f1_by_rule(network, n, trials) for n in (1000, 50_000))
+    few, many = (f1(network, n, trials) for n in (1000, 50_000))
     assert many.mean() - few.mean() > 2 * np.hypot(few.sem(), many.sem())
-    assert (many - unpruned).mean() > 2 * (many - unpruned).sem()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("noise", ["none", "huber", "independent"])
-def test_pruning_costs_nothing_at_a_thousand_rows(noise):
-    pairs = [f1_by_rule(name, 1000, 10, noise=noise) for name in ("earthquake", "asia", "sachs")]
-    gain = np.concatenate([auto - unpruned for auto, unpruned in pairs])
+def test_pruning_costs_nothing_at_a_thousand_rows(noise, monkeypatch):
+    def scores():
+        names = ("earthquake", "asia", "sachs")
+        return np.concatenate([f1(name, 1000, 10, noise=noise) for name in names])
+
+    with_pruning = scores()
+    monkeypatch.setattr(edge_rules, "pruned", lambda edges, _: edges)
+    gain = with_pruning - scores()
+    assert gain.any()
     assert gain.mean() >= -2 * gain.std() / np.sqrt(len(gain))

@@ -13,13 +13,14 @@ from scipy import stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.families.networks import catalogue, estimators
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.edge_rules import oracle_threshold, threshold_edges
+from samplescope.families.networks import catalogue
+from samplescope.families.networks.learners import estimators
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.edge_rules import oracle_threshold, threshold_edges
+from samplescope.families.networks.learners.search import hill_climb
 from samplescope.families.networks.network import all_states
 from samplescope.families.networks.paper_table import NETWORKS
 from samplescope.families.networks.scores import f1, fit_tables, network_tv
-from samplescope.families.networks.search import hill_climb
 from samplescope.families.networks.theory import conditions
 from support import REFERENCE, summary, sweep, third_party
 

@@ -5,9 +5,10 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import samplescope as ss
-from samplescope.families.networks import adversaries, robust
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.encoding import Encoding
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.encoding import Encoding
+from samplescope.families.networks.learners.robust import adversaries
+from samplescope.families.networks.learners.robust import cutting_planes as robust
 from samplescope.families.networks.network import all_states
 from support import REFERENCE, reference
 

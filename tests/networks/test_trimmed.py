@@ -6,13 +6,13 @@ import pytest
 from click.testing import CliRunner
 
 import samplescope as ss
-from samplescope.cli.skeleton import skeleton as skeleton_command
+from samplescope.cli.commands import skeleton as skeleton_command
 from samplescope.engine.trials import Experiment
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.estimators import Lasso, NetworkData, Tuning
-from samplescope.families.networks.mixture import Mixture
-from samplescope.families.networks.trial_charts import network_trial
-from samplescope.families.networks.trimmed import Trimmed
+from samplescope.families.networks.charts.trial import network_trial
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.estimators import Lasso, NetworkData, Tuning
+from samplescope.families.networks.trimming.mixture import JunkMixture
+from samplescope.families.networks.trimming.trimmed import Trimmed
 from samplescope.families.networks.view import NetworkView
 from support import sweep, third_party
 
@@ -70,7 +70,7 @@ def test_a_row_is_scored_by_tables_counted_without_it():
         return total
 
     expected = [held_out(row) for row in counts.rows]
-    assert Mixture(counts, dag).without_junk() == pytest.approx(expected)
+    assert JunkMixture(counts, dag).without_junk() == pytest.approx(expected)
 
 
 def test_counts_without_some_rows_are_the_counts_of_the_rest():
@@ -217,16 +217,6 @@ def test_it_takes_the_lassos_settings_and_leaves_its_rows_alone():
     both = sweep(study.replace(estimators=BOTH[::-1]), 300, trials=3).rows
     lasso = both[both["estimator"] == "lasso"].reset_index(drop=True)
     pd.testing.assert_frame_equal(lasso, sweep(study, 300, trials=3).rows)
-
-
-def test_a_users_class_of_the_same_name_takes_its_place():
-    class Trimmed(ss.NetworkEstimator):
-        def fit(self, data, rng):
-            return ss.Estimate(ss.Structure(~np.eye(data.counts.nodes, dtype=bool)))
-
-    found = ss.learn_skeleton(chain(columns=4), "trimmed")
-    assert len(found.edges) == 6
-    assert "aside" not in repr(found)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from scipy import integrate, stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.families.generative.exact_distances import scalar_kl
+from samplescope.families.generative.distances.between import scalar_kl
 from support import scalar_tv, sweep
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import samplescope as ss
 from samplescope.charts.marks import Line
-from samplescope.families.networks.skeleton_chart import skeleton_chart
+from samplescope.families.networks.charts.skeleton import skeleton_chart
 from support import sweep
 
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.families.regression.pilot.identifiers import unit_name
+from samplescope.families.regression.pilot.reading.identifiers import unit_name
 from support import REFERENCE, InProcess, reference, sweep
 
 PILOTS = REFERENCE / "pilots"
@@ -273,7 +273,8 @@ def test_the_report_speaks_of_ratios_rates_events_and_the_unit():
     )
     found = ss.justify(study, precision=0.1, **HERE)
     page = unescape(found.to_html())
-    methods = re.search("Methods</h2><p[^>]*>(.*?)</p>", page)[1]
+    methods = found.methods
+    assert methods in page
     low, high = (float(share) / 100 for share in re.findall(r"([\d.]+)% for arm", methods))
     assert high / (1 - high) * (1 - low) / low == pytest.approx(2, rel=0.01)
     events = int(re.search(r"have (\d+) events", methods)[1])

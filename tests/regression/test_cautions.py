@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import samplescope as ss
 from samplescope.cli import main
+from samplescope.planning.wording import wording_of
 from support import InProcess
 
 
@@ -43,8 +44,8 @@ def test_a_plain_effect_says_its_direction_and_needs_no_caution(pilot):
 )
 def test_a_part_of_an_effect_is_not_passed_off_as_the_whole(pilot, formula, term, where, others):
     study = ss.fit(pilot, formula=formula, model="linear").study(term)
-    assert study.qualifier == where
-    said = [f"also has {others}." in each for each in study.cautions("detected", 100)]
+    assert study.tested_effect.qualifier == where
+    said = [f"also has {others}." in each for each in wording_of(study).cautions()]
     assert said == [True] * bool(others)
 
 

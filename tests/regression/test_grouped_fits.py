@@ -12,9 +12,9 @@ import samplescope as ss
 from samplescope.families.regression.inference.analysis import analyse
 from samplescope.families.regression.models.base import Coefficients
 from samplescope.families.regression.models.binary import Logistic
-from samplescope.families.regression.models.clipped import Clipped
 from samplescope.families.regression.models.counts import NegativeBinomial
 from samplescope.families.regression.pilot.fit_chart import fit_charts
+from samplescope.numerics.censored.clipped import Clipped
 from support import REFERENCE, reference
 
 VISITS = pd.read_csv(REFERENCE / "regression" / "visits.csv")

@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 import samplescope as ss
-from samplescope.families.regression.methods import methods as methods_of
 from samplescope.tables import read_table
-from samplescope_dashboard.pages.your_data.analysis import analyse_regression
-from samplescope_dashboard.pages.your_data.shelf import File
-from samplescope_dashboard.pages.your_data.source import open_upload
+from samplescope_dashboard.your_data.analysis import analyse_regression
+from samplescope_dashboard.your_data.shelf import File
+from samplescope_dashboard.your_data.source import open_upload
 from support import InProcess
 
 
@@ -97,7 +96,7 @@ def test_the_methods_give_what_a_reviewer_needs_to_check_them():
     table = places("subject", 12).assign(y=lambda t: t["y"].mask(t.index % 9 == 0))
     fit = ss.fit(table, formula="y ~ arm + (1 | subject)")
     study = fit.study("arm", effect=2)
-    methods = methods_of(study, ss.plan(study, precision=0.3, executor=InProcess()))
+    methods = ss.justify(study, precision=0.3, executor=InProcess()).methods
     assert f"residual standard deviation was {fit.sigma.item():.3g}" in methods
     assert f"random intercept was {fit.random_effects.iloc[0, 0] ** 0.5:.3g}" in methods
     assert "8 rows were incomplete" in methods

@@ -240,7 +240,7 @@ def test_the_pilot_s_interval_shows_how_far_n_could_move():
         fewer, more = rows.groupby("n")["detected"].mean()
         assert fewer < 0.8 < more
     weak = ss.plan(linear().study("armb", effect=1), power=0.8, **HERE)
-    assert "It also allows that there is no effect, and then no n is enough" in str(weak)
+    assert "The interval includes no effect at all, for which no n is enough" in str(weak)
 
 
 def test_a_factor_s_interval_covers_its_true_span():
@@ -303,8 +303,7 @@ def test_any_target_can_be_written_up(study, target, words):
         (lambda: linear().study("arm", effect=-1), "must be positive"),
         (lambda: ss.plan(ss.RegressionStudy(), power=80), "power must be a number from"),
         (lambda: ss.plan(ss.RegressionStudy(), power=0.8, success_rate=0.5), "a whole target"),
-        (lambda: ss.power(ss.GenerativeStudy(), 10), "a term to test"),
-        (lambda: ss.justify(ss.GenerativeStudy()), "about a regression"),
+        (lambda: ss.power(ss.GenerativeStudy(), 10), "a study that makes a test"),
     ],
 )
 def test_a_question_that_has_no_answer_says_why(call, message):
@@ -312,12 +311,12 @@ def test_a_question_that_has_no_answer_says_why(call, message):
         call()
 
 
-def test_a_user_s_law_keeps_a_name_that_was_free_in_the_first_release():
-    class YesNo(ss.Covariates):
-        def sample(self, n, k, rng):
-            return rng.choice([-1.0, 1.0], (n, k))
+def test_a_user_s_law_cannot_take_a_built_in_name():
+    with pytest.raises(ss.SampleScopeError, match="Give yours another name"):
 
-    assert type(ss.GenerativeStudy(x_distribution="yes_no").x_distribution) is YesNo
+        class YesNo(ss.Covariates):
+            def sample(self, n, k, rng):
+                return rng.choice([-1.0, 1.0], (n, k))
 
 
 def test_the_command_plans_with_no_pilot(tmp_path):
@@ -332,7 +331,8 @@ def test_the_command_plans_with_no_pilot(tmp_path):
     ):
         printed = json.loads(command("plan", *words, "--json"))
         assert printed["n"] == printed["checks"]["at_answer"]["n"] == expected
-    grid = json.loads(command("plan", "--effect", "1,2", "--power", "0.8,0.9", "--json"))["plans"]
+    varied = ["--study", "regression", "--effect", "1,2", "--power", "0.8,0.9"]
+    grid = json.loads(command("plan", *varied, "--json"))["plans"]
     assert [(row["effect"], row["power"]) for row in grid] == [
         (1, 0.8),
         (1, 0.9),

@@ -14,7 +14,7 @@ CASES = {case["file"]: case for case in reference("tables/cases.json")}
 AMBIGUOUS = {
     "two_detection_limits.csv": ("tie at 1.5", "--censored below_limit"),
     "sentinel_999.csv": ("5 rows have it", "--na-values temp=-999"),
-    "shift_jis.csv": ("is not UTF-8", "--charset shift_jis"),
+    "shift_jis.csv": ("looks wrong", "--charset shift_jis"),
     "gbk_levels.csv": ("looks wrong", "--charset gbk"),
 }
 

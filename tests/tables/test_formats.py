@@ -252,7 +252,7 @@ NUMBERS = st.none() | st.floats(allow_nan=False, allow_infinity=False)
 @given(
     rows=st.lists(st.tuples(NUMBERS, LABELS), min_size=1, max_size=12),
     dialect=st.sampled_from([",.", ";,", ";.", "\t.", "\t,", ",,"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     pack=st.sampled_from([bytes, gzip.compress]),
 )

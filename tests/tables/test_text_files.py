@@ -59,7 +59,7 @@ SAME_TABLE = {
     "total labelled last": CLEAN + "1206.75,2,Total\n",
     "footnotes": CLEAN + "\nSource: a survey, 2024\n* provisional,,\n",
 }
-ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["utf-8-sig", "utf-16", "utf-32", "cp1252"]
 SAME_BYTES = {
     **{name: text.encode() for name, text in SAME_TABLE.items()},
     **{encoding: CLEAN.encode(encoding) for encoding in ENCODINGS},
@@ -76,12 +76,20 @@ def test_every_way_of_saving_gives_the_same_table(kind):
     assert list(table.categories("site")) == ["coast", "Zürich", "None", "coast"]
 
 
-@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("first", ["BMI", "MZ", "µg/L"])
 def test_a_short_table_is_not_taken_for_another_format_or_charset(first, charset):
     table = read_table(f"{first},label\n1,Ñ\n2,€3\n".encode(charset))
     assert table.columns == [first, "label"]
     assert list(table.categories("label")) == ["Ñ", "€3"]
+
+
+@pytest.mark.parametrize("charset", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_refused_until_it_is_named(charset):
+    with pytest.raises(TableError, match="name its character set"):
+        read_table(CLEAN.encode(charset))
+    table = read_table(CLEAN.encode(charset), ReadOptions(charset=charset))
+    assert list(table.categories("site")) == ["coast", "Zürich", "None", "coast"]
 
 
 @pytest.mark.parametrize("charset", ["cp1251", "koi8-r", "shift_jis", "gbk"])

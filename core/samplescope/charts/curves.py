@@ -85,5 +85,5 @@ def _hover(curve: Curve, x_name: str, x: float, summary: Summary) -> str:
         f"middle 80%: {summary.q10:.3g} to {summary.q90:.3g}",
     ]
     if summary.failed:
-        lines.append(f"{summary.failed:.1%} of fits failed (kept in)")
+        lines.append(f"{summary.failed:.1%} of fits failed, and count in the mean")
     return "\n".join(lines)

@@ -3,6 +3,7 @@
 Options go on the elements, since `*` makes a new overlay and drops those of the old one.
 """
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # before Matplotlib's: the first backend loaded becomes current
 import numpy as np
 
-from samplescope.charts import bokeh_hooks
+from samplescope.charts import bokeh_hooks, matplotlib_hooks
 from samplescope.charts.marks import (
     HALF_TILE,
     Area,
@@ -24,9 +25,9 @@ from samplescope.charts.marks import (
     Tiles,
     without_tex,
 )
+from samplescope.charts.matplotlib_hooks import POINTS_PER_PIXEL, without_mathtext
 from samplescope.charts.notebook import show_in_notebooks
 
-POINTS_PER_PIXEL = 0.75
 _MATPLOTLIB_MARKERS = {
     "circle": "o",
     "square": "s",
@@ -48,12 +49,6 @@ def to_holoviews(chart: Chart) -> Any:
     show_in_notebooks()
     hv.Store.set_current_backend(current)
     return overlay(chart, ["bokeh", "matplotlib"])
-
-
-def side_by_side(charts: Iterable[Chart]) -> Any:
-    """Return one overlay, or a column of them."""
-    overlays = [to_holoviews(chart) for chart in charts]
-    return overlays[0] if len(overlays) == 1 else hv.Layout(overlays).cols(1)
 
 
 def overlay(chart: Chart, backends: Iterable[str]) -> Any:
@@ -115,14 +110,10 @@ def dimensions(chart: Chart) -> list[Any]:
     return [x, y, *map(dimension, ["hover", "text", "shade", f"{x.name}_end", f"{y.name}_end"])]
 
 
-def without_mathtext(text: str) -> str:
-    """Escape the dollar signs between which Matplotlib would set a formula."""
-    return text.replace("$", r"\$")
-
-
 def _shared_options(chart: Chart, backend: str) -> Options:
     plain = without_tex if backend == "bokeh" else without_mathtext
-    title = plain(chart.title).replace("{", "{{").replace("}", "}}")  # it goes through str.format
+    title = chart.title if backend == "bokeh" else textwrap.fill(chart.title, 45)
+    title = plain(title).replace("{", "{{").replace("}", "}}")  # it goes through str.format
     options: Options = {"title": title, "show_grid": chart.grid, "axiswise": True}
     for name, axis in {"x": chart.x, "y": chart.y}.items():
         options[f"log{name}"] = axis.log
@@ -158,7 +149,9 @@ def _bokeh_style(chart: Chart, mark: Mark) -> Options:
 
 
 def _matplotlib_style(chart: Chart, mark: Mark) -> Options:
-    paint: Options = {"color": mark.color, "alpha": mark.alpha}
+    hooks = [partial(matplotlib_hooks.finish_mark, chart, mark)]
+    options: Options = {"hooks": hooks, "show_legend": False, "aspect": "auto"}
+    paint = options | {"color": mark.color, "alpha": mark.alpha}
     match mark:
         case Line():
             return paint | {"linestyle": mark.dash, "linewidth": POINTS_PER_PIXEL * mark.width}
@@ -169,17 +162,5 @@ def _matplotlib_style(chart: Chart, mark: Mark) -> Options:
                 "edgecolors": None if mark.marker == "x" else "none",  # or else Matplotlib warns
             }
         case Text():
-            hooks = [partial(_place_texts, chart, mark)]
-            return {"horizontalalignment": mark.align, "size": 8, "color": "black", "hooks": hooks}
+            return options | {"horizontalalignment": mark.align, "size": 8, "color": "black"}
     return paint | {"facecolor": mark.color, "linewidth": 0}
-
-
-def _place_texts(chart: Chart, mark: Text, plot: Any, _: Any) -> None:
-    from matplotlib.transforms import offset_copy
-
-    axes, (right, up) = plot.handles["axis"], POINTS_PER_PIXEL * np.array(mark.offset)
-    for text in plot.handles["artist"]:
-        x, y = text.get_position()
-        text.set_parse_math(False)
-        text.set_transform(offset_copy(axes.transData, axes.figure, right, up, "points"))
-        text.set_visible(chart.x.low <= x <= chart.x.high and chart.y.low <= y <= chart.y.high)

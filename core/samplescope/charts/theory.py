@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from samplescope.charts.marks import GREEN, GREY, ORANGE, PURPLE, VERMILION, Dash, Line, Mark, band
+from samplescope.engine.pilot import FromPilot
 from samplescope.engine.study import Study
 
 _STYLES: dict[str, tuple[str, Dash]] = {
@@ -40,3 +41,9 @@ def theory_lines(
             lines += [band(x, 0, y, color, 0.13, label)] if curve.kind == "floor" else []
             lines.append(Line(x, y, color, label, dash=dash))
     return lines
+
+
+def pilot_line(study: FromPilot, low: float, high: float) -> Line:
+    """Return an upright line at the pilot's own n."""
+    n, unit = study.pilot.n, study.sampling_unit.name
+    return Line([n, n], [low, high], PURPLE, f"The {n:,} {unit} in hand", 0.6, width=5)

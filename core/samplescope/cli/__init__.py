@@ -1,4 +1,4 @@
-"""The `samplescope` command."""
+"""The `samplescope` command. The library is loaded only once a command runs, so help is quick."""
 
 import io
 import sys
@@ -7,14 +7,8 @@ from typing import Any
 
 import click
 
-from samplescope.cli.fit import fit
+from samplescope.cli.commands import fit, plan, power, reproduce, serve, skeleton, sweep
 from samplescope.cli.options import as_flag
-from samplescope.cli.plan import plan
-from samplescope.cli.power import power
-from samplescope.cli.reproduce import reproduce
-from samplescope.cli.serve import serve
-from samplescope.cli.skeleton import skeleton
-from samplescope.cli.sweep import sweep
 from samplescope.errors import SampleScopeError
 from samplescope.settings.vocabulary import speaking
 
@@ -29,12 +23,15 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except SampleScopeError as error:
             raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt as stop:
+            click.echo("\n".join(["", *getattr(stop, "__notes__", ["Stopped."])]), err=True)
+            raise click.exceptions.Exit(130) from None
 
 
 @click.group(
     cls=_Commands,
     commands=[serve, sweep, plan, power, fit, skeleton, reproduce],
-    context_settings={"show_default": True},
+    context_settings={"show_default": True, "max_content_width": 100},
 )
 @click.version_option(package_name="samplescope")
 def main() -> None:

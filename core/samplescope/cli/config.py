@@ -23,14 +23,12 @@ def use_config(context: click.Context, path: Path) -> None:
     options = {
         flag.removeprefix("--").replace("-", "_"): option
         for option in context.command.get_params(context)
-        if isinstance(option, click.Option) and option.expose_value
+        if isinstance(option, click.Option) and option.name != "help"
         for flag in option.opts
     }
     defaults: dict[str, Any] = {}
     for key, value in _flattened(_read(path)):
-        # As --intercept is, a table's flag may be a study's number too.
-        is_flag = getattr(options.get(key), "secondary_opts", None)
-        if "." in key or (is_flag and not isinstance(value, bool | str)):
+        if "." in key:
             defaults.setdefault("parts", []).append(f"{key}={as_text(value)}")
         elif (option := options.get(key.replace("-", "_"))) is None:
             raise SettingError(f"{path}: {unknown_setting(key, options)}")
@@ -52,8 +50,7 @@ def plugins_in(path: Path) -> list[str]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        text, _ = decode(path.read_bytes())
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads("\n".join(decode(path.read_bytes())[0].splitlines()))
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
     except tomllib.TOMLDecodeError as error:

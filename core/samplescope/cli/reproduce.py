@@ -1,4 +1,4 @@
-"""`samplescope reproduce`."""
+"""What `samplescope reproduce` does."""
 
 import time
 from pathlib import Path
@@ -6,31 +6,18 @@ from pathlib import Path
 import click
 import pandas as pd
 
+from samplescope.charts.images import to_image
 from samplescope.cli.options import names_in
-from samplescope.cli.output import claim, reads, write_chart, write_table
+from samplescope.cli.output import claim, reads, write
 from samplescope.errors import FileError, SettingError
-from samplescope.families.generative import paper_figures as figures
+from samplescope.families.generative.charts import paper_figures as figures
 from samplescope.families.networks import paper_table
 from samplescope.families.networks.catalogue import FROM_EXTRA, named_network
+from samplescope.planning.report import csv_text
 
 TABLE = "table"
 
 
-@click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*figures.FIGURES, TABLE]))
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="figures",
-    help="The folder to write to.",
-)
-@click.option("--replace", is_flag=True, help="Replace the results that are in it already.")
-@click.option("--paper", is_flag=True, help="Use the full trial counts, not a quick few.")
-@click.option("--trials", type=click.IntRange(1), help="Use this many trials at each point.")
-@click.option("--seed", type=click.IntRange(0), default=0)
-@click.option("--networks", help="For the table. [default: those of its seven that are installed]")
-@click.option("--methods", default=",".join(paper_table.METHODS), help="For the table and BIC.")
-@click.option("--bic", metavar="FILE", multiple=True, help="Measure held-out BIC on this table.")
 def reproduce(
     names: tuple[str, ...],
     out: Path,
@@ -39,10 +26,14 @@ def reproduce(
     trials: int | None,
     seed: int,
     networks: str | None,
-    methods: str,
+    methods: str | None,
     bic: tuple[str, ...],
 ) -> None:
     """Write the papers' figures and results table: those named, or all."""
+    for name in set(names) - {*figures.FIGURES, TABLE}:
+        choices = ", ".join([*figures.FIGURES, TABLE])
+        raise SettingError(f"There is no figure {name!r}. Choose from {choices}.")
+    learners = names_in(methods) or list(paper_table.METHODS)
     repeats = trials or (paper_table.FULL_TRIALS if paper else paper_table.QUICK_TRIALS)
     for file in bic:
         reads(file, "a table to read")
@@ -62,8 +53,8 @@ def reproduce(
         start = time.perf_counter()
         if name == TABLE:
             chosen = names_in(networks) or _installed_networks()
-            rows = paper_table.recovery_rows(chosen, names_in(methods) or [], repeats, seed)
-            write_table(out / "table_trials.csv", rows, "the results table")
+            rows = paper_table.recovery_rows(chosen, learners, repeats, seed)
+            _write_table(out / "table_trials.csv", rows, "the results table")
             _report(paper_table.recovery_summary(rows), out / "table.csv", "the results table")
         else:
             usual = figures.FIGURES[name].trials if paper else figures.QUICK_TRIALS
@@ -71,7 +62,7 @@ def reproduce(
         click.echo(f"{name}: {len(rows):,} fits in {time.perf_counter() - start:.0f} s, in {out}")
     for file in bic:
         click.echo(f"Held-out BIC on {file}")
-        scores = paper_table.held_out_bic(file, names_in(methods) or [], repeats, seed)
+        scores = paper_table.held_out_bic(file, learners, repeats, seed)
         _report(scores, *_bic_output(file, out))
 
 
@@ -92,15 +83,19 @@ def _figure(name: str, trials: int, seed: int, out: Path) -> pd.DataFrame:
     charts, rows = figures.reproduce(figures.FIGURES[name], trials, seed)
     for chart, suffix in zip(charts, ["", "_parameters"], strict=False):
         stem = f"figure_{name}{suffix}"
-        write_table(out / f"{stem}.csv", chart.table, f"figure {name}")
+        _write_table(out / f"{stem}.csv", chart.table, f"figure {name}")
         for kind in ("png", "svg"):
-            write_chart(out / f"{stem}.{kind}", chart, f"figure {name}")
-    write_table(out / f"figure_{name}_trials.csv", rows, f"figure {name}")
+            write(out / f"{stem}.{kind}", to_image(chart, kind), f"figure {name}")
+    _write_table(out / f"figure_{name}_trials.csv", rows, f"figure {name}")
     return rows
 
 
+def _write_table(path: Path, table: pd.DataFrame, what: str) -> None:
+    write(path, csv_text(table).encode(), what)
+
+
 def _report(table: pd.DataFrame, path: Path, what: str) -> None:
-    write_table(path, table, what)
+    _write_table(path, table, what)
     click.echo(table.to_string(index=False, float_format="{:.2f}".format, na_rep="–"))
 
 

@@ -1,86 +1,161 @@
 """Commands that have an option for each setting of each study, a plug-in's included."""
 
 import itertools
-import re
 import warnings
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
+import param
 
+import samplescope as ss
 from samplescope.cli import config, options, output
+from samplescope.cli.options import as_flag
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
 from samplescope.plugins import load_plugin
 from samplescope.settings.choices import Choices
 from samplescope.settings.numbers import Numbers
 from samplescope.settings.registry import is_built_in
-from samplescope.settings.text import parse
-from samplescope.settings.validation import Parameter, short_repr
+from samplescope.settings.text import as_text, parse
+from samplescope.settings.validation import Parameter, allowed, short_repr
+
+IMPLIED = {"model": "regression", "network": "network"}
+"""The study that an option chooses, if nothing else does."""
+MORE_HELP = """\b
+More help:
+  --study NAME --help  The options of that study, such as --k or --effect.
+  --help-all           Those of tables, of the search and of clusters."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Offer:
-    """What one run of a command can choose from."""
+    """What one run of a command can choose from, and the text that each setting was given."""
 
-    own: list[type[Study]]
+    own: list[type[Study]] = field(default_factory=list)
     """The plug-ins' studies, apart from those that only vary a built-in one."""
+    options: list[click.Parameter] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
+    shown: type[Study] | None = None
+    """The study whose options the help is about."""
+    shows_all: bool = False
 
-    settings: dict[str, click.Option]
+
+def offer() -> _Offer:
+    """Return that of the command which is running."""
+    found: _Offer = click.get_current_context().meta.setdefault(__name__, _Offer())
+    return found
+
+
+def setting_options(name: str, setting: Parameter) -> list[click.Option]:
+    """Return a setting's option. One that is true or false needs no value, and has a --no- too."""
+
+    def keep(_: click.Context, __: click.Parameter, text: str | bool | None) -> None:
+        if text is not None and text is not False:
+            offer().texts[name] = "false" if text is True else text
+
+    values, flag = allowed(setting), as_flag(name)
+    doc = f"{setting.doc or ''} [default: {as_text(setting.default)}]".strip()
+    common: dict[str, Any] = {"callback": keep, "expose_value": False}
+    if not isinstance(setting, param.Boolean):
+        doc = doc.replace("[default: ", f"{values[0].upper()}{values[1:]}. [default: ")
+        return [click.Option([flag, name], metavar="VALUE", help=doc, **common)]
+    return [
+        click.Option(
+            [flag, name], is_flag=False, flag_value="true", metavar="", help=doc, **common
+        ),
+        click.Option([as_flag(f"no_{name}")], is_flag=True, hidden=not setting.default, **common),
+    ]
+
+
+class SkeletonCommand(click.Command):
+    """Has an option for each of `SkeletonSettings`."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        from samplescope.families.networks.skeleton import SkeletonSettings
+
+        settings = SkeletonSettings.declared().items()
+        return [*(o for each in settings for o in setting_options(*each)), *super().get_params(ctx)]
 
 
 class StudyCommand(click.Command):
     """Loads the plug-ins before it reads the other options, since they add to those."""
 
-    def __init__(self, *args: Any, only: type[Study] | None = None, **keywords: Any) -> None:
-        """`only` is the family that the command is for, if it is not for all."""
-        super().__init__(*args, **keywords)
-        self._only = only
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        files = [Path(arg) for arg in args if arg.lower().endswith(config.SUFFIX)]
-        paths = _typed("--plugin", args) or [p for f in files for p in config.plugins_in(f)]
-        loaded = []
-        for path in map(Path, paths):
-            output.reads(path, "a plug-in")
-            loaded += load_plugin(path)
-        families = tuple(filter(is_built_in, Study.available().values()))
-        ctx.meta[__name__] = self._offer([s for s in loaded if not issubclass(s, families)])
-        return super().parse_args(ctx, self._with_numbers_set(args))
-
-    def _with_numbers_set(self, args: list[str]) -> list[str]:
-        """Read `--intercept -1` as a study's setting, though alone it is a table's flag."""
-        flags = {each.opts[0] for each in self.params if getattr(each, "secondary_opts", None)}
-        words = list(args)
-        for i, arg in reversed(list(enumerate(args))):
-            flag, joined, value = arg.partition("=")
-            value = value if joined else "".join(args[i + 1 : i + 2])
-            if flag in flags and re.fullmatch(r"[-+]?\.?\d[-+\d.,e]*", value):
-                words[i : i + 2 - len(joined)] = ["--set", f"{flag[2:]}={value}"]
-        return words
+        ctx.meta[__name__] = found = _Offer(shows_all="--help-all" in args)
+        args = ["--help" if arg == "--help-all" else arg for arg in args]
+        if args != ["--help"]:
+            found.own = _plugged_in(args)
+            found.options = self._options(ctx, found.own)
+            named = _typed("--study", args)
+            if "--help" in args and (named or found.own):
+                found.shown = _chosen(named[-1] if named else None, found.own, "")
+        return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        offer: _Offer = ctx.meta.get(__name__) or self._offer([])
-        return [*super().get_params(ctx), *offer.settings.values()]
+        found: _Offer = ctx.meta.get(__name__) or _Offer()
+        return found.options or super().get_params(ctx)
 
-    def _offer(self, own: list[type[Study]]) -> _Offer:
-        declared: dict[str, Parameter] = {}
-        for study in Study.available().values():
-            declared = declared | study.with_shorthands() | declared
-        own = own or ([self._only] if self._only else [])
-        shown = {
-            name: setting for study in own for name, setting in study.with_shorthands().items()
-        }
-        taken = {name for each in self.params for name in (each.name, *each.opts)} | {"--help"}
-        settings = {
-            name: options.setting_option(name, setting, hidden=bool(own) and name not in shown)
-            for name, setting in (declared | shown).items()
-            if taken.isdisjoint([name, options.as_flag(name, None)])
-        }
-        return _Offer(own, settings)
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        found: _Offer = ctx.meta[__name__]
+        title, shown = "Options", self.params
+        if found.shown:
+            title, settings = f"Options of {found.shown.family}", found.shown.with_shorthands()
+            shown = [option for each in settings.items() for option in setting_options(*each)]
+        elif not found.shows_all:
+            shown = [each for each in shown if not isinstance(each, options.Rare)]
+        records = (o.get_help_record(ctx) for o in shown if isinstance(o, click.Option))
+        with formatter.section(title):
+            formatter.write_dl(list(filter(None, records)), col_max=22)
+        if not (found.shown or found.shows_all):
+            formatter.write_paragraph()
+            formatter.write_text(MORE_HELP)
+
+    def _options(self, ctx: click.Context, own: list[type[Study]]) -> list[click.Parameter]:
+        """Return the command's own options, and then those of the settings whose names are free."""
+        settings: dict[str, Parameter] = {}
+        for study in [*ss.Study.available().values(), *own]:
+            settings |= study.with_shorthands()
+        # A study of one's own has no table, so its settings may be named as a table's options are.
+        of_a_table = {name for name in TABLE_OPTIONS if any(name in s.declared() for s in own)}
+        fixed = [each for each in super().get_params(ctx) if each.name not in of_a_table]
+        taken = {name for each in fixed for name in (each.name, *each.opts)}
+        added = (option for each in settings.items() for option in setting_options(*each))
+        return [*fixed, *(each for each in added if taken.isdisjoint([each.name, *each.opts]))]
+
+
+TABLE_OPTIONS = [each.name or "" for each in click.command()(options.of_a_pilot(lambda: 0)).params]
+
+
+def _file(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    if path is None or path.suffix.lower() != config.SUFFIX:
+        return path and output.reads(path, "the table to read")
+    config.use_config(context, output.reads(path, "the file of options"))
+    return None
+
+
+of_a_study = options.together(
+    click.argument(
+        "file", required=False, type=click.Path(path_type=Path), is_eager=True, callback=_file
+    ),
+    click.option(
+        "--study",
+        metavar="NAME",
+        help="generative, regression, network, discrete, uniformity or a plug-in's. A table, a "
+        "plug-in, --model and --network each imply one.",
+    ),
+    options.plugin,
+)
+
+
+def _plugged_in(args: list[str]) -> list[type[Study]]:
+    families = tuple(filter(is_built_in, ss.Study.available().values()))
+    files = [Path(arg) for arg in args if arg.lower().endswith(config.SUFFIX)]
+    paths = _typed("--plugin", args) or [path for f in files for path in config.plugins_in(f)]
+    loaded = (study for path in paths for study in load_plugin(output.reads(path, "a plug-in")))
+    return [study for study in loaded if not issubclass(study, families)]
 
 
 def _typed(flag: str, args: list[str]) -> list[str]:
@@ -90,40 +165,30 @@ def _typed(flag: str, args: list[str]) -> list[str]:
 
 
 def study_and_grid(
-    given: Mapping[str, Any], pilot: Study | None = None
+    given: Mapping[str, Any], pilot: Study | None, usual: str
 ) -> tuple[Study, dict[str, Any]]:
     """Return the study with the settings that have one value, and those that have several."""
-    offer: _Offer = click.get_current_context().meta[__name__]
-    # In a fixed order, so that a run resumes however its options are arranged.
-    texts = {name: given[name] for name in offer.settings if given[name] is not None}
     if pilot and given["study"]:
         raise click.UsageError("A table makes a study of its own. Leave out --study.")
-    parts = dict(sorted((p.partition("=")[::2] for p in given["parts"]), key=lambda p: p[0]))
-    named = {*texts, *(key for key in parts if "." not in key)}
-    named |= {"alpha"} if given.get("power") else set()  # power calls for a study with a test
-    study = pilot or _chosen(given["study"], offer.own, named)()
-    for name in texts.keys() - study.with_shorthands().keys():
-        flag = options.as_flag(name, None)
-        raise SettingError(f"{flag} does not apply to a {study.family} study. Leave it out.")
-    texts |= parts
-    for name in study.declared().keys() - {
-        *offer.settings,
-        *texts,
-        "epsilon",
-        "f1",
-        "power",
-        "intercept",
-    }:
-        if pilot is None:
-            flag = options.as_flag(name, None)
-            warnings.warn(
-                f"{flag} is taken. To change {name}, use --set {name}=VALUE.", stacklevel=1
-            )
+    found = offer()
+    implied = next((IMPLIED[name] for name in IMPLIED if name in found.texts), usual)
+    study = pilot or _chosen(given["study"], found.own, implied)()
+    for name in found.texts.keys() - study.with_shorthands().keys():
+        raise _stray(name, study)
+    # In a fixed order, so that a run resumes however its options are arranged.
+    texts = {name: found.texts[name] for name in study.with_shorthands() if name in found.texts}
+    texts |= sorted((part.partition("=")[::2] for part in given["parts"]), key=lambda p: p[0])
+    declared, vary = study.declared(), {}
+    offered = {each.name for each in found.options if not each.expose_value}
+    for name in declared.keys() - {*offered, *texts, "epsilon", "f1", "power"} if found.own else ():
+        warnings.warn(
+            f"{as_flag(name)} is taken. To change {name}, use --set {name}=VALUE.", stacklevel=1
+        )
     study.check_together(texts)
-    vary = {}
-    declared = study.declared()
     # An option must be chosen before its own settings can be, and a matrix before its sizes.
-    for key in sorted(texts, key=lambda k: (k not in declared, not _is_array(declared.get(k)))):
+    for key in sorted(
+        texts, key=lambda k: (k not in declared, not isinstance(declared.get(k), Numbers))
+    ):
         values = _values(study.owner(key).with_shorthands()[key.rpartition(".")[2]], texts[key])
         if len(values) == 1:
             study = study.replace(**{key: values[0]})
@@ -131,36 +196,37 @@ def study_and_grid(
             vary[key] = values
     for name, reason in study.inactive().items():
         if name in texts and not vary:
-            warnings.warn(
-                f"{options.as_flag(name, None)} changes nothing here. {reason}", stacklevel=1
-            )
+            warnings.warn(f"{as_flag(name)} changes nothing here. {reason}", stacklevel=1)
     return study, vary
 
 
-def _chosen(name: str | None, own: list[type[Study]], settings: set[str]) -> type[Study]:
+def _chosen(name: str | None, own: list[type[Study]], implied: str) -> type[Study]:
     studies = Study.available()
-    if name is not None:
-        if name not in studies:
-            raise SettingError(
-                f"--study must be one of {', '.join(studies)}; got {short_repr(name)}. "
-                "A study of your own needs its --plugin."
-            )
-        return studies[name]
-    if len(own) > 1:
+    if name is None and len(own) > 1:
         names = ", ".join(study.family for study in own)
         raise SettingError(
             f"The plug-ins define several studies: {names}. Choose one with --study."
         )
-    fitting = [study for study in studies.values() if settings <= study.with_shorthands().keys()]
-    families = list(filter(is_built_in, studies.values()))
-    # A setting says the more of what was meant, the fewer families have it.
-    shared = Counter(name for study in families for name in study.declared() if name in settings)
-    nearest = max(families, key=lambda s: sum(1 / shared[n] for n in shared if n in s.declared()))
-    return [*own, *fitting, nearest][0]
+    if name is None:
+        return own[0] if own else studies[implied]
+    if name not in studies:
+        raise SettingError(
+            f"--study must be one of {', '.join(studies)}; got {short_repr(name)}. "
+            "A study of your own needs its --plugin."
+        )
+    return studies[name]
 
 
-def _is_array(setting: object) -> bool:
-    return isinstance(setting, Numbers)
+def _stray(name: str, study: Study) -> SettingError:
+    """Build the error for an option of another study."""
+    if study.needs_data:
+        hint = "If it is about one term, name that with --term. Otherwise leave it out"
+        return SettingError(f"{as_flag(name)} does not apply to this table's study. {hint}.")
+    others = [key for key, each in Study.available().items() if name in each.with_shorthands()]
+    return SettingError(
+        f"{as_flag(name)} does not apply to the {study.family} study. Leave it out, or use "
+        f"{' or '.join(as_flag('study', other) for other in others)}."
+    )
 
 
 def _values(setting: Parameter, text: str) -> list[Any]:

@@ -4,6 +4,8 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+USUAL_POWER = 0.8
+
 Kind = Literal["rate", "prediction", "exact", "ceiling", "theorem", "bound", "floor"]
 
 
@@ -31,8 +33,11 @@ class Metric:
         Whether more samples never hurt it. If so, a plan does not look beyond its answer.
     mean_label
         What its mean over trials is called, if that has a name of its own, such as "Power".
-    success_rate
-        The share of trials that must reach a target, unless a plan is given another.
+    is_test
+        Whether it is the event that a test rejects, so that its share is the power. An event
+        called rejects, detected or significant is one without being told.
+    definition
+        What it measures, in words for a report.
 
     Examples
     --------
@@ -49,10 +54,14 @@ class Metric:
     typical: float | None = None
     steady: bool = False
     mean_label: str = ""
-    success_rate: float = 0.9
+    is_test: bool = False
+    definition: str = ""
 
     def __post_init__(self) -> None:
         worst = float(self.worst)
+        if self.is_test:
+            object.__setattr__(self, "is_event", True)
+            object.__setattr__(self, "mean_label", self.mean_label or "Power")
         if self.is_event:
             worst = 0.0
             object.__setattr__(self, "higher_is_better", True)
@@ -71,9 +80,45 @@ class Metric:
         return -math.inf if self.best is None else self.best, self.worst
 
     @property
+    def success_rate(self) -> float:
+        """The share of trials that must reach a target, unless a plan is given another."""
+        return USUAL_POWER if self.is_test else 0.9
+
+    @property
     def event(self) -> str:
         """The label of an event, to stand within a sentence."""
         return self.label.lower() if self.label[:1].isupper() else f"“{self.label}”"
+
+
+TV = Metric(
+    "TV",
+    worst=1.0,
+    best=0,
+    typical=0.05,
+    steady=True,
+    definition="the total-variation distance between the fitted and the true distribution",
+)
+KL = Metric(
+    "KL divergence",
+    best=0,
+    typical=0.02,
+    steady=True,
+    definition="the Kullback–Leibler divergence of the fitted distribution from the true one",
+)
+PARAMETER_ERROR = Metric(
+    "Parameter error",
+    best=0,
+    typical=0.2,
+    steady=True,
+    definition="the Euclidean distance between the fitted and the true coefficients",
+)
+PREDICTION_ERROR = Metric(
+    "Prediction error",
+    best=0,
+    typical=0.05,
+    steady=True,
+    definition="the root-mean-square gap between the fitted and the true mean, over fresh rows",
+)
 
 
 @dataclass(frozen=True)

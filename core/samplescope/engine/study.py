@@ -1,17 +1,18 @@
 """The three verbs of an experiment: `study.generate`, `estimator.fit` and `study.score`."""
 
 import inspect
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
-import pandas as pd
+import param
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from samplescope.engine.journal import Entry
+from samplescope.engine.effect import Effect
 from samplescope.engine.metric import Floor, Metric, Theory
 from samplescope.engine.names import check_names
 from samplescope.engine.seeding import Purpose
@@ -21,13 +22,21 @@ from samplescope.settings import registry
 from samplescope.settings.base import Option, Settings, in_words
 from samplescope.settings.choices import Choices
 from samplescope.settings.validation import short_repr, whole_number
+from samplescope.settings.vocabulary import option
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ModelT = TypeVar("ModelT", covariant=True)
+
 
 CONVERGED = "converged"
 """The status of a fit with nothing to report. Any other status counts as a failed fit."""
 
 FAILED = "failed"
+_TEST_NAME = re.compile(
+    "(is_)?(reject(s|ed|ion)?(_null|_h0)?|detect(s|ed|ion)?|sig(nificant)?|power)"
+)
 
 Shortcut = Callable[[int, Callable[[Purpose], Generator]], dict[str, float] | None]
 """From n and the trial's generator for each purpose to a converged fit's scores, or to None."""
@@ -121,9 +130,10 @@ class Study(Settings):
     theory_curves: ClassVar[Mapping[str, Theory]] = {}
     """The columns of `theory` to draw. By default, each one that is named after a metric."""
 
-    main_controls: ClassVar[Sequence[str]] = ()
-    """What the explorer shows first: settings, and any of n, metric, target and axis."""
-
+    effect_setting: ClassVar[str] = "effect"
+    """The setting whose size its test is to detect, if it has one of that name."""
+    null_effect: ClassVar[float] = 0.0
+    """That setting's value when there is nothing to detect."""
     sizes: ClassVar[Mapping[str, str]] = {}
     """The attributes that measure the model's size, with their labels."""
 
@@ -145,6 +155,10 @@ class Study(Settings):
         name: str = "your_study",
         metrics: Mapping[str, Metric] | None = None,
         theory: Callable[..., Mapping[str, ArrayLike]] | None = None,
+        effect: str | None = None,
+        null_effect: float = 0.0,
+        unit: str = "samples",
+        multiple_of: int | str = 1,
         smallest_n: int = 1,
     ) -> "Study":
         """Make a study of three plain functions: draw data, fit them, and score the fit.
@@ -165,6 +179,7 @@ class Study(Settings):
         score
             `score(estimate)` returns a dict of metrics, each a number or a bool. It may also
             name `data`, `rng`, `n`, any setting of the study, and further settings with defaults.
+            A bool called rejects, detected or significant is a test, whose share is the power.
         name
             What saved files, links and `--study` call it.
         metrics
@@ -172,30 +187,42 @@ class Study(Settings):
         theory
             `theory(n)` returns the expected value of some metrics at an array of n, as a dict.
             It may name any setting. Plots draw it beside the simulation.
+        effect
+            The setting whose size the test is to detect; by default, one called `effect`. With
+            it, `power` gives the test's real size, and `smallest_effect` works.
+        null_effect
+            That setting's value when there is nothing to detect, such as 1 for a ratio.
+        unit
+            What n counts, in the plural, such as "schools".
+        multiple_of
+            n must be a multiple of this number, or of the setting of this name: 2 for two equal
+            arms.
         smallest_n
             The least n that the functions can handle. A smaller trial counts as failed.
 
         Returns
         -------
         Study
-            For `sweep`, `plan` and `explore`.
+            For `sweep`, `plan`, `power`, `justify` and `explore`.
 
         Examples
         --------
         >>> from scipy import stats
         >>> def generate(n, rng, effect=0.5):
-        ...     return rng.normal(0, 1, n // 2), rng.normal(effect, 1, n - n // 2)
+        ...     return rng.normal(0, 1, n // 2), rng.normal(effect, 1, n // 2)
         >>> study = ss.Study.from_functions(
         ...     generate,
         ...     lambda data: stats.ttest_ind(*data).pvalue,
         ...     lambda p_value: {"rejects": p_value < 0.05},
+        ...     multiple_of=2,
         ... )
-        >>> print(ss.plan(study, metric="rejects", success_rate=0.8))  # the exact answer is 128
-        About 128 samples (125–134) reach “rejects” in 80% of trials.
+        >>> print(ss.plan(study))  # the exact answer is 128
+        About 128 samples (124–134) reach 80% power to detect an effect of 0.5.
         """
+        given = dict(locals())
         family = registry.find("study", "from functions")
         assert family is not None
-        study: Study = family.define(generate, fit, score, name, metrics or {}, theory, smallest_n)
+        study: Study = family.define(**given)
         return study
 
     @classmethod
@@ -213,8 +240,10 @@ class Study(Settings):
     ) -> Mapping[str, float]:
         """Return the given metrics of an estimate that has a model, and any that go with them."""
 
-    def theory(self, n: ArrayLike) -> pd.DataFrame:
+    def theory(self, n: ArrayLike) -> "pd.DataFrame":
         """Return a column `n` and one column for each theory curve."""
+        import pandas as pd  # late, since the command's help needs this module
+
         return pd.DataFrame({"n": np.ravel(n)})
 
     @property
@@ -228,6 +257,17 @@ class Study(Settings):
         return SAMPLES
 
     @property
+    def tested_effect(self) -> Effect | None:
+        """What its test is to detect, if it says. Only the direction of that counts as known."""
+        name, null = self.effect_setting, self.null_effect
+        if not isinstance(setting := self.declared().get(name), param.Number):
+            return None
+        size, (low, high) = getattr(self, name), setting.bounds or (None, None)
+        if size is None or (low is not None and null < low) or (high is not None and null > high):
+            return None
+        return Effect(name, size, null, side=-1 if size < null else 1)
+
+    @property
     def method_revision(self) -> int:
         """Raised when these settings come to give other rows, so that no file mixes the two."""
         return 0
@@ -237,27 +277,6 @@ class Study(Settings):
         """Whether the study holds a user's own data, which no shared cache may keep."""
         return False
 
-    @property
-    def assumption(self) -> str:
-        """What a plan should say that it takes for granted, beyond the settings. Often nothing."""
-        return ""
-
-    def assumption_for(self, metric: str, success_rate: float) -> str:
-        """Return `assumption`, with whatever else qualifies a plan for this target."""
-        return self.assumption
-
-    def cautions(self, metric: str, n: int | None) -> list[str]:
-        """Return sentences that must stand beside an answer, lest it mislead."""
-        return []
-
-    def explain_failure(self, status: str) -> str:
-        """Return why a fit ends with a status, to follow "because", or else nothing."""
-        return ""
-
-    def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
-        """Return words for a target, to follow "100 samples reach", or else leave the usual."""
-        return ""
-
     def levels_off(self, metric: str) -> bool:
         """Whether an error of the first estimator has a `floor`. Unlike that, this is quick."""
         return False
@@ -265,14 +284,6 @@ class Study(Settings):
     def floor(self, metric: str) -> Floor:
         """Return where such an error levels off. A plan below it does not search far."""
         raise NotImplementedError
-
-    def typical_bounds(self) -> Mapping[str, float]:
-        """Return where the target's slider starts, for metrics in the units of a user's table."""
-        return {}
-
-    def equivalent_settings(self, saved: "Study", metrics: Sequence[str]) -> set[str]:
-        """Return the settings that a saved study writes otherwise, but that give the same rows."""
-        return set()
 
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         """Return a quicker way to the very scores that the three verbs give, if there is one.
@@ -284,14 +295,26 @@ class Study(Settings):
     def check(self) -> None:
         """Raise a `SettingError` if settings that are valid alone cannot be run together."""
 
-    @classmethod
-    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
-        """Restate in place the lines of a file that an older version saved."""
-
     def checked_n(self, n: Any) -> int:
         """Return n as an int, or raise a `SettingError` that states the limit."""
         self.check()
-        return whole_number("n", n, 1, self.largest_n)
+        size, unit = whole_number("n", n, 1, self.largest_n), self.sampling_unit
+        if size % unit.multiple_of:
+            raise SettingError(
+                f"This study's {unit.name} come in multiples of {unit.multiple_of}, so n cannot be "
+                f"{size:,}. Use {unit.allowed(size):,}, say."
+            )
+        return size
+
+    def with_estimator(self, key: str | None) -> Self:
+        """Return a copy with one estimator, which needs no name if there is no other."""
+        by_key = {each.key: each for each in self.estimators}
+        if key not in by_key and (key is not None or len(by_key) > 1):
+            got = "" if key is None else f"; got {short_repr(key)}"
+            raise SettingError(
+                f"Use {option('estimator')} with one of the study's: {', '.join(by_key)}{got}."
+            )
+        return self.replace(estimators=[by_key[key] if key else self.estimators[0]])
 
     def with_metrics(self, extra: Iterable[str]) -> tuple[str, ...]:
         """Return the core metrics and the extra ones, in their declared order."""
@@ -332,6 +355,10 @@ class Study(Settings):
             )
         if all(inspect.isabstract(base) for base in cls.__mro__[1:] if issubclass(base, Study)):
             check_names(cls.__name__, cls.declared(), metrics, dir(Study))
+        if tests := [
+            n for n, m in metrics.items() if m.is_event and _TEST_NAME.fullmatch(n.lower())
+        ]:
+            cls.metrics = {**metrics, **{n: replace(metrics[n], is_test=True) for n in tests}}
         for listing in ("core_metrics", "default_metrics"):
             kept = tuple(name for name in getattr(cls, listing) if name in metrics)
             if listing not in vars(cls):

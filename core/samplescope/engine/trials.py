@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 from numpy.random import Generator
 
-from samplescope.engine.blas import one_blas_thread
-from samplescope.engine.compiled import working_clocks
-from samplescope.engine.seeding import Purpose, checked_seed
+from samplescope.engine.seeding import Purpose, checked_seed, trial_rng
 from samplescope.engine.study import CONVERGED, FAILED, Estimate, Estimator, Shortcut, Study
-from samplescope.engine.trial_seeding import trial_rng
 from samplescope.engine.user_code import UserCode
 from samplescope.errors import SampleScopeError, SettingError, TrialError
+from samplescope.numerics.blas import one_blas_thread
+from samplescope.numerics.compiled import working_clocks
 from samplescope.settings.registry import is_built_in
 from samplescope.settings.validation import short_repr
 

@@ -1,20 +1,47 @@
-"""What a study's n counts."""
+"""What a study's n counts, and how many of those are lost."""
 
+import math
 from dataclasses import dataclass
+
+import param
+from numpy.random import Generator
+
+from samplescope.settings.words import rounded
 
 
 @dataclass(frozen=True)
 class Unit:
-    """What is recruited, such as rows or schools."""
+    """What a study recruits. A subclass of `Study` gives one as its `sampling_unit`.
+
+    Parameters
+    ----------
+    name
+        What n counts, in the plural.
+    rows
+        How many rows each brings, on average.
+    loss
+        The share that is recruited and gives no outcome. `generate` must lose them itself.
+    multiple_of
+        n must be a multiple of this, as it is of 2 for two equal arms.
+
+    Examples
+    --------
+    >>> ss.Unit("schools", rows=20, multiple_of=2).allowed(25)
+    26
+    """
 
     name: str = "samples"
-    """In the plural."""
-
     rows: float = 1.0
-    """How many rows one brings, on average."""
-
     loss: float = 0.0
-    """The share that is recruited and gives no outcome."""
+    multiple_of: int = 1
+
+    def allowed(self, n: float) -> int:
+        """Return the first size from n on that the study can have."""
+        return max(math.ceil(n / self.multiple_of), 1) * self.multiple_of
+
+    def rounded(self, n: int) -> int:
+        """Round a size to three digits, unless that gives one which the study cannot have."""
+        return n if rounded(n) % self.multiple_of else rounded(n)
 
     def beyond(self, n: int) -> str:
         """Return what n alone leaves unsaid, between commas, as in ", or 555 rows,"."""
@@ -29,6 +56,20 @@ class Unit:
 SAMPLES = Unit()
 
 
-def rounded(n: int) -> int:
-    """Round a sample size to the three digits that a simulation can support."""
-    return round(n, 3 - len(str(n)))
+def dropout_parameter(default: float | None) -> "param.Number[float | None]":
+    """Declare the share of those recruited who give no outcome."""
+    return param.Number(
+        default,
+        bounds=(0, 0.99),
+        softbounds=(0, 0.6),
+        step=0.01,
+        allow_None=True,
+        label="Drop-out",
+        doc="The share of those recruited who give no outcome. n is the number to recruit. "
+        "Auto: the pilot's share of incomplete rows, or none with no pilot.",
+    )
+
+
+def retained(n: int, loss: float, rng: Generator) -> int:
+    """Return how many of n give an outcome. That is never 0, since one fails a fit just as well."""
+    return max(int(rng.binomial(n, 1 - loss)), 1) if loss else n

@@ -40,7 +40,9 @@ class UserCode:
         for study in studies:
             for settings in (study, *study.options()):
                 if self._is_users(type(settings)):
-                    self._add(type(settings), *[vars(settings.extras())] * bool(settings.extras()))
+                    self._add(type(settings))
+                    if settings.extras():
+                        self._add(vars(settings.extras()))
 
     @property
     def digest(self) -> str:

@@ -29,9 +29,6 @@ class Numbers(CustomParameter):
             return "a list of finite numbers with points for decimals, as in 0.7, 0.3 or 1/3, 2/3"
         return "a matrix of finite numbers in rows of equal length, as in 2, 0.5; 0.5, 3"
 
-    def offered(self) -> list[str]:
-        return []
-
     def decode(self, value: Any) -> Any:
         try:
             array = np.array(_rows(value) if isinstance(value, str) else value, ndmin=2)

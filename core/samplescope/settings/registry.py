@@ -23,9 +23,7 @@ def is_built_in(cls: type) -> bool:
 def register(cls: type, kind: str, name: str) -> None:
     """Enter a class under its name, among the others of its kind, such as "law of x"."""
     holder = _classes.get((kind, name), cls)
-    # A name that was free in an earlier release stays free for the programs that took it.
-    is_free = inspect.isabstract(holder) or vars(holder).get("_gives_way")
-    if holder is not cls and is_built_in(holder) and not is_free:
+    if holder is not cls and is_built_in(holder) and not inspect.isabstract(holder):
         raise SettingError(
             f"The class {cls.__name__} would be the {kind} {name!r}, but that one is built in. "
             f"Give yours another name, such as My{cls.__name__}."
@@ -49,7 +47,7 @@ def users() -> dict[tuple[str, str], type[Any]]:
 
 
 @contextlib.contextmanager
-def on_trial() -> Iterator[list[type[Any]]]:
+def temporary() -> Iterator[list[type[Any]]]:
     """Forget the classes that a block defines, unless it adds them to the list that it is given."""
     before, kept = dict(_classes), list[type[Any]]()
     try:

@@ -35,7 +35,7 @@ class CustomParameter(param.Selector[Any]):
 
     def offered(self) -> list[str]:
         """Return the values that can be chosen by name."""
-        raise NotImplementedError
+        return []
 
     def decode(self, value: Any) -> Any:
         """Return the object meant by `value`, or None when there is none."""
@@ -76,7 +76,7 @@ class CustomParameter(param.Selector[Any]):
 def allowed(parameter: Parameter) -> str:
     """Describe the valid values of `parameter`, to follow "must be"."""
     if isinstance(parameter, CustomParameter):
-        return parameter.allowed() + ", or auto" * bool(parameter.unset)
+        return parameter.allowed() + (", or auto" if parameter.unset else "")
     if isinstance(parameter, param.Boolean):
         return "true or false"
     if isinstance(parameter, param.Selector):

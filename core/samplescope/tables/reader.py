@@ -12,12 +12,12 @@ import pandas as pd
 
 from samplescope.settings.vocabulary import option
 from samplescope.tables import limits
-from samplescope.tables.delimited import read_delimited, size_at_least
 from samplescope.tables.errors import OptionError, TableError, damage_reported, quoted
-from samplescope.tables.frames import read_frame, read_labelled, read_parquet
+from samplescope.tables.formats.delimited import read_delimited, size_at_least
+from samplescope.tables.formats.frames import read_frame, read_labelled, read_parquet
+from samplescope.tables.formats.workbook import read_workbook
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
-from samplescope.tables.workbook import read_workbook
 
 _GZIP = b"\x1f\x8b"
 _PACKED = re.compile(rb"\xfd7zXZ|BZh91AY|\x28\xb5\x2f\xfd|\x1f\x8b")

@@ -13,6 +13,7 @@ import pandas as pd
 
 from samplescope.arrays import Array, Indices
 from samplescope.settings.vocabulary import option
+from samplescope.settings.words import counted
 from samplescope.tables import cells
 from samplescope.tables.column import NO_TEXT, Column
 from samplescope.tables.errors import TableError, listed, quoted
@@ -121,7 +122,7 @@ class Variable:
         """Say what `count` missing cells held, as in "3 empty, 2 '.a'"."""
         written = [f"{rows:,} {quoted(text)}" for text, rows in self._gaps.items()]
         empty = count - sum(self._gaps.values())
-        return ", ".join([f"{empty:,} empty"] * (empty > 0) + written)
+        return ", ".join([f"{empty:,} empty", *written] if empty > 0 else written)
 
     def notes(self, as_levels: bool) -> list[str]:
         """Return what a user of this column should know of how it was read."""
@@ -159,7 +160,7 @@ class Variable:
         if not as_levels and self._has_trailing_signs:
             notes.append(f"In {name}, numbers written as (5) or 5- are read as negative.")
         return notes + [
-            f"Warning: {name} has {code_label(code)} in {count:,} row{'s' * (count > 1)}, far from "
+            f"Warning: {name} has {code_label(code)} in {counted(count, 'row')}, far from "
             "its other values. If that means missing, use "
             f"{option('na_values', {self.name: [code_label(code)]})}."
             for code, count in (self._codes if as_levels else {}).items()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
-from samplescope.engine.trial_log import TrialLog, TrialsSoFar
+from samplescope.engine.execution.trial_log import TrialLog, TrialsSoFar
 from samplescope.engine.trials import Batch, Experiment, Row
 
 MAX_ROWS = 200_000

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from samplescope.engine.inquiry import Inquiry, most_of
+from samplescope.engine.execution.inquiry import Inquiry, most_of
 from samplescope.engine.trials import Experiment
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.jobs import Trials
@@ -26,11 +26,12 @@ async def pursue(
         except StopIteration as end:
             found: T = end.value
             return found
+        if had:
+            # Cached trials come with no wait, in which other visitors would have had their turn.
+            await (on_round(sum(had.values())) if on_round else asyncio.sleep(0))
         logs |= {a.experiment: client.log(a.experiment) for a in asks if a.experiment not in logs}
         most = most_of((logs[ask.experiment], ask) for ask in asks)
         wanted = {TrialsAt(*place): count for place, count in most.items()}
         await client.submit(Trials(wanted))
         reply = [TrialsAt(logs[ask.experiment], ask.n).rows(ask.trials) for ask in asks]
         had |= wanted
-        # Cached trials come with no wait, in which other visitors would have had their turn.
-        await (on_round(sum(had.values())) if on_round else asyncio.sleep(0))

@@ -9,12 +9,12 @@ from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
-from samplescope.engine.trial_log import OVERHEAD_ROWS
+from samplescope.engine.execution.trial_log import OVERHEAD_ROWS
 from samplescope.engine.trials import Batch, Experiment, run_batch
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 
 LONG_SECONDS = 0.25  # a trial that takes longer is not for the quick lane
-PIECE_SECONDS = 0.03  # a newcomer's first curve waits for one such piece to end
+TASK_SECONDS = 0.03  # a newcomer's first curve waits for one such task to end
 
 
 class Urgency(IntEnum):
@@ -30,7 +30,7 @@ Accepts = Callable[[float | None], bool]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Task:
     """One call for a worker to make, and the trials that it was given."""
 
     call: Callable[[], Any]
@@ -40,7 +40,7 @@ class Piece:
 
 
 class Job(ABC):
-    """A request, done in pieces. Cancelling its future abandons it."""
+    """A request, done in tasks. Cancelling its future abandons it."""
 
     is_errand = False
 
@@ -52,37 +52,37 @@ class Job(ABC):
         """The worker seconds that it has had."""
 
         self.presumed_long = False
-        """Whether a piece of unknown cost is taken to be long."""
+        """Whether a task of unknown cost is taken to be long."""
 
         self.losses = 0
         self.interruptions = 0
 
     @abstractmethod
     def ready(self, accepts: Accepts) -> bool:
-        """Whether there is an acceptable piece that nobody has started."""
+        """Whether there is an acceptable task that nobody has started."""
 
     @abstractmethod
-    def claim(self, accepts: Accepts) -> Piece:
-        """Take the next piece of a job that is ready."""
+    def claim(self, accepts: Accepts) -> Task:
+        """Take the next task of a job that is ready."""
 
     @abstractmethod
-    def release(self, piece: Piece, result: Any) -> None:
-        """Hand a piece back with its result, or with None if it did not finish."""
+    def release(self, task: Task, result: Any) -> None:
+        """Hand a task back with its result, or with None if it did not finish."""
 
     @abstractmethod
     def settle(self) -> None:
         """Complete the future if everything asked for is there."""
 
     @abstractmethod
-    def overran(self, piece: Piece, seconds: float) -> None:
-        """Learn that a piece takes at least this long."""
+    def overran(self, task: Task, seconds: float) -> None:
+        """Learn that a task takes at least this long."""
 
     def affects(self, other: "Job") -> bool:
-        """Whether another job needs a fresh look, once a piece of this one has ended."""
+        """Whether another job needs a fresh look, once a task of this one has ended."""
         return other.future.cancelled() or not self.logs.isdisjoint(other.logs)
 
-    def needs(self, piece: Piece) -> bool:
-        """Whether another job's piece counts towards this one."""
+    def needs(self, task: Task) -> bool:
+        """Whether another job's task counts towards this one."""
         return False
 
     def end(self, result: Any = None, error: BaseException | None = None) -> None:
@@ -101,12 +101,12 @@ class Trials(Job):
     def ready(self, accepts: Accepts) -> bool:
         return any(self._is_open(place, accepts) for place in self._wanted)
 
-    def claim(self, accepts: Accepts) -> Piece:
+    def claim(self, accepts: Accepts) -> Task:
         places = [place for place in self._wanted if self._is_open(place, accepts)]
         # Small n leads, but never by far, so that the whole curve sharpens together.
         places.sort(key=lambda place: (place.n + OVERHEAD_ROWS) * (1 + place.so_far.started))
         claimed: list[tuple[TrialsAt, list[int]]] = []
-        left = PIECE_SECONDS
+        left = TASK_SECONDS
         for place in places:
             cost = place.cost or 0
             if place.cost is None and any(place.log is each.log for each, _ in claimed):
@@ -120,24 +120,24 @@ class Trials(Job):
             left -= cost * len(trials)
         work = [(place.log.experiment, place.n, trials) for place, trials in claimed]
         untimed = any(place.cost is None for place, _ in claimed)
-        return Piece(partial(_run_while_quick, work), claimed, untimed)
+        return Task(partial(_run_while_quick, work), claimed, untimed)
 
-    def release(self, piece: Piece, result: list[Batch] | None) -> None:
-        for place, trials in piece.trials:
+    def release(self, task: Task, result: list[Batch] | None) -> None:
+        for place, trials in task.trials:
             place.so_far.running.difference_update(trials)
-        for (place, _), batch in zip(piece.trials, result or [], strict=False):
+        for (place, _), batch in zip(task.trials, result or [], strict=False):
             place.log.record(place.n, batch)
 
     def settle(self) -> None:
         if all(place.so_far.done >= count for place, count in self._wanted.items()):
             self.end()
 
-    def overran(self, piece: Piece, seconds: float) -> None:
-        for place, _ in piece.trials:
+    def overran(self, task: Task, seconds: float) -> None:
+        for place, _ in task.trials:
             place.log.seconds_per_trial[place.n] = seconds
 
-    def needs(self, piece: Piece) -> bool:
-        return any(place in self._wanted for place, _ in piece.trials)
+    def needs(self, task: Task) -> bool:
+        return any(place in self._wanted for place, _ in task.trials)
 
     def _is_open(self, place: TrialsAt, accepts: Accepts) -> bool:
         if not place.so_far.missing(self._wanted[place], 1):
@@ -151,7 +151,7 @@ def _run_while_quick(work: Sequence[tuple[Experiment, int, list[int]]]) -> list[
     batches, seconds = [], 0.0
     for experiment, n, trials in work:
         batches.append(run_batch(experiment, n, trials))
-        if (seconds := seconds + batches[-1].seconds) > 2 * PIECE_SECONDS:
+        if (seconds := seconds + batches[-1].seconds) > 2 * TASK_SECONDS:
             break
     return batches
 
@@ -169,11 +169,11 @@ class Errand(Job):
     def ready(self, accepts: Accepts) -> bool:
         return not self._running
 
-    def claim(self, accepts: Accepts) -> Piece:
+    def claim(self, accepts: Accepts) -> Task:
         self._running = True
-        return Piece(self._function)
+        return Task(self._function)
 
-    def release(self, piece: Piece, result: Any) -> None:
+    def release(self, task: Task, result: Any) -> None:
         self._running = False
         if result is not None:
             self.end(result)
@@ -181,7 +181,7 @@ class Errand(Job):
     def settle(self) -> None:
         pass
 
-    def overran(self, piece: Piece, seconds: float) -> None:
+    def overran(self, task: Task, seconds: float) -> None:
         pass
 
 
@@ -198,11 +198,11 @@ class Memo(Job):
         unclaimed = self._key not in log.memos and self._key not in log.running
         return unclaimed and self._place.cost is not None and accepts(self._cost())
 
-    def claim(self, accepts: Accepts) -> Piece:
+    def claim(self, accepts: Accepts) -> Task:
         self._place.log.running.add(self._key)
-        return Piece(self._function, untimed=True)
+        return Task(self._function, untimed=True)
 
-    def release(self, piece: Piece, result: Any) -> None:
+    def release(self, task: Task, result: Any) -> None:
         self._place.log.running.discard(self._key)
         if result is not None:
             self._place.log.remember(self._key, result)
@@ -211,7 +211,7 @@ class Memo(Job):
         if self._key in (memos := self._place.log.memos):
             self.end(memos[self._key])
 
-    def overran(self, piece: Piece, seconds: float) -> None:
+    def overran(self, task: Task, seconds: float) -> None:
         self._seconds = seconds
 
     def _cost(self) -> float | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from weakref import WeakKeyDictionary
 
-from samplescope_dashboard.compute.jobs import LONG_SECONDS, Accepts, Job, Piece
+from samplescope_dashboard.compute.jobs import LONG_SECONDS, Accepts, Job, Task
 from samplescope_dashboard.compute.worker import Worker
 
 HEAVY_SECONDS = 10.0
@@ -25,7 +25,7 @@ class Queue:
     def __init__(self) -> None:
         self.jobs: list[Job] = []
         self.guessing = False
-        """Whether a piece of unknown cost is under way in the quick lane."""
+        """Whether a task of unknown cost is under way in the quick lane."""
 
         self._heavy_until = 0.0
 
@@ -35,7 +35,7 @@ class Queue:
         self.jobs.append(job)
 
     def overran(self) -> None:
-        """Trust no guess of a quick piece for a while, since each wrong one costs a process."""
+        """Trust no guess of a quick task for a while, since each wrong one costs a process."""
         self._heavy_until = time.monotonic() + HEAVY_SECONDS
         for job in self.jobs:
             job.presumed_long = True
@@ -50,11 +50,11 @@ class Queue:
 
 @dataclass(eq=False)
 class Turn:
-    """A piece of a visitor's job, on a worker."""
+    """A task of a visitor's job, on a worker."""
 
     queue: Queue
     job: Job
-    piece: Piece
+    task: Task
     worker: Worker
     wanted_at: float = field(default_factory=time.monotonic)
     """When some job was last seen to need it."""
@@ -86,7 +86,7 @@ class Lane(ABC):
 
     @abstractmethod
     def takes(self, job: Job, queue: Queue) -> Accepts | None:
-        """Return which pieces of a job belong here, or None if none does."""
+        """Return which tasks of a job belong here, or None if none does."""
 
     def consider(self, queue: Queue) -> bool:
         """Put a visitor in line if there is work of theirs for this lane, and say if there is."""
@@ -97,7 +97,7 @@ class Lane(ABC):
         return found
 
     def begin(self, worker: Worker) -> Turn | None:
-        """Give a free worker the piece that has the best claim to it."""
+        """Give a free worker the task that has the best claim to it."""
         now, claims = time.monotonic(), []
         for queue in self._line:
             if (held := self._held(queue)) < self._most:
@@ -159,7 +159,7 @@ class Lane(ABC):
 
 
 class QuickLane(Lane):
-    """Short pieces of trials. Every page's first curve comes before any page's finer points."""
+    """Short tasks of trials. Every page's first curve comes before any page's finer points."""
 
     def takes(self, job: Job, queue: Queue) -> Accepts | None:
         # One guess at a time, so that a visitor whose guess is wrong holds up one worker at most.
@@ -167,7 +167,7 @@ class QuickLane(Lane):
         return None if job.is_errand else lambda s: guess if s is None else s <= LONG_SECONDS
 
     def _is_guess(self, turn: Turn) -> bool:
-        return turn.piece.untimed
+        return turn.task.untimed
 
     def _rank(self, job: Job, held: int, had: float) -> tuple[float, ...]:
         return job.urgency, had, job.served

@@ -20,7 +20,7 @@ from samplescope_dashboard.compute.lanes import ErrandLane, Lane, LongLane, Queu
 from samplescope_dashboard.compute.worker import Worker, WorkerLostError
 
 MAX_WORKERS = 8
-QUICK_LIMIT = 1.0  # a quick piece that computes for this long was misjudged
+QUICK_LIMIT = 1.0  # a quick task that computes for this long was misjudged
 STUCK_SECONDS = 5.0
 GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left to finish
 NOTICE_SECONDS = 2.0
@@ -36,11 +36,11 @@ class Delay(Enum):
 
 
 class _OverrunError(Exception):
-    """A piece is too long for the quick lane."""
+    """A task is too long for the quick lane."""
 
 
 class _InterruptedError(Exception):
-    """A piece must make way, or is no longer wanted."""
+    """A task must make way, or is no longer wanted."""
 
 
 class Client:
@@ -185,10 +185,10 @@ class Pool:
     def _run(self, lane: Lane, turn: Turn) -> None:
         job, result = turn.job, None
         try:
-            result = turn.worker.call(turn.piece.call, lambda: self._check(lane, turn))
+            result = turn.worker.call(turn.task.call, lambda: self._check(lane, turn))
         except _OverrunError:  # it starts again in the long lane
             with self.lock:
-                job.overran(turn.piece, QUICK_LIMIT)
+                job.overran(turn.task, QUICK_LIMIT)
                 turn.queue.overran()
         except _InterruptedError:
             job.interruptions += 1
@@ -199,7 +199,7 @@ class Pool:
         except Exception as error:
             job.end(error=error)
         with self.lock:
-            job.release(turn.piece, result)
+            job.release(turn.task, result)
             lane.end(turn, turn.worker.seconds)
             for queue in list(self._queues):
                 if queue is turn.queue or any(map(job.affects, queue.jobs)):
@@ -222,7 +222,7 @@ class Pool:
     def _wanted(self, turn: Turn) -> bool:
         """Whether a turn's job, or another that has taken over its work, is still waiting."""
         waiting = (job for queue in self._queues for job in queue.jobs if not job.future.done())
-        return any(job is turn.job or job.needs(turn.piece) for job in waiting)
+        return any(job is turn.job or job.needs(turn.task) for job in waiting)
 
 
 @cache

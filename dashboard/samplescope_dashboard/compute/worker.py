@@ -15,8 +15,8 @@ import cloudpickle
 import psutil
 from loky.backend.context import get_context
 
-from samplescope.engine.compiled import on_pause, pause_for_imports
-from samplescope.engine.executors import WORKER_ENVIRONMENT, serve_parent
+from samplescope.engine.execution.executors import WORKER_ENVIRONMENT, serve_parent
+from samplescope.numerics.compiled import on_pause, pause_for_imports
 
 POLL_SECONDS = 0.1
 # What a worker says besides its answers. It is away while it imports or compiles.

@@ -9,12 +9,12 @@ from samplescope.charts.marks import SERIES, VERMILION
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
-from samplescope.results.view import View
 from samplescope.settings.choices import Choice
+from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.pool import Client
-from samplescope_dashboard.explorer.live_curve import LiveCurve
-from samplescope_dashboard.explorer.live_plan import LivePlan
+from samplescope_dashboard.explorer.live.curve import LiveCurve
+from samplescope_dashboard.explorer.live.plan import LivePlan
 from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, other_curves
 
 
@@ -33,7 +33,9 @@ class Comparison:
         self._client = client
         self.study, self.view = subject.study.replace(), view.replace()
         self.subject = replace(subject, study=self.study)
-        self.study.checked_n(view.n)
+        self.asked = view.values()
+        """The view as the controls have it, before n is moved to a size that the study can have."""
+        self.view.n = self.study.checked_n(self.study.sampling_unit.allowed(view.n))
         self.target = view.target(self.study)
         self.varied: Varied = {} if view.axis == "n" else {view.axis: view.axes[view.axis]}
         self.current = self.subject.one_estimator_each()
@@ -45,12 +47,16 @@ class Comparison:
         self._logs: dict[tuple[int, float | None], CachedLog | None] = {
             (index, None): log for index, log in enumerate(self.logs)
         }
-        self.at_marker = [TrialsAt(log, view.n) for log in self.logs]
+        self.at_marker = [TrialsAt(log, self.view.n) for log in self.logs]
         self.searches = [
             LivePlan(log, self.target, view.precision, view.max_plan_trials) for log in self.logs
         ]
         self.focus = view.focus(self.study.estimators)
         """Which estimator has its trial, its spread and its failed fits drawn."""
+
+    def shows(self, study: Study, view: View) -> bool:
+        """Whether these are still the settings that it was made from."""
+        return (self.study.values(), self.asked) == (study.values(), view.values())
 
     def whose(self, index: int) -> str:
         """Return words to follow a result that is one estimator's. With one, there are none."""
@@ -75,7 +81,7 @@ class Comparison:
         beyond = [min(self.view.overshoot * n, sizes[-1]) for n in needed[3:]]
         low = max(n for n in sizes if n <= min(needed))
         high = min(n for n in sizes if n >= max(needed + beyond))
-        return [n for n in sizes if low <= n <= high]
+        return sorted({self.study.sampling_unit.allowed(n) for n in sizes if low <= n <= high})
 
     def live_curves(self) -> list[LiveCurve]:
         """Return the curves, labelled by what differs. Points over the size limits are left out."""
@@ -111,7 +117,9 @@ class Comparison:
             except SettingError:
                 self._logs[key] = None
         log, n = self._logs[key], int(x) if along_n else self.view.n
-        return TrialsAt(log, n) if log and n <= log.experiment.study.largest_n else None
+        if log is None or n > log.experiment.study.largest_n:
+            return None
+        return None if n % log.experiment.study.sampling_unit.multiple_of else TrialsAt(log, n)
 
     def _open(self, study: Study) -> CachedLog:
         return self._client.log(Experiment(study, self.view.seed, [self.view.metric]))

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from samplescope.engine.study import Study
-from samplescope.results.view import View
+from samplescope.views.view import View
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.forms import Control, Gesture
+from samplescope_dashboard.ui.inputs.forms import Control, Gesture
 from samplescope_dashboard.ui.layout import Fold
 from samplescope_dashboard.ui.parts import Box, Markup, Part
 
@@ -40,9 +40,16 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
         unused.add("estimators")
     names = dict.fromkeys([*study.declared(), "metric", TARGET, *view.declared()])
     shown = [name for name in names if name not in unused]
-    first = view.main_controls or study.main_controls
     own = [name for name in study.declared() if name != "estimators"]
-    first = first or ["n", *own, "metric", TARGET, "success_rate", "axis", "estimators"]
+    first = view.main_controls or [
+        "n",
+        *own,
+        "metric",
+        TARGET,
+        "success_rate",
+        "axis",
+        "estimators",
+    ]
     main = [name for name in first if name in shown]
     rest = [name for name in shown if name not in main]
     if len(shown) <= MOST_UNFOLDED:

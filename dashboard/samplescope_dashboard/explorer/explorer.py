@@ -10,27 +10,28 @@ import pandas as pd
 
 from samplescope.charts.curves import Curve
 from samplescope.charts.marks import Axis, Chart, Mark
-from samplescope.engine.inquiry import Inquiry
+from samplescope.engine.execution.inquiry import Inquiry
 from samplescope.engine.study import Study
-from samplescope.results.view import SoFar, View
-from samplescope.results.view_settings import MAX_TRIALS
+from samplescope.views.parts import SoFar
+from samplescope.views.settings import MAX_TRIALS
+from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer import headline
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.controls import controls_of
-from samplescope_dashboard.explorer.live import Draw, Live
-from samplescope_dashboard.explorer.live_plan import THEORY_ROWS
+from samplescope_dashboard.explorer.live.plan import THEORY_ROWS
+from samplescope_dashboard.explorer.live.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.source import Draw, Live
 from samplescope_dashboard.explorer.main_chart import Snapshot, main_chart, metric_axis
 from samplescope_dashboard.explorer.python import explorer_python
 from samplescope_dashboard.explorer.report_button import ReportButton
-from samplescope_dashboard.explorer.run_jobs import RunJobs
 from samplescope_dashboard.explorer.subjects import Subject, labels, other_curves
 from samplescope_dashboard.explorer.trial_panel import TrialPanel
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Button
-from samplescope_dashboard.ui.chart_view import ChartView
-from samplescope_dashboard.ui.forms import Gesture, watch
+from samplescope_dashboard.ui.charts.view import ChartView
+from samplescope_dashboard.ui.inputs.forms import Gesture, watch
 from samplescope_dashboard.ui.layout import Workbench
 from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.screen import Screen
@@ -165,7 +166,7 @@ class Explorer(Live):
         if self.snapshot is None:
             return False
         drawn, view = self.snapshot.comparison, self.view.values()
-        changed = {name for name, value in drawn.view.values().items() if value != view[name]}
+        changed = {name for name, value in drawn.asked.items() if value != view[name]}
         of_the_trial = {"trial", "trial_of", *self.view.trial_controls}
         return drawn.study.values() == self.study.values() and changed <= of_the_trial
 
@@ -185,15 +186,12 @@ class Explorer(Live):
                 place for live_curve in snapshot.live_curves for place in live_curve.places.values()
             ]
             jobs.want([*places, *comparison.at_marker], comparison.view.trials)
-            marks, facts = comparison.view.annotate(_so_far(snapshot, jobs, self.stopped))
+            marks, facts = comparison.view.annotations(_so_far(snapshot, jobs, self.stopped))
             yield partial(self._draw, snapshot, marks, facts, jobs)
 
     def _draw(self, snapshot: Snapshot, marks: list[Mark], facts: list[str], jobs: RunJobs) -> None:
         self.snapshot, comparison = snapshot, snapshot.comparison
-        self._snapshot_is_current = (comparison.study.values(), comparison.view.values()) == (
-            self.study.values(),
-            self.view.values(),
-        )
+        self._snapshot_is_current = comparison.shows(self.study, self.view)
         if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(comparison, jobs, "Fitting…")
@@ -239,7 +237,7 @@ class Explorer(Live):
         ):
             return None
         same_method = before.study.estimators[0] == comparison.study.estimators[0]
-        label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) * same_method}"
+        label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) if same_method else ''}"
         return replace(self._ghost.curves[0], label=label)
 
 
@@ -252,7 +250,7 @@ def _so_far(snapshot: Snapshot, jobs: RunJobs, stopped: bool) -> SoFar:
         log = logs.get(id(study), comparison.logs[0])
         return jobs.result((name, log), Memo(TrialsAt(log, THEORY_ROWS), name, call))
 
-    def inquire(key: Hashable, ask: Callable[[], Inquiry[Any]]) -> Any:
+    def inquire(key: Hashable, ask: Callable[[], Inquiry[list[str]]]) -> Any:
         if not stopped:
             jobs.inquire(comparison.logs[focus], key, ask)
         return comparison.logs[focus].memos.get(key)

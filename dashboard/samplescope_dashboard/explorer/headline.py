@@ -8,8 +8,7 @@ from itertools import zip_longest
 import pandas as pd
 
 from samplescope.charts.curves import Curve
-from samplescope.engine.unit import rounded
-from samplescope.results.plan import Plan
+from samplescope.planning.plans.answer import Plan
 from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.ui import html
 
@@ -29,7 +28,8 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
             f"<li>{escape(each.title)}: {_in_brief(plan, stopped)}</li>"
             for each, plan in zip(comparison.study.estimators, snapshot.plans, strict=True)
         )
-        title = escape(f"{lead}Samples needed for {comparison.target.goal}")
+        unit = comparison.study.sampling_unit.name.capitalize()
+        title = escape(f"{lead}{unit} needed for {comparison.target.goal}")
         return f'<h1 class="headline several">{title}</h1><ul class="answers">{items}</ul>'
     if (plan := snapshot.plans[0]) is None:
         goal = f"reach {comparison.target.goal}"
@@ -37,7 +37,9 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
         text = f"Stopped before finding how many {unit} {goal}."
         return message(lead + (text if stopped else f"How many {unit} {goal}?"))
     if plan.provisional:
-        return message(f"{lead}{plan.sentence}.") + html.tag("p", STOPPED * stopped, "notice")
+        return message(f"{lead}{plan.sentence}.") + html.tag(
+            "p", STOPPED if stopped else "", "notice"
+        )
     unit = re.escape(escape(plan.unit))
     sentence = re.sub(
         rf"About ([\d,]+ {unit})|(not reached by n = [\d,]+|^No n is enough)",
@@ -58,7 +60,9 @@ def _in_brief(plan: Plan | None, stopped: bool) -> str:
     elif plan.n == 1 and not plan.provisional:
         found = "<b>a single sample</b>"
     else:
-        n, low, high = (f"{rounded(size):,}" for size in (plan.n, *plan.interval))
+        n, low, high = (
+            f"{plan.sampling_unit.rounded(size):,}" for size in (plan.n, *plan.interval)
+        )
         if plan.provisional:
             state = "when the search was stopped" if stopped else "so far"
             return html.tag("span", f"provisional, about {n} ({low}–{high}) {state}.", "soft")

@@ -22,11 +22,10 @@ from samplescope.charts.marks import (
     axis_over,
 )
 from samplescope.engine.summary import quantile
-from samplescope.engine.unit import rounded
-from samplescope.results.plan import Plan
-from samplescope.results.view import View
+from samplescope.planning.plans.answer import Plan
+from samplescope.views.view import View
 from samplescope_dashboard.explorer.comparison import Comparison
-from samplescope_dashboard.explorer.live_curve import STEADY_TRIALS, LiveCurve
+from samplescope_dashboard.explorer.live.curve import STEADY_TRIALS, LiveCurve
 from samplescope_dashboard.explorer.subjects import Subject, symbol
 
 
@@ -161,7 +160,7 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
     """Mark one estimator's n on the target line, and where its success falls again."""
     if plan.n is None or plan.interval is None:
         return []
-    n, text = plan.n, f"n ≈ {rounded(plan.n):,}{'?' * plan.provisional}"
+    n, text = plan.n, f"n ≈ {plan.sampling_unit.rounded(plan.n):,}{'?' if plan.provisional else ''}"
     name, alpha = ("Provisional answer", 0.45) if plan.provisional else ("The answer", 1.0)
     # Several numbers on one line would cover each other, so they go in the legend.
     label, paint = (f"{name}{whose}: {text}", color) if whose else (name, VERMILION)
@@ -206,7 +205,7 @@ def _failures(curve: Curve, y: Axis, whose: str) -> list[Mark]:
     xs, heights = list(failed), [y.at(0.03)] * len(failed)
     shares = [f"{share:.0%}" if share >= 0.01 else "<1%" for share in failed.values()]
     hover = [f"{share} of fits failed. They are scored like the others." for share in shares]
-    label = f"Share of failed fits, kept in{whose}"
+    label = f"Fits that failed (they still count){whose}"
     return [
         Dots(xs, heights, VERMILION, label, marker="x", size=8, hover=hover),
         Text(xs, heights, text=shares, offset=(0, 13)),

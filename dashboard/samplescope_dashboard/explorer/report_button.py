@@ -3,7 +3,7 @@
 from functools import partial
 
 from samplescope.engine.study import Study
-from samplescope.results.view import View
+from samplescope.views.view import View
 from samplescope_dashboard.compute.inquiries import pursue
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.ui import html
@@ -46,7 +46,8 @@ class ReportButton(Bar):
             await self._screen.draw(partial(setattr, self, "markup", text))
 
         client = self._screen.client
-        page = await client.submit(Errand(await pursue(client, view.write_up(study), count)))
+        found = await pursue(client, view.write_up(study), count)
+        page = await client.submit(Errand(found.to_html))
         await self._screen.draw(partial(self._deliver, page))
 
     def _deliver(self, page: str) -> None:

@@ -3,16 +3,17 @@
 from functools import partial
 from typing import Any
 
-from samplescope.results.report import html_table
-from samplescope.results.view import TrialReport, View
+from samplescope.planning.report import render
+from samplescope.views.parts import TrialReport
+from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer.comparison import Comparison
-from samplescope_dashboard.explorer.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.run_jobs import RunJobs
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.forms import form
+from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.forms import form
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
@@ -59,7 +60,7 @@ class TrialPanel:
         self._table.markup = (
             html.tag("h3", report.table_title)
             + html.tag("p", report.table_lead, "soft")
-            + ("" if report.table.empty else html_table(report.table))
+            + ("" if report.table.empty else render("table.html", table=report.table))
         )
 
     def _offer(self, comparison: Comparison) -> None:

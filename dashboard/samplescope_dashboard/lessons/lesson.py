@@ -57,10 +57,7 @@ def read_lesson(path: Path) -> Lesson:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FileError(f"It is larger than {MAX_BYTES // 1000} kB. Split it.")
-        text, _ = decode(path.read_bytes())
-        if "\0" in text:
-            raise FileError("It is not a text file. Save it as plain text.")
-        return _parse("\n".join(line.strip("\ufeff\x1a") for line in text.splitlines()))
+        return _parse("\n".join(decode(path.read_bytes())[0].splitlines()))
     except OSError as error:
         raise FileError(f"Cannot read {path.name}: {error.strerror}.") from None
     except SampleScopeError as error:

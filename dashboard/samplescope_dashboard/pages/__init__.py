@@ -14,8 +14,8 @@ from samplescope_dashboard.pages import (
     saved,
     why,
 )
-from samplescope_dashboard.pages.your_data import page as your_data
 from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.your_data import page as your_data
 
 
 class PageEntry(NamedTuple):

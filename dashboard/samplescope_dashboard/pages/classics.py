@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from samplescope.families.discrete.learning import DiscreteStudy
-from samplescope.families.discrete.uniformity import UniformityStudy
+from samplescope.families.classics.learning import DiscreteStudy
+from samplescope.families.classics.uniformity import UniformityStudy
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.studies import chosen_study, study_tabs
 from samplescope_dashboard.ui.screen import Screen

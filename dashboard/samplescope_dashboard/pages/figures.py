@@ -8,17 +8,17 @@ import param
 
 from samplescope.charts.figure import Figure
 from samplescope.charts.marks import Chart
-from samplescope.families.generative.paper_figures import FIGURES
-from samplescope.results.view_settings import seed_parameter, trials_parameter
+from samplescope.families.generative.charts.paper_figures import FIGURES
 from samplescope.settings.base import Settings
-from samplescope_dashboard.explorer.live import Draw
-from samplescope_dashboard.explorer.live_figure import FigureSource
-from samplescope_dashboard.explorer.run_jobs import RunJobs
+from samplescope.views.settings import seed_parameter, trials_parameter
+from samplescope_dashboard.explorer.live.figure import FigureSource
+from samplescope_dashboard.explorer.live.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.source import Draw
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.forms import form, watch
 from samplescope_dashboard.ui.layout import gallery, reading_column
 from samplescope_dashboard.ui.parts import Markup
 from samplescope_dashboard.ui.screen import Screen

@@ -6,18 +6,19 @@ from typing import Any
 import param
 
 from samplescope.engine.study import Study
-from samplescope.results.grid_charts import grid_charts, grid_warnings
-from samplescope.results.plan_grid import PlanGrid
-from samplescope.results.view import GridGuide, View
-from samplescope.results.view_settings import epsilon_parameter, seed_parameter, success_parameter
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.planning.plans.grid import PlanGrid
 from samplescope.settings.base import Settings
 from samplescope.settings.registry import is_built_in
-from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
+from samplescope.views.parts import GridGuide
+from samplescope.views.settings import epsilon_parameter, seed_parameter, success_parameter
+from samplescope.views.view import View
+from samplescope_dashboard.explorer.live.grid import GridRequest, GridSource
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.studies import chosen_study, study_tabs
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.forms import form, watch
 from samplescope_dashboard.ui.layout import Fold, Workbench
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
@@ -112,8 +113,6 @@ class GridsPage(GridSource):
         aims: dict[str, Any] = {
             n: v for n, v in view.values().items() if n in ("epsilon", "success_rate")
         }
-        if len(self.study.estimators) > 1:
-            aims["estimator"] = [each.key for each in self.study.estimators]
         return GridRequest(self.study.replace(), aims, vary, view.precision, view.seed)
 
     def show(self, grid: PlanGrid) -> None:
@@ -124,12 +123,13 @@ class GridsPage(GridSource):
             if all(name in point.study.inactive() for point in grid.setup.points)
             for reason in [f"{grid.setup.points[0].study.inactive()[name]} See More settings."]
         ]
-        warnings = [*idle, *grid_warnings(grid)]
+        charts, findings = grid.overview()
+        warnings = [*idle, *findings]
         if grid.unfinished:
             warnings.insert(0, f"Provisional: {grid.unfinished} {PROVISIONAL}")
         notice = html.paragraphs(warnings, "notice facts") if warnings else ""
         self._title.markup, self._warnings.markup = html.tag("h1", title), notice
-        self._charts.show(grid_charts(grid))
+        self._charts.show(charts)
         self._facts.markup = html.paragraphs(self._guide.theory, "prose")
         self.sentences = [
             title,
@@ -150,6 +150,7 @@ def build(screen: Screen, link: Link) -> Any:
         for kind in Study.available().values()
         if is_built_in(kind) and View.kind_for(kind).grid
     ]
+    offered.sort(key=lambda kind: kind is not GenerativeStudy)
     kind = chosen_study(link, offered)
     study, view = kind(), grid_view(kind)()
     link.start_from(_guide(kind).preset)

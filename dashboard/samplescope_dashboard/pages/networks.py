@@ -4,15 +4,15 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from samplescope.families.networks.bif import MAX_BYTES, read_bif
+from samplescope.families.networks.bif.reader import MAX_BYTES, read_bif
 from samplescope.families.networks.study import NetworkStudy
 from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages.tree_scaling import TreeScaling
+from samplescope_dashboard.ui.inputs.upload import Upload
 from samplescope_dashboard.ui.latest import Latest
 from samplescope_dashboard.ui.layout import Fold
 from samplescope_dashboard.ui.screen import Screen
-from samplescope_dashboard.ui.upload import Upload
 
 
 def build(screen: Screen, link: Link) -> Any:

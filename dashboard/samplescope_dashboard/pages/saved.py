@@ -8,12 +8,12 @@ from samplescope_dashboard.compute.jobs import Errand
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.saved_runs import Opened, open_saved
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.chart_gallery import ChartGallery
+from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.upload import Upload
 from samplescope_dashboard.ui.latest import Latest
 from samplescope_dashboard.ui.layout import reading_column
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
-from samplescope_dashboard.ui.upload import Upload
 
 INTRODUCTION = (
     "Open a sweep or a plan that was saved with --out or with path=. Nothing is "

@@ -7,10 +7,11 @@ import pandas as pd
 
 from samplescope.charts.marks import BLUE, ORANGE, Axis, Chart, Dots, Line, Mark, band
 from samplescope.families.networks.study import NetworkStudy
-from samplescope.results.plan_grid import Plan, PlanGrid
-from samplescope_dashboard.explorer.live_grid import GridRequest, GridSource
+from samplescope.planning.plans.answer import Plan
+from samplescope.planning.plans.grid import PlanGrid
+from samplescope_dashboard.explorer.live.grid import GridRequest, GridSource
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.chart_view import ChartView
+from samplescope_dashboard.ui.charts.view import ChartView
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
@@ -60,9 +61,7 @@ def scaling_chart(plans: Mapping[int, Plan]) -> Chart:
     ]
     if len(table) > 2:
         slope, offset = np.polyfit(np.log(table["nodes"]), table["n"], 1)
-        law = (
-            f"Log law, fitted: n = {slope:.0f} ln(nodes) {'−+'[int(offset >= 0)]} {abs(offset):.0f}"
-        )
+        law = f"Log law, fitted: n = {slope:.0f} ln(nodes) + {offset:.0f}".replace("+ -", "− ")
         marks.append(Line(NODES, slope * np.log(NODES) + offset, ORANGE, law))
     across = Axis("Nodes", 6.5, 160, log=True, ticks={nodes: str(nodes) for nodes in NODES})
     return Chart(across, Axis("Samples needed", 0, 350), marks, TreeScaling.title, table)

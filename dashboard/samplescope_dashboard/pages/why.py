@@ -10,23 +10,23 @@ import param
 from samplescope.charts.figure import Figure, Measure, Plot, Series
 from samplescope.charts.marks import Chart
 from samplescope.engine.seeding import MAX_SEED
-from samplescope.families.generative.covariates import Covariates
-from samplescope.families.generative.likelihood_ratio_chart import likelihood_ratio_chart
+from samplescope.families.generative.charts.likelihood_ratio import likelihood_ratio_chart
 from samplescope.families.generative.study import GenerativeStudy
-from samplescope.results.view_settings import seed_parameter, trials_parameter
+from samplescope.numerics.draws.covariates import Covariates
 from samplescope.settings.base import Settings
 from samplescope.settings.choices import Choice
+from samplescope.views.settings import seed_parameter, trials_parameter
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.jobs import Memo
 from samplescope_dashboard.explorer.comparison import curve_sizes
-from samplescope_dashboard.explorer.live import Draw
-from samplescope_dashboard.explorer.live_figure import FigureSource
-from samplescope_dashboard.explorer.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.figure import FigureSource
+from samplescope_dashboard.explorer.live.run_jobs import RunJobs
+from samplescope_dashboard.explorer.live.source import Draw
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.chart_gallery import ChartGallery
-from samplescope_dashboard.ui.forms import form, watch
+from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.forms import form, watch
 from samplescope_dashboard.ui.layout import gallery, reading_column
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from html import escape
 
 import pandas as pd
 
-from samplescope.charts.images import to_image
+from samplescope.charts.images import inline_svg
 from samplescope.charts.marks import Chart
-from samplescope.results.report import Report, html_table, inert
+from samplescope.planning.report import Report, csv_text, render
 from samplescope_dashboard.ui.parts import Part
 
 
@@ -48,7 +47,7 @@ def noted(table: pd.DataFrame, unfinished: str) -> pd.DataFrame:
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """Return a CSV file in which no text can be taken for a spreadsheet formula."""
     # The byte order mark is how Excel knows to read UTF-8.
-    return inert(table).to_csv(index=False).encode("utf-8-sig")
+    return csv_text(table).encode("utf-8-sig")
 
 
 def summary_bytes(charts: Sequence[Chart]) -> bytes:
@@ -64,23 +63,5 @@ def summary_bytes(charts: Sequence[Chart]) -> bytes:
 
 def html_bytes(sentences: Sequence[str | Report], charts: Sequence[Chart], python: str) -> bytes:
     """Return one page that needs no server, no network and no script."""
-    parts = [
-        f"<p>{escape(each)}</p>" if isinstance(each, str) else each._repr_html_()
-        for each in sentences
-    ]
-    for chart in charts:
-        image = to_image(chart, "svg").decode()
-        parts.append(f"<figure>{image[image.index('<svg') :]}</figure>")
-        parts.append(f"<details><summary>The numbers</summary>{html_table(chart.table)}</details>")
-    if python:
-        parts.append(f"<h2>To reproduce it</h2><pre>{escape(python)}</pre>")
-    style = (
-        "body { font: 16px/1.5 sans-serif; max-width: 48em; margin: 2em auto; padding: 0 1em }"
-        "svg { max-width: 100%; height: auto } figure { margin: 2em 0 0 }"
-        "td, th { padding: 0 .5em; text-align: right } pre, .scroll { overflow: auto }"
-    )
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>SampleScope</title>'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<style>{style}</style><h1>SampleScope</h1>{''.join(parts)}</html>"
-    ).encode()
+    drawn = [(inline_svg(chart), chart.table) for chart in charts]
+    return render("export.html", said=sentences, charts=drawn, python=python).encode()

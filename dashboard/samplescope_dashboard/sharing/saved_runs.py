@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
+import samplescope.families  # noqa: F401  # a file names its study
 from samplescope.charts.marks import Chart
-from samplescope.results.grid_charts import grid_charts, grid_warnings
-from samplescope.results.opening import from_bytes
-from samplescope.results.plan_grid import PlanGrid
-from samplescope.results.sweep_chart import sweep_chart
+from samplescope.planning.opening import from_bytes
+from samplescope.planning.plans.grid import PlanGrid
 from samplescope.settings import registry
 from samplescope_dashboard.sharing.files import Exported
 
@@ -18,18 +17,16 @@ def open_saved(name: str, data: bytes, plugged_in: Mapping[tuple[str, str], type
     for (kind, key), cls in plugged_in.items():
         registry.register(cls, kind, key)
     result = from_bytes(data, name)
-    whole = result.compared if isinstance(result, PlanGrid) else result
-    setup, rows = whole.setup, whole.rows
+    setup, rows = result.setup, result.rows
     versions = ", ".join(f"{k} {v}" for k, v in result.runs[-1]["libraries"].items())
     sentences = [f"{setup.study!r}, seed {setup.seed}: {len(rows):,} rows, from {versions}."]
     if isinstance(result, PlanGrid):
         goals = dict.fromkeys(target.goal for target in setup.targets)
         several = f": {'; '.join(goals)}" if len(goals) > 1 else ""
-        sentences += [f"{result.title}{several}.", *grid_warnings(result)]
-        charts = grid_charts(result)
+        charts, warnings = result.overview()
+        sentences += [f"{result.title}{several}.", *warnings]
     else:
-        charts = {metric: sweep_chart(result, metric) for metric in setup.metrics}
-    part = "result" if whole is result else "result.compared"
-    code = f"import samplescope as ss\n\nresult = ss.load({name!r})\nrows = {part}.rows\n"
-    left = whole.unfinished
+        charts = {metric: result.chart(metric) for metric in setup.metrics}
+    code = f"import samplescope as ss\n\nresult = ss.load({name!r})\nrows = result.rows\n"
+    left = result.unfinished
     return Exported([*sentences, left], rows, code, started=True, unfinished=left), charts

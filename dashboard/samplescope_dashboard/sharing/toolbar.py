@@ -11,10 +11,10 @@ import segno
 from samplescope_dashboard.sharing.export import export_bar
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.page import Page
 from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.prose import prose_markup
 from samplescope_dashboard.ui.screen import Screen
+from samplescope_dashboard.ui.surface import Page
 
 _ON_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 

@@ -14,7 +14,7 @@ def tag(name: str, text: str, css: str = "") -> str:
 def paragraphs(texts: Iterable[str], css: str = "facts") -> str:
     """Return a paragraph for each plain text."""
     stands_out = "notice" not in css
-    each = (tag("p", text, "notice" * (stands_out and text[:8] == "Warning:")) for text in texts)
+    each = (tag("p", t, "notice" if stands_out and t[:8] == "Warning:" else "") for t in texts)
     return f'<div class="{css}">{"".join(each)}</div>'
 
 

@@ -10,7 +10,7 @@ from panel.viewable import Children
 from samplescope.errors import SettingError
 from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.compat import Component
-from samplescope_dashboard.ui.parts import Part, Slot
+from samplescope_dashboard.ui.parts import Box, Part, Slot
 
 # Panel takes a single module, so the scripts share one scope.
 SCRIPTS = ("formulas", "labels", "axes", "chart", "parts", "page", "surface")
@@ -90,3 +90,25 @@ class Surface(Component):
 
 def _difference(new: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in new.items() if key not in old or old[key] != value}
+
+
+class Page(Box):
+    """The outermost part of a served page. It also says when the connection has dropped."""
+
+    kind = "page"
+    shown = ("children", "query", "dark", "large")
+
+    def __init__(self, *children: Part, dark: bool, large: bool) -> None:
+        super().__init__(*children, css="page")
+        self.dark, self.large = dark, large
+        self.query = ""
+        self.base = ""
+        """The address that the browser sees, without its query."""
+
+    @property
+    def address(self) -> str:
+        """The link that restores the page."""
+        return f"{self.base}?{self.query}".removesuffix("?")
+
+    def receive(self, message: Any) -> None:
+        self.base = str(message)

@@ -1,1 +1,1 @@
-"""Example tables. Programs exported from the page import them from here."""
+"""The page that fits a table and plans from it."""

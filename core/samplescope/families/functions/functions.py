@@ -43,9 +43,10 @@ class Functions:
         for name, array in arrays.items():
             if array.size != 1 or array.dtype.kind not in "biuf":
                 what = f"an array of shape {array.shape}" if array.ndim else short_repr(found[name])
+                remedy = " Reduce it to one, with a mean, say." if array.ndim else ""
                 raise SettingError(
                     f"score must give one number or bool for each metric; for {name!r} it gave "
-                    f"{what}.{' Reduce it to one, with a mean, say.' * bool(array.ndim)}"
+                    f"{what}.{remedy}"
                 )
         return {name: array.item() for name, array in arrays.items()}
 

@@ -23,12 +23,12 @@ def rehearse(
     estimators: Sequence[Estimator],
     settings: Values,
     declared: Mapping[str, Metric],
-    smallest_n: int,
+    sizes: Sequence[int],
 ) -> tuple[dict[str, Metric], list[str]]:
     """Return every metric, and the names of those that theory predicts."""
     # The first estimator shows the metrics' usual size. The others need only work.
     samples = [
-        _scores(functions, each, settings, smallest_n, 1 if i else TRIALS)
+        _scores(functions, each, settings, sizes, 1 if i else TRIALS)
         for i, each in enumerate(estimators)
     ]
     names = list(samples[0][0])
@@ -55,9 +55,9 @@ def check_same_metrics(names: Sequence[str], scores: Mapping[str, Any]) -> None:
 
 
 def _scores(
-    functions: Functions, estimator: Estimator, settings: Values, smallest_n: int, wanted: int
+    functions: Functions, estimator: Estimator, settings: Values, sizes: Sequence[int], wanted: int
 ) -> list[dict[str, Any]]:
-    for n in sorted({max(size, smallest_n) for size in SIZES}):
+    for n in sizes:
         found: list[dict[str, Any]] = []
         for trial in range(TRIALS):
             rng = np.random.default_rng(trial)

@@ -4,29 +4,40 @@ import inspect
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+import param
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.names import check_names
 from samplescope.engine.study import Estimate, Study
+from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.families.functions.calls import KeywordSettings, new_class, read_function
 from samplescope.families.functions.estimators import estimators_of
 from samplescope.families.functions.functions import Functions
-from samplescope.families.functions.rehearsal import check_same_metrics, rehearse
+from samplescope.families.functions.rehearsal import SIZES, check_same_metrics, rehearse
 from samplescope.settings.base import check_key, in_words
-from samplescope.settings.validation import Parameter, sample_sizes, whole_number
+from samplescope.settings.validation import (
+    Parameter,
+    number,
+    sample_sizes,
+    short_repr,
+    validated,
+    whole_number,
+)
+from samplescope.settings.words import joined
 
 
 class FunctionStudy(KeywordSettings, Study):
     """Each set of functions has a subclass, whose settings are the functions' keywords."""
 
     family = "from functions"
+    _unit: ClassVar[tuple[str, int | str]]
 
     @property
     @abstractmethod
@@ -40,8 +51,12 @@ class FunctionStudy(KeywordSettings, Study):
         fit: Any,
         score: Any,
         name: str,
-        metrics: Mapping[str, Metric],
+        metrics: Mapping[str, Metric] | None,
         theory: Any,
+        effect: str | None,
+        null_effect: float,
+        unit: str,
+        multiple_of: int | str,
         smallest_n: int,
     ) -> Study:
         """Define the subclass, and return a study with its default settings."""
@@ -53,6 +68,14 @@ class FunctionStudy(KeywordSettings, Study):
         settings |= more
         predict = None if theory is None else read_function("theory", theory, ["n"], settings)[0]
         check_names(name, settings, (), [*dir(cls), "estimators"])
+        if not isinstance(unit, str) or not unit.strip():
+            raise SettingError(f'unit must be a word such as "schools"; got {short_repr(unit)}.')
+        if isinstance(multiple_of, str):
+            _check_names_a_setting("multiple_of", multiple_of, param.Integer, settings)
+        null_effect = number("null_effect", null_effect)
+        if effect is not None:
+            _check_names_a_setting("effect", effect, param.Number, settings)
+            validated("null_effect", settings[effect], null_effect)
         functions, estimators = Functions(draw, judge, predict), estimators_of(fit)
         for shared in {key for each in estimators for key in each.declared()} & settings.keys():
             warnings.warn(
@@ -61,7 +84,9 @@ class FunctionStudy(KeywordSettings, Study):
                 stacklevel=3,
             )
         defaults = {key: setting.default for key, setting in settings.items()}
-        metrics, predicted = rehearse(functions, estimators, defaults, metrics, smallest_n)
+        recruited = _unit(unit, multiple_of, defaults)
+        sizes = sorted({recruited.allowed(max(size, smallest_n)) for size in SIZES})
+        metrics, predicted = rehearse(functions, estimators, defaults, metrics or {}, sizes)
         words = in_words(name)
         study: Study = new_class(
             name,
@@ -73,8 +98,16 @@ class FunctionStudy(KeywordSettings, Study):
             metrics=metrics,
             theory_curves={key: Theory("Theory", (key,)) for key in predicted},
             smallest_n=smallest_n,
+            effect_setting=effect or cls.effect_setting,
+            null_effect=null_effect,
+            _unit=(unit, multiple_of),
+            __doc__=inspect.getdoc(generate),
         )()
         return study
+
+    @property
+    def sampling_unit(self) -> Unit:
+        return _unit(*self._unit, self.values())
 
     def generate(self, n: int, rng: Generator) -> Any:
         return self.functions.draw(self._derive("values", self.values), n, rng)
@@ -98,6 +131,22 @@ class FunctionStudy(KeywordSettings, Study):
             if self.metrics[name].is_event and value not in (0, 1) and not np.isnan(value):
                 raise SettingError(f"score must give True or False for {name!r}; got {value!r}.")
         return scores
+
+
+def _unit(name: str, multiple_of: int | str, settings: Mapping[str, Any]) -> Unit:
+    size = settings[multiple_of] if isinstance(multiple_of, str) else multiple_of
+    return Unit(name, multiple_of=whole_number("multiple_of", size, 1, 10_000))
+
+
+def _check_names_a_setting(
+    keyword: str, name: str, kind: type, settings: Mapping[str, Parameter]
+) -> None:
+    if name not in (suitable := [n for n, each in settings.items() if isinstance(each, kind)]):
+        raise SettingError(
+            f"{keyword} must name a keyword of generate or score whose default is a "
+            f"{'whole ' if kind is param.Integer else ''}number; got {short_repr(name)}. "
+            f"{f'Choose from {joined(suitable)}.' if suitable else 'Add one.'}"
+        )
 
 
 def _check_defaults(score: Any, settings: Mapping[str, Parameter]) -> None:

@@ -1,12 +1,9 @@
 """Covariance matrices: the truth's, and constraints on fitted ones."""
 
-import math
-
 import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array
-from samplescope.engine.compiled.stacks import factorise
 from samplescope.settings.numbers import Numbers
 
 VARIANCES = 1e-6, 1e6
@@ -53,15 +50,6 @@ def condition_number(covariance: Array) -> float:
     """Return κ, the largest eigenvalue over the smallest."""
     variances = np.linalg.eigvalsh(covariance)
     return float(variances[-1] / variances[0]) if variances[0] > 0 else np.inf
-
-
-def is_singular(covariance: Array, tolerance: float) -> bool:
-    """Return whether the outputs' correlation matrix has an eigenvalue below the tolerance."""
-    # Then lowering its diagonal by that much leaves it with no Cholesky factor.
-    lowered = np.array(covariance, float, order="C")
-    lowered.flat[:: len(lowered) + 1] *= 1 - tolerance
-    factorise(lowered.reshape(*lowered.shape, 1))
-    return math.isnan(lowered[-1, -1])
 
 
 def bound_condition(scatter: Array, max_kappa: float, diagonal: bool) -> Array:

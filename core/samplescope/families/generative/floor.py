@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from samplescope.engine.blas import one_blas_thread
 from samplescope.engine.metric import Floor
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.families.generative.distances import is_scalar, total_variation
+from samplescope.families.generative.distances.between import is_scalar, total_variation
+from samplescope.families.generative.distances.wrong_noise import MOST_ROWS
 from samplescope.families.generative.simulation import Simulation
-from samplescope.families.generative.wrong_noise import MOST_ROWS
+from samplescope.numerics.blas import one_blas_thread
 
 LARGE_N = 200_000
 LARGE_CELLS = 4_000_000

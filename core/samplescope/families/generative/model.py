@@ -9,10 +9,10 @@ import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array, make_read_only
-from samplescope.engine.compiled import packed
-from samplescope.engine.compiled.ziggurat import standard_normal
 from samplescope.families.generative.noise import NoiseLaw
-from samplescope.families.generative.row_kernels import respond
+from samplescope.numerics.compiled import packed
+from samplescope.numerics.draws.ziggurat import standard_normal
+from samplescope.numerics.rows import respond
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,23 +10,25 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
-from samplescope.engine.blas import one_blas_thread
-from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.metric import KL, PARAMETER_ERROR, TV, Metric, Theory
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SettingError
-from samplescope.families.generative.distances import is_scalar, kl_divergence, total_variation
-from samplescope.families.generative.estimators import GenerativeEstimator
+from samplescope.families.generative.distances.between import (
+    is_scalar,
+    kl_divergence,
+    total_variation,
+)
+from samplescope.families.generative.distances.wrong_noise import TEST_ROWS
+from samplescope.families.generative.fits.estimators import GenerativeEstimator
 from samplescope.families.generative.model import LayerData, Model, forward
-from samplescope.families.generative.status import AT_A_LIMIT
 from samplescope.families.generative.theory import prediction_constant, theorem_epsilon
-from samplescope.families.generative.wrong_noise import TEST_ROWS
+from samplescope.numerics.blas import one_blas_thread
+from samplescope.numerics.censored import MAX_CELLS, MAX_JOINT_OUTPUTS, MAX_N
+from samplescope.numerics.censored.status import AT_A_LIMIT
 from samplescope.settings.choices import Choices
 from samplescope.settings.validation import number, sample_sizes
 
-MAX_N = 10_000_000
-MAX_CELLS = 100_000_000
-MAX_JOINT_OUTPUTS = 20
 MAX_JOINT_PARAMETERS = 2000
 PREDICTION_ROWS = 40_000
 TVS = ("tv", "tv_in_sample")
@@ -37,10 +39,10 @@ class Simulation(Study):
 
     metrics = MappingProxyType(
         {
-            "tv": Metric("TV", worst=1.0, best=0, typical=0.05, steady=True),
+            "tv": TV,
             "tv_in_sample": Metric("In-sample TV", worst=1.0, best=0, typical=0.05),
-            "kl": Metric("KL divergence", best=0, typical=0.02, steady=True),
-            "parameter_error": Metric("Parameter error", best=0, typical=0.2, steady=True),
+            "kl": KL,
+            "parameter_error": PARAMETER_ERROR,
         }
     )
     core_metrics = default_metrics = ("tv",)

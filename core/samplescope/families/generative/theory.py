@@ -8,12 +8,12 @@ from numpy.random import Generator
 from scipy.special import wrightomega
 
 from samplescope.arrays import Array
-from samplescope.families.generative.joint_fit import Coordinates
-from samplescope.families.generative.joint_likelihood import JointLikelihood, block_size
-from samplescope.families.generative.joint_problem import Parameters, whitener
+from samplescope.families.generative.distances.tilting import TiltedLayer
 from samplescope.families.generative.model import Layer, LayerData
-from samplescope.families.generative.row_derivatives import RowDerivatives
-from samplescope.families.generative.tilting import TiltedLayer
+from samplescope.numerics.censored.joint.fit import Coordinates
+from samplescope.numerics.censored.joint.likelihood import JointLikelihood, block_size
+from samplescope.numerics.censored.joint.problem import Parameters, whitener
+from samplescope.numerics.normal import log_cdf_and_slope
 
 POINTS = 32
 
@@ -90,3 +90,24 @@ def _joint_scores(layer: Layer, data: LayerData, rng: Generator) -> Callable[[],
             yield coordinates.row_scores(design[part], scores)
 
     return blocks
+
+
+class RowDerivatives:
+    """The derivatives of each row's log-likelihood, named for what they are taken in."""
+
+    def __init__(
+        self, y: Array, mean: Array, sigma: float, lower: Array | float, upper: Array | float
+    ) -> None:
+        self._exact = (y > lower) & (y < upper)
+        self._stretch = (1 - 2.0 * (y >= upper)) / sigma
+        self._z = (y - mean) * self._stretch
+        hazard = log_cdf_and_slope(self._z)[1]
+        self._slope: Array = np.where(self._exact, -self._z, hazard)
+
+    @property
+    def mean(self) -> Array:
+        return -self._stretch * self._slope
+
+    @property
+    def log_sigma(self) -> Array:
+        return -self._slope * self._z - self._exact

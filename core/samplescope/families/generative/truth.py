@@ -1,26 +1,26 @@
-"""The true layers that a generative study's settings describe."""
+"""The true layers that a generative study's settings describe, and settings that clash."""
 
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.families.generative.covariance import spread_covariance
-from samplescope.families.generative.covariates import Constant
 from samplescope.families.generative.model import Layer, Model
+from samplescope.families.generative.settings import GenerativeSettings
+from samplescope.numerics.draws.covariates import Constant
 
-if TYPE_CHECKING:
-    from samplescope.families.generative.study import GenerativeStudy
+MAX_GROWTH = 1e8
 
 
-def widths(study: "GenerativeStudy") -> list[int]:
+def widths(study: GenerativeSettings) -> list[int]:
     """Return the size of the input, and then of each layer's output."""
     inputs = 1 if isinstance(study.x_distribution, Constant) else study.k
     return [inputs, *[study.width or study.d] * (study.layers - 1), study.d]
 
 
-def draw_truth(study: "GenerativeStudy") -> Model:
+def draw_truth(study: GenerativeSettings) -> Model:
     """Return the true layers. Equal settings give equal ones."""
     layers = []
     for depth, (k, d) in enumerate(pairwise(widths(study))):
@@ -41,3 +41,62 @@ def draw_truth(study: "GenerativeStudy") -> Model:
         law = study.noise_law if study.has_wrong_noise else None
         layers.append(Layer(weights, bias, covariance, relu, law=law))
     return layers
+
+
+def faults(study: GenerativeSettings, truth: Model) -> Iterator[str]:
+    """Yield what is wrong with the settings together."""
+    weights, covariance = study.true_weights, study.true_covariance
+    constant = isinstance(study.x_distribution, Constant)
+    if study.layers > 1 and (weights or covariance):
+        name = "true_weights" if weights else "true_covariance"
+        yield f"{name} describes a single layer. Set layers to 1, or leave it out."
+    if constant and weights and study.k > 1:
+        yield (
+            f"Constant x is a single input, but true_weights has {study.k} columns. Give one "
+            "column, or choose another law of x."
+        )
+    if constant and study.has_other_test_x and study.bias:
+        yield (
+            "With constant x the bias cannot be told from the weight, so test_x cannot be "
+            "scored. Set bias to 0, or choose another law of x."
+        )
+    if covariance and study.covariance == "diagonal" and not truth[0].is_diagonal:
+        yield "true_covariance has correlations, so set covariance to full to fit them."
+    joint = study.covariance == "full" and max(widths(study)[1:]) > 1
+    if study.has_wrong_noise and joint and study.activation == "relu":
+        yield (
+            f"noise_law {study.noise_law.key} cannot be scored with both full covariance and "
+            "ReLU, since the chance of several zeros at once is not known. Use diagonal "
+            "covariance, or the linear activation."
+        )
+    signal = np.abs(weights).max() if weights else abs(study.signal) ** study.layers
+    if signal / (truth[0].sigma.min() if covariance else study.sigma) > MAX_GROWTH:
+        yield (
+            f"{'The largest weight' if weights else '|signal| ** layers'} / sigma must be at "
+            f"most {MAX_GROWTH:g}, or the noise is lost to rounding. Lower the "
+            f"{'weights' if weights else 'signal or the number of layers'}."
+        )
+
+
+def idle_settings(study: GenerativeSettings) -> dict[str, str]:
+    """Return the settings that others leave without an effect, each with the reason."""
+    reasons = {}
+    one_output = max(widths(study)[1:]) == 1
+    if one_output:
+        reasons["kappa"] = "No effect at d = 1: a single output has a single variance."
+        reasons["covariance"] = "No effect at d = 1: a single output has nothing to vary with."
+    if isinstance(study.x_distribution, Constant):
+        reasons["k"] = "No effect with constant x, which is a single input."
+    if study.layers == 1:
+        reasons["width"] = "No effect with one layer, since none is hidden."
+    else:
+        reasons["weights"] = "No effect with several layers, whose weights are always random."
+    if study.true_weights:
+        own = "No effect: your own weights W decide it."
+        reasons |= dict.fromkeys(["k", "d", "weights", "signal"], own)
+    if study.true_covariance:
+        reasons |= dict.fromkeys(["d", "kappa", "sigma"], "No effect: your own Σ decides it.")
+    rotated = study.covariance == "full" and study.kappa > 1 and "kappa" not in reasons
+    if (study.weights == "ones" or study.true_weights) and study.layers == 1 and not rotated:
+        reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
+    return reasons

@@ -12,13 +12,15 @@ from samplescope.charts.marks import SKY, Line, Mark
 from samplescope.engine.metric import Floor
 from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.summary import Z95, fit_power_law
-from samplescope.families.generative.distances import is_scalar
+from samplescope.families.generative.charts.trial import TrialPictures, trial_pictures
+from samplescope.families.generative.distances.between import is_scalar
+from samplescope.families.generative.fitted import PilotStudy
 from samplescope.families.generative.simulation import TVS, Simulation
-from samplescope.families.generative.status import EXPLANATIONS
 from samplescope.families.generative.study import GenerativeStudy
-from samplescope.families.generative.trial_charts import TrialPictures, trial_pictures
-from samplescope.results.view import GridGuide, SoFar, TrialReport, View, floor_key
-from samplescope.results.view_settings import epsilon_parameter
+from samplescope.numerics.censored.status import EXPLANATIONS
+from samplescope.views.parts import GridGuide, SoFar, TrialReport, floor_key
+from samplescope.views.settings import epsilon_parameter
+from samplescope.views.view import View
 
 SLOPE_POINTS = 4  # the last decade of n
 SLOPES = {"tv": "−½", "tv_in_sample": "−½", "parameter_error": "−½", "kl": "−1"}
@@ -76,11 +78,9 @@ class SimulationView(View):
             return ""
         margin = f" ± {Z95 * law.exponent_se:.2f}" if law.exponent_se > 0 else ""
         fitted = f"{law.exponent:z.2f}{margin}".replace("-", "−") + so_far.whose
-        study, estimators = so_far.study, so_far.study.estimators
+        study = self._in_focus(so_far.study)
         assert isinstance(study, Simulation)
-        if len(estimators) > 1:
-            study = study.replace(estimators=[estimators[self.focus(estimators)]])
-        expected = f"; theory says {SLOPES[self.metric]}" * ("rate" not in study.theory_gaps())
+        expected = "" if "rate" in study.theory_gaps() else f"; theory says {SLOPES[self.metric]}"
         return f"Fitted slope {fitted} from n = {xs[0]:,} to {xs[-1]:,}{expected}."
 
     def _rate(self, study: Simulation, so_far: SoFar) -> str:
@@ -102,11 +102,11 @@ class SimulationView(View):
             levels = {"floor": np.full(len(ns), floor.level if floor else math.nan)}
             return study.curves(np.array(ns), c or math.nan, constant, self.success_rate) | levels
 
+        first = f" ({study.estimators[0].title})"
         implied = f"that the answer{so_far.whose} implies"
         labels = {
             "rate": f"Rate: n = {_rate_name(study)}",
-            "floor": "Floor of the wrong model"
-            + f" ({study.estimators[0].title})" * bool(so_far.whose),
+            "floor": f"Floor of the wrong model{first if so_far.whose else ''}",
             "theorem": f"Theorem, with the C = {constant:.2g} {implied}",
         }
         return self.theory_marks(so_far, curves_at, labels)
@@ -116,6 +116,7 @@ class GenerativeView(SimulationView):
     """The view of an invented truth, whose size can be moved."""
 
     study_class = GenerativeStudy
+    main_controls = ("n", "k", "d", "kappa", "x_distribution", "target", "axis")
     introduction = (
         "A model learns y from x, given n samples. Its error is TV: 0 is perfect, 1 is all wrong. "
         "Start by dragging k."
@@ -146,6 +147,16 @@ class GenerativeView(SimulationView):
             "of the order of √p, which lowers them while p is small.",
         ),
     )
+
+
+class PilotView(SimulationView):
+    """A fitted model has no k, d or κ to move."""
+
+    study_class = PilotStudy
+    main_controls = ("n", "target", "success_rate")
+    fixed = ("pilot",)
+    typed = ("n", "prediction_error_target")
+    axes = MappingProxyType({"n": (46, 10_000)})
 
 
 def _floor(study: Study, so_far: SoFar, metric: str) -> Floor | None:

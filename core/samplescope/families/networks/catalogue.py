@@ -10,9 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from samplescope.errors import SettingError
-from samplescope.families.networks.bif import read_bif
-from samplescope.families.networks.network import BayesianNetwork, Node
-from samplescope.families.networks.snapshot import snapshot
+from samplescope.families.networks.bif.reader import read_bif
+from samplescope.families.networks.network import BayesianNetwork, Node, snapshot
 
 # For each node: its states, its parents, and the chance of each state but the last, with the
 # last parent varying fastest.

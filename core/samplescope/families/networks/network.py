@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from samplescope.arrays import Array, Indices, Mask
+from samplescope.arrays import Array, Indices, Mask, make_read_only
+from samplescope.errors import SettingError
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,13 @@ class Node:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BayesianNetwork:
-    """Nodes whose parents form no cycle. A row of data holds each node's state as a number."""
+    """Nodes whose parents form no cycle. A row of data holds each node's state as a number.
+
+    Examples
+    --------
+    >>> ss.NetworkStudy(network="cancer").truth
+    <BayesianNetwork of 5 nodes and 4 arcs>
+    """
 
     nodes: Sequence[Node]
     notes: Sequence[str] = ()
@@ -139,3 +146,23 @@ class BayesianNetwork:
 def all_states(sizes: Sequence[int]) -> Indices:
     """Return a row for each joint state."""
     return np.indices(sizes).reshape(len(sizes), -1).T
+
+
+def snapshot(network: BayesianNetwork) -> BayesianNetwork:
+    """Return the network as it is now, read-only. One that is so already is not copied."""
+    nodes = network.nodes
+    if isinstance(nodes, tuple) and not any(node.table.flags.writeable for node in nodes):
+        return network
+    copy = replace(network, nodes=tuple(map(_node, nodes)))
+    make_read_only(copy.dag, *(node.table for node in copy.nodes))
+    return copy
+
+
+def _node(node: Node) -> Node:
+    table = np.array(node.table, float, order="C")
+    if not (table.min() >= -1e-9 and np.abs(table.sum(axis=-1) - 1).max() <= 1e-6):
+        raise SettingError(
+            f"Each row of the table of {node.name!r} must be probabilities that sum to 1. "
+            "After editing one entry, edit the rest of its row to match."
+        )
+    return replace(node, states=list(node.states), parents=tuple(node.parents), table=table)

@@ -11,12 +11,12 @@ from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.study import Estimate
 from samplescope.families.networks.categories import categories
 from samplescope.families.networks.corruption import Corruption
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.estimators import NetworkData, Structure
-from samplescope.families.networks.search import hill_climb
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.estimators import NetworkData, Structure
+from samplescope.families.networks.learners.search import hill_climb
 from samplescope.families.networks.skeleton import SkeletonSettings
 from samplescope.families.networks.study import NetworkStudy
-from samplescope.results.sweeping import sweep
+from samplescope.planning.sweeps.sweep import sweep
 from samplescope.tables import read_table
 
 NETWORKS = ("cancer", "earthquake", "survey", "asia", "sachs", "child", "alarm")

@@ -10,20 +10,24 @@ import pandas as pd
 import param
 
 from samplescope.arrays import Indices, Mask
-from samplescope.engine.blas import one_blas_thread
-from samplescope.engine.progress import progress_bar
+from samplescope.engine.execution.executors import progress_bar
 from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.engine.study import Estimate
 from samplescope.engine.trials import fitted
 from samplescope.errors import SettingError
 from samplescope.families.networks.categories import Categories, categories, check_width
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.estimators import NetworkData, NetworkEstimator, Structure
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.estimators import (
+    NetworkData,
+    NetworkEstimator,
+    Structure,
+)
+from samplescope.families.networks.learners.search import hill_climb
+from samplescope.families.networks.learners.tuning import TuningSettings
 from samplescope.families.networks.network import BayesianNetwork
 from samplescope.families.networks.scores import fit_tables
-from samplescope.families.networks.search import hill_climb
 from samplescope.families.networks.study import NetworkStudy
-from samplescope.families.networks.tuning import TuningSettings
+from samplescope.numerics.blas import one_blas_thread
 from samplescope.settings.choices import Choice
 from samplescope.settings.validation import whole_number
 from samplescope.tables import Cells, ReadOptions, read_table
@@ -60,7 +64,15 @@ class SkeletonSettings(TuningSettings):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Skeleton:
-    """Which columns of a table depend directly on each other."""
+    """Which columns of a table depend directly on each other.
+
+    Examples
+    --------
+    >>> rain = np.arange(200) % 2
+    >>> skeleton = ss.learn_skeleton(pd.DataFrame({"rain": rain, "wet": rain}), "hc")
+    >>> skeleton.edges, skeleton.n_used
+    ([('rain', 'wet')], 200)
+    """
 
     data: Categories
     settings: SkeletonSettings

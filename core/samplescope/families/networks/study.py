@@ -11,28 +11,26 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.arrays import Mask
-from samplescope.engine.journal import Entry
-from samplescope.engine.metric import Metric, Theory
+from samplescope.engine.metric import TV, Metric, Theory
 from samplescope.engine.seeding import MAX_SEED, Purpose, rng_at
 from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SettingError
-from samplescope.families.networks import catalogue, migration
-from samplescope.families.networks.bif import read_bif
+from samplescope.families.networks import catalogue
+from samplescope.families.networks.bif.reader import read_bif
 from samplescope.families.networks.corruption import Corruption
-from samplescope.families.networks.counts import Counts
-from samplescope.families.networks.edge_rules import oracle_threshold, threshold_edges
-from samplescope.families.networks.estimators import (
+from samplescope.families.networks.learners.counts import Counts
+from samplescope.families.networks.learners.edge_rules import oracle_threshold, threshold_edges
+from samplescope.families.networks.learners.estimators import (
     NetworkData,
     NetworkEstimator,
     RegressionEstimator,
     RobustEstimator,
     Structure,
 )
-from samplescope.families.networks.network import BayesianNetwork
+from samplescope.families.networks.learners.search import hill_climb
+from samplescope.families.networks.learners.tuning import TuningSettings
+from samplescope.families.networks.network import BayesianNetwork, snapshot
 from samplescope.families.networks.scores import f1, fit_tables, network_tv, skeleton_scores
-from samplescope.families.networks.search import hill_climb
-from samplescope.families.networks.snapshot import snapshot
-from samplescope.families.networks.tuning import TuningSettings
 from samplescope.settings.choices import Choices
 from samplescope.settings.validation import CustomParameter, sample_sizes
 
@@ -96,7 +94,7 @@ class NetworkStudy(TuningSettings, Study):
             "precision": _share("Precision"),
             "recall": _share("Recall"),
             "dag_f1": _share("DAG F1"),
-            "tv": Metric("TV", worst=1.0, best=0, typical=0.05, steady=True),
+            "tv": TV,
             "bic": Metric("Held-out BIC", higher_is_better=True, typical=-3000),
         }
     )
@@ -108,10 +106,6 @@ class NetworkStudy(TuningSettings, Study):
             "rate": Theory("Rate √(parameters/n)", ("tv",), "rate"),
             "floor": Theory("Floor: draw every edge", ("f1",), "bound"),
         }
-    )
-    main_controls = (
-        *("network", "n", "noise", "noise_level", "estimators", "radius", "penalty", "edge_rule"),
-        *("metric", "target", "axis"),
     )
     sizes = MappingProxyType({"parameter_count": "Parameters of the network"})
 
@@ -263,10 +257,6 @@ class NetworkStudy(TuningSettings, Study):
         floor = f1(truth.skeleton, ~np.eye(len(truth.nodes), dtype=bool))
         rate = np.sqrt(truth.parameter_count / sample_sizes(n))
         return pd.DataFrame({"n": np.ravel(n), "rate": rate, "floor": floor})
-
-    @classmethod
-    def migrate(cls, header: Entry, entries: Sequence[Entry]) -> None:
-        migration.migrate(header, entries)
 
     def _rng(self, part: int) -> Generator:
         return rng_at(self.truth_seed, Purpose.TRUTH, part)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.families.networks.encoding import Encoding
+from samplescope.families.networks.learners.encoding import Encoding
 from samplescope.families.networks.network import BayesianNetwork
 
 MOMENT_ROWS = 100_000

@@ -1,23 +1,26 @@
 """How the explorer shows Bayesian networks."""
 
+from collections.abc import Sequence
 from dataclasses import astuple
 from functools import partial
 from types import MappingProxyType
+from typing import ClassVar
 
 import numpy as np
 import param
 
 from samplescope.charts.marks import Mark
 from samplescope.engine.study import CONVERGED, Estimator, Study
-from samplescope.families.networks.edge_rules import threshold_edges
-from samplescope.families.networks.estimators import RegressionEstimator, RobustEstimator
+from samplescope.families.networks.charts.trial import NetworkTrial, network_trial
+from samplescope.families.networks.learners.edge_rules import threshold_edges
+from samplescope.families.networks.learners.estimators import RegressionEstimator, RobustEstimator
 from samplescope.families.networks.scores import f1
 from samplescope.families.networks.study import NetworkStudy
 from samplescope.families.networks.theory import Conditions, conditions
-from samplescope.families.networks.trial_charts import NetworkTrial, network_trial
-from samplescope.families.networks.trimmed import Trimmed
-from samplescope.results.view import SoFar, TrialReport, View
-from samplescope.results.view_settings import epsilon_parameter, n_parameter, trials_parameter
+from samplescope.families.networks.trimming.trimmed import Trimmed
+from samplescope.views.parts import SoFar, TrialReport
+from samplescope.views.settings import epsilon_parameter, n_parameter, trials_parameter
+from samplescope.views.view import View
 
 ATTACKS = "For each target, the row that it makes most of. The fit minimises the loss after this."
 NO_ATTACKS = "Choose the KL or the Wasserstein method to see its adversary."
@@ -27,6 +30,10 @@ class NetworkView(View):
     """Recovery against n or corruption, with one trial's graph, weights and adversary."""
 
     study_class = NetworkStudy
+    main_controls: ClassVar[Sequence[str]] = (
+        *("network", "n", "noise", "noise_level", "estimators", "radius", "penalty", "edge_rule"),
+        *("metric", "target", "axis"),
+    )
     introduction = (
         "Rows are drawn from a known network, and each method must find which variables are "
         "linked. Start by choosing a corruption."

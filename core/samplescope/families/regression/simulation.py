@@ -10,29 +10,16 @@ import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array
-from samplescope.engine.metric import Metric
+from samplescope.engine.metric import PARAMETER_ERROR, PREDICTION_ERROR, TV
 from samplescope.engine.study import Estimate, Estimator, Study
-from samplescope.families.generative.simulation import MAX_CELLS, MAX_N
-from samplescope.families.generative.status import EXPLANATIONS, Status
+from samplescope.engine.unit import retained
 from samplescope.families.regression.inference.analysis import (
-    TOO_FEW_UNITS,
     Analysis,
     Rows,
     analyse,
 )
 from samplescope.families.regression.models.base import Coefficients, Model
-from samplescope.families.regression.models.counts import TOO_LARGE
-from samplescope.families.regression.resampling import retained
-
-FRESH_ROWS = 1000
-PREDICTION_ERROR = Metric("Prediction error", best=0, typical=0.05, steady=True)
-_FAILURES = EXPLANATIONS | {
-    Status.SEPARATED: "some rows are predicted with certainty, so a weight runs to infinity",
-    Status.RANK_DEFICIENT: "a level is not drawn, or the rows are too few for the terms",
-    Status.ALL_CENSORED: "every response is at a limit",
-    TOO_LARGE: "a count is beyond 10¹⁵",
-    TOO_FEW_UNITS: "a group is too small to give a standard error",
-}
+from samplescope.numerics.censored import FRESH_ROWS, MAX_CELLS, MAX_N
 
 
 class MaximumLikelihood(Estimator):
@@ -49,9 +36,9 @@ class Regression(Study):
 
     metrics = MappingProxyType(
         {
-            "tv": Metric("TV", worst=1.0, best=0, typical=0.05, steady=True),
+            "tv": TV,
             "prediction_error": PREDICTION_ERROR,
-            "parameter_error": Metric("Parameter error", best=0, typical=0.2, steady=True),
+            "parameter_error": PARAMETER_ERROR,
         }
     )
     core_metrics: ClassVar[tuple[str, ...]] = ("tv",)
@@ -74,11 +61,6 @@ class Regression(Study):
     def to_coefficients(self) -> Array:
         """The matrix that turns weights on x into coefficients in the user's own units."""
 
-    @property
-    @abstractmethod
-    def setting(self) -> str:
-        """How a trial's rows are drawn, in sentences for a report."""
-
     @abstractmethod
     def draw_rows(self, truth: Coefficients, units: int, rng: Generator) -> Rows:
         """Draw the rows of so many units. In x, the 1 of any intercept comes first."""
@@ -87,9 +69,6 @@ class Regression(Study):
     def largest_n(self) -> int:
         rows = min(MAX_N, MAX_CELLS // (2 * len(self.truth.weights) + 4))
         return int(rows / self.sampling_unit.rows)
-
-    def explain_failure(self, status: str) -> str:
-        return _FAILURES.get(status, "")
 
     def generate(self, n: int, rng: Generator) -> Rows:
         return self.draw_rows(self.truth, retained(n, self.sampling_unit.loss, rng), rng)

@@ -8,17 +8,14 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.engine.unit import Unit
+from samplescope.engine.unit import Unit, dropout_parameter
 from samplescope.errors import SettingError
-from samplescope.families.generative.covariates import Covariates, YesNo
 from samplescope.families.regression.inference.analysis import Rows
 from samplescope.families.regression.models import MENU, MODELS
 from samplescope.families.regression.models.base import Coefficients, Model
-from samplescope.families.regression.resampling import dropout_parameter
 from samplescope.families.regression.tested import TestedRegression
-from samplescope.families.regression.words import response_in_words, written
+from samplescope.numerics.draws.covariates import Covariates
 from samplescope.settings.choices import Choice
-from samplescope.settings.validation import short_repr
 
 FORMULA_CELLS = 400_000
 
@@ -66,10 +63,6 @@ class RegressionStudy(TestedRegression):
     """
 
     family, title = "regression", "Regression"
-    main_controls = (
-        *("model", "effect", "success_rate", "metric", "target", "intercept", "sigma"),
-        *("dispersion", "x_distribution", "dropout", "alpha", "alternative", "n"),
-    )
     sizes = MappingProxyType({"parameter_count": "Fitted parameters p"})
 
     model: "param.Selector[str]" = param.Selector(
@@ -163,37 +156,6 @@ class RegressionStudy(TestedRegression):
     def parameter_count(self) -> int:
         """p, the number of parameters that a fit estimates."""
         return self.k + 1 + self.form.noise_parameters
-
-    @property
-    def setting(self) -> str:
-        law, model = self.x_distribution, self.form
-        details = "".join(f", {name} {short_repr(v)}" for name, v in law.values().items())
-        inputs = "one input x" if self.k == 1 else f"{self.k} inputs"
-        truths = [f"The {model.scale} was {written(self.intercept)} where x is 0"]
-        if self.k > 1:
-            truths.append(f"each other input had the coefficient {written(self.other_effects)}")
-        if model.noise_setting:
-            noise = "the noise's standard deviation" if model.has_sigma else "the dispersion"
-            truths.append(f"{noise} was {written(getattr(self, model.noise_setting))}")
-        limit = ", censored below at 0" if model.takes_limits else ""
-        return (
-            f"Each simulated row had {inputs} ({law.title.lower()}{details}), and a response from "
-            f"a {model.title} model{limit}. {', and '.join(truths)}."
-        )
-
-    @property
-    def in_plain_terms(self) -> str:
-        means = self.form.mean(self.intercept + np.array([0, self.effect]), self.truth.sigma)
-        what, at_0, at_1 = response_in_words(self.form.kind, *means.tolist())
-        others = ", with the other inputs at 0" if self.k > 1 else ""
-        return (
-            f"The {what} is {at_0} at {self.subject} = 0 and {at_1} at {self.subject} = 1{others}."
-        )
-
-    def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
-        goal = super().word_goal(metric, bound, success_rate)
-        two_groups = isinstance(self.x_distribution, YesNo)
-        return goal and goal + ", with both groups counted" * two_groups
 
     def inactive(self) -> dict[str, str]:
         idle = {"other_effects": "There is one input."} if self.k == 1 else {}

@@ -13,21 +13,20 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
-from samplescope.engine.blas import one_blas_thread
+from samplescope.engine.effect import Effect
 from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.seeding import Purpose
 from samplescope.engine.study import Estimate, Shortcut
 from samplescope.errors import SettingError
 from samplescope.families.regression.inference.analysis import Analysis, Rows, analyse
-from samplescope.families.regression.inference.wald import SIDES, Formula, WaldTest
+from samplescope.families.regression.inference.wald import SIDES, WaldTest
 from samplescope.families.regression.models import MODELS
 from samplescope.families.regression.simulation import MaximumLikelihood, Regression
-from samplescope.families.regression.words import percent, with_article, written
+from samplescope.numerics.blas import one_blas_thread
+from samplescope.numerics.large_sample import LargeSample
 from samplescope.settings.validation import number, sample_sizes
 from samplescope.settings.vocabulary import option
-
-USUAL_POWER = 0.8
-LARGEST_LOG_RATIO = 20
+from samplescope.settings.words import with_article, written
 
 LARGEST_SIGNAL = 1e9  # in σ. Beyond it the noise is lost in rounding
 LARGEST_EXPONENT = 700
@@ -38,14 +37,15 @@ def _effect_as(ratio: str, doc: str) -> property:
     name = ratio.replace(" ", "_")
 
     def read(study: "TestedRegression") -> float | None:
-        return study.as_ratio(study.true_effect) if study.ratio_name == ratio else None
+        effect = study.tested_effect
+        return effect.as_ratio(effect.size) if effect.ratio_name == ratio else None
 
     def write(study: "TestedRegression", value: float) -> None:
-        if study.ratio_name != ratio:
+        if (effect := study.tested_effect).ratio_name != ratio:
             model = next(key for key, each in reversed(MODELS.items()) if each.ratio == ratio)
-            own = study.ratio_keyword or "effect"
+            own = effect.ratio_keyword or "effect"
             raise SettingError(
-                f"In this {study.form.title} model, the effect of {study.subject} is not "
+                f"In this {study.form.title} model, the effect of {effect.subject} is not "
                 f"{with_article(ratio)}. Use {option(own)}, or {option('model', model)}."
             )
         study.effect = math.log(number(name, value, 1e-8, 1e8))
@@ -60,13 +60,7 @@ class TestedRegression(Regression):
 
     metrics = MappingProxyType(
         {
-            "detected": Metric(
-                "Detection",
-                is_event=True,
-                steady=True,
-                mean_label="Power",
-                success_rate=USUAL_POWER,
-            ),
+            "detected": Metric("Detection", is_test=True, steady=True),
             "half_width": Metric("Half-width", best=0, typical=0.1, steady=True),
             **Regression.metrics,
         }
@@ -113,11 +107,6 @@ class TestedRegression(Regression):
     def subject(self) -> str:
         """The name of what is tested."""
 
-    @property
-    @abstractmethod
-    def in_plain_terms(self) -> str:
-        """What the truth does to the response itself, in a sentence."""
-
     @abstractmethod
     def usual_x(self) -> Array:
         """Return rows that stand for the whole law of x, and that `form` describes."""
@@ -133,24 +122,17 @@ class TestedRegression(Regression):
         return None
 
     @property
-    def qualifier(self) -> str:
-        """What the subject's name leaves unsaid, such as which level is set against which."""
-        return ""
-
-    @property
-    def true_effect(self) -> float:
-        """The size of the effect in the truth."""
-        return float(self.effect)
-
-    @property
-    def ratio_name(self) -> str:
-        """What the exponential of the effect is called, if it has a name."""
-        return self.form.ratio
-
-    @property
-    def ratio_keyword(self) -> str:
-        """The shorthand that gives the effect as that ratio, if there is one."""
-        return self.ratio_name.replace(" ", "_")
+    def tested_effect(self) -> Effect:
+        return Effect(
+            "effect",
+            self.effect,
+            side=SIDES[self.alternative],
+            alpha=self.alpha,
+            subject=self.subject,
+            is_a_span=len(self.contrast) > 1,
+            ratio_name=self.form.ratio,
+            formula=self.formula,
+        )
 
     @property
     def test(self) -> WaldTest:
@@ -162,95 +144,24 @@ class TestedRegression(Regression):
 
         return self._derive("test", make)
 
-    @property
-    def level_in_words(self) -> str:
-        """The test's level, as in "two-sided α = 0.05"."""
-        sides = "" if len(self.contrast) > 1 else "one-sided " if self.test.side else "two-sided "
-        return f"{sides}α = {self.alpha:g}"
-
-    def as_ratio(self, effect: float) -> float | None:
-        """Return an effect as an odds ratio or a rate ratio, if it is one."""
-        if self.ratio_name and abs(effect) < LARGEST_LOG_RATIO:
-            return float(f"{math.exp(effect):.12g}")
-        return None
-
-    def effect_as_given(self, effect: float) -> dict[str, float]:
-        """Return the keyword that gives an effect exactly: as a ratio, if it was typed as one."""
-        if (ratio := self.as_ratio(effect)) and math.log(ratio) == effect:
-            return {self.ratio_keyword: ratio}
-        return {"effect": effect}
-
-    def in_own_terms(self, effect: float) -> str:
-        """Write an effect as an analyst states it: as a ratio, if the model has one."""
-        if not self.ratio_name:
-            return written(effect)
-        if (ratio := self.as_ratio(effect)) is None:
-            return f"exp({written(effect)})"
-        return written(ratio, max(3, 2 - math.floor(math.log10(abs(effect) or 1))))
-
-    def effect_in_words(self, effect: float, *asides: str) -> str:
-        """Name an effect of some size, as in "an odds ratio of 1.5 for x"."""
-        aside = "; ".join(filter(None, [self.qualifier, *asides]))
-        aside, size = aside and f" ({aside})", self.in_own_terms(effect)
-        named = f"{with_article(self.ratio_name or 'effect')} of {size}"
-        if len(self.contrast) > 1:
-            return f"levels of {self.subject} that span {named if self.ratio_name else size}{aside}"
-        return f"{named} for {self.subject}{aside}"
-
-    @property
-    def truth_in_words(self) -> str:
-        """The effect that the study is to detect."""
-        return self.effect_in_words(self.true_effect)
-
     def expected_events(self, n: int) -> float | None:
         """Return how many yeses or counted events n units give, if the response has any."""
         form, truth = self.form, self.truth
         events = form.events(form.predictor(self.usual_x(), truth.weights))
         return None if events is None else n * self.rows_retained * float(events.mean())
 
-    def word_goal(self, metric: str, bound: float, success_rate: float) -> str:
-        if metric == "detected":
-            power = percent(success_rate)
-            return f"{power} power to detect {self.truth_in_words}, at {self.level_in_words}"
-        if metric != "half_width":
-            return ""
-        whose = f"each level of {self.subject}" if len(self.contrast) > 1 else self.subject
-        whose += f" ({self.qualifier})" if self.qualifier else ""
-        reach = f"± {bound:g}"
-        if self.ratio_name:
-            reach += f" (a factor of {self.in_own_terms(bound)} in the {self.ratio_name})"
-        interval = f"a {percent(1 - self.alpha)} interval within {reach} for {whose}"
-        return f"{interval} in {percent(success_rate)} of trials"
-
-    @property
-    def hopeless(self) -> str:
-        """Why no n can give this test any power, if none can."""
-        if self.true_effect and self.test.side * self.true_effect >= 0:
-            return ""
-        cause = "is not on the side that is tested" if self.true_effect else "is 0"
-        return f"The effect {cause}, so no n gives more power than α."
-
-    def assumption_for(self, metric: str, success_rate: float) -> str:
-        sentences = [self.hopeless] if metric == "detected" else []
-        return " ".join(filter(None, [*sentences, self.assumption]))
-
     @property
     def chosen_weights(self) -> Array:
         """The part of the truth's weights that the user has set."""
         return self.truth.weights
 
-    @property
-    def overflow(self) -> float:
-        """The largest of those, as a share of the largest that can be simulated."""
-        most = LARGEST_SIGNAL * self.truth.sigma if self.form.has_sigma else LARGEST_EXPONENT
-        return float(np.abs(self.chosen_weights).max() / most)
-
     def check(self) -> None:
-        if self.overflow > 1:
+        most = LARGEST_SIGNAL * self.truth.sigma if self.form.has_sigma else LARGEST_EXPONENT
+        if np.abs(self.chosen_weights).max() > most:
             scale = "beside the noise" if self.form.has_sigma else f"for a {self.form.scale}"
             raise SettingError(
-                f"An effect of {written(self.true_effect)}, or another coefficient, is too large "
-                f"{scale} to be simulated. Check its unit, and choose a smaller one."
+                f"An effect of {written(self.tested_effect.size)}, or another coefficient, is too "
+                f"large {scale} to be simulated. Check its unit, and choose a smaller one."
             )
         if len(self.contrast) > 1 and self.test.side:
             raise SettingError(
@@ -275,12 +186,14 @@ class TestedRegression(Regression):
 
         return run
 
-    def formula(self) -> Formula:
+    def formula(self) -> LargeSample:
         """Return the large-sample formula for this test."""
         with one_blas_thread():
             information = self.form.information(self.usual_x(), self.truth)
             information *= self.rows_retained / (self.inflation or 1)
-            return Formula.of(self.test, self.truth.weights, information)
+            return LargeSample.of(
+                self.contrast, self.truth.weights, information, self.alpha, self.test.side
+            )
 
     def theory(self, n: ArrayLike) -> pd.DataFrame:
         """Return n, and the `power` and the half-`width` by the large-sample formula."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from samplescope.arrays import Array, Mask
-from samplescope.engine.compiled import packed
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.recession import recession_direction, split_space
-from samplescope.families.generative.status import Status
 from samplescope.families.regression.inference.sandwich import sandwich
 from samplescope.families.regression.inference.wald import Inference, WaldTest
 from samplescope.families.regression.models.base import Estimated, Model
+from samplescope.numerics.censored.recession import recession_direction, split_space
+from samplescope.numerics.censored.status import Status
+from samplescope.numerics.compiled import packed
 
 TOO_FEW_UNITS = "no_standard_error"
 LEAST_DF = 0.5

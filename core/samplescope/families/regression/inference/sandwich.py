@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from samplescope.arrays import Array
-from samplescope.engine.compiled import Cube, Matrix, Vector, kernel, routine
-from samplescope.engine.compiled.linear import add_multiple, cholesky, dot, total, weighted_gram
-from samplescope.families.generative.likelihood import BLOCK
 from samplescope.families.regression.models.base import Linearised
+from samplescope.numerics.censored.likelihood import BLOCK
+from samplescope.numerics.compiled import Cube, Matrix, Vector, kernel, routine
+from samplescope.numerics.linear import add_multiple, cholesky, dot, total, weighted_gram
 
 _SINGLE_ROWS = np.empty(0)
 MAX_POWERS = 500

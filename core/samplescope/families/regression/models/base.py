@@ -13,11 +13,11 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array, Indices
 from samplescope.engine.study import Estimate
+from samplescope.numerics.censored.clipped import ByRow
+from samplescope.settings.words import written
 
 TINY = 1e-300  # keeps a row that is predicted with certainty from dividing by 0
 
-ByRow = float | Array
-"""One number for all rows, or one for each."""
 
 Quantity = Callable[[Array, float], Array]
 """A number for each row, from its η and σ."""
@@ -262,3 +262,10 @@ def with_df(fit: Estimated, n: int) -> Estimated:
     return Estimated(
         fit.weights, fit.sigma * math.sqrt(n / df), variance=fit.variance * (n / df), df=df
     )
+
+
+def response_in_words(kind: Kind, *means: float) -> tuple[str, ...]:
+    """Return what the mean of a kind of response is called, and then some values of it."""
+    if kind == Kind.YES_NO:
+        return "chance of a yes", *(f"{written(100 * mean)}%" for mean in means)
+    return "mean count" if kind == Kind.COUNT else "mean response", *map(written, means)

@@ -12,19 +12,19 @@ from numpy.random import Generator
 from scipy.special import bdtr, expit, gammaln, ndtr, ndtri, xlogy
 
 from samplescope.arrays import Array
-from samplescope.engine.compiled import packed
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.normal import log_cdf_and_slope, log_pdf
 from samplescope.families.regression.models import glm_kernels
 from samplescope.families.regression.models.base import (
     TINY,
-    ByRow,
     Coefficients,
     Estimated,
     Kind,
     Linearised,
 )
 from samplescope.families.regression.models.glm import NONE, Glm, fit_glm
+from samplescope.numerics.censored.clipped import ByRow
+from samplescope.numerics.compiled import packed
+from samplescope.numerics.normal import log_cdf_and_slope, log_pdf
 
 MOST_CORRELATION = 0.99
 

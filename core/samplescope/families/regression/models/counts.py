@@ -12,19 +12,19 @@ from scipy.special import betaln, gammaln, pdtr
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.status import Status
 from samplescope.families.regression.models import glm_kernels
 from samplescope.families.regression.models.base import (
     TINY,
-    ByRow,
     Coefficients,
     Estimated,
     Kind,
     Linearised,
     with_df,
 )
-from samplescope.families.regression.models.dispersion import likeliest_dispersion
+from samplescope.families.regression.models.dispersion import fit_dispersion
 from samplescope.families.regression.models.glm import NONE, Glm, fit_glm
+from samplescope.numerics.censored.clipped import ByRow
+from samplescope.numerics.censored.status import Status
 
 LARGEST_COUNT = 1e15
 TOO_LARGE = "counts_too_large"
@@ -117,7 +117,7 @@ class NegativeBinomial(Poisson):
             if (fit := found.model) is None:
                 return found
             mean, before = self.mean(self.predictor(x, fit.weights), 0), fit.sigma**2
-            dispersion = likeliest_dispersion(y, mean, before)
+            dispersion = fit_dispersion(y, mean, before)
             if abs(dispersion - before) <= 1e-3 * dispersion:
                 return Estimate(replace(fit, sigma=math.sqrt(dispersion)))
             found = fit_glm(glm_kernels.LOG, x, y, fit.weights, offset, dispersion=dispersion)

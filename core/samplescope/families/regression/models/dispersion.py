@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from samplescope.engine.compiled import Matrix, Vector, kernel, routine
-from samplescope.engine.compiled.elementary import log
-from samplescope.engine.compiled.linear import dot, total
+from samplescope.numerics.compiled import Matrix, Vector, kernel, routine
+from samplescope.numerics.elementary import log
+from samplescope.numerics.linear import dot, total
 
 SUMMED = 40  # a count's first steps are summed one by one, and the rest by Stirling's series
 NEGLIGIBLE = 1e-5  # the share by which the variance may exceed the mean, and pass for Poisson
@@ -14,7 +14,7 @@ MAX_STEPS = 100
 
 
 @kernel
-def likeliest_dispersion(y: Vector, mean: Vector, start: float) -> float:
+def fit_dispersion(y: Vector, mean: Vector, start: float) -> float:
     """Return α, in a variance of μ + αμ². It is 0 unless the counts vary more than Poisson ones."""
     excess, above = 0.0, np.zeros(SUMMED)
     for i in range(len(y)):

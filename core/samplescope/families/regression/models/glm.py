@@ -6,9 +6,10 @@ import numpy as np
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.status import Status
 from samplescope.families.regression.models import glm_kernels
-from samplescope.families.regression.models.base import TINY, ByRow, Estimated, Model
+from samplescope.families.regression.models.base import TINY, Estimated, Model
+from samplescope.numerics.censored.clipped import ByRow
+from samplescope.numerics.censored.status import Status
 
 NONE = np.empty(0)
 _ENDINGS = {

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplescope.engine.compiled import Matrix, Vector, kernel, routine
-from samplescope.engine.compiled.elementary import exp, log
-from samplescope.engine.compiled.linear import (
+from samplescope.numerics.censored.likelihood import BLOCK
+from samplescope.numerics.compiled import Matrix, Vector, kernel, routine
+from samplescope.numerics.elementary import exp, log
+from samplescope.numerics.linear import (
     add_multiple,
     cholesky,
     dot,
@@ -16,9 +17,8 @@ from samplescope.engine.compiled.linear import (
     total,
     weighted_gram,
 )
-from samplescope.engine.compiled.newton import maximise, whole_step
-from samplescope.families.generative.likelihood import BLOCK
-from samplescope.families.generative.normal import cdf, log_cdf_loops
+from samplescope.numerics.newton import maximise, whole_step
+from samplescope.numerics.normal import cdf, log_cdf_loops
 
 LOGISTIC, PROBIT, LOG = range(3)
 CONVERGED, RANK_DEFICIENT, SEPARATED, NOT_CONVERGED = range(4)

@@ -7,11 +7,11 @@ import numpy as np
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.status import Status
 from samplescope.families.regression.models import mixed_kernels
 from samplescope.families.regression.models.base import Coefficients, Estimated
-from samplescope.families.regression.models.clipped import Clipped
 from samplescope.families.regression.models.normal import Linear
+from samplescope.numerics.censored.clipped import Clipped
+from samplescope.numerics.censored.status import Status
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplescope.engine.compiled import Cube, Matrix, Vector, inline, kernel, routine
-from samplescope.engine.compiled.elementary import log
-from samplescope.engine.compiled.linear import (
+from samplescope.families.regression.models.glm_kernels import REDUNDANT
+from samplescope.numerics.compiled import Cube, Matrix, Vector, inline, kernel, routine
+from samplescope.numerics.elementary import log
+from samplescope.numerics.linear import (
     add_multiple,
     cholesky,
     dot,
@@ -21,8 +22,7 @@ from samplescope.engine.compiled.linear import (
     solve,
     total,
 )
-from samplescope.engine.compiled.newton import maximise, whole_step
-from samplescope.families.regression.models.glm_kernels import REDUNDANT
+from samplescope.numerics.newton import maximise, whole_step
 
 STEP = 1e-5  # of the finite differences, relative to θ
 FLAT = 1e-7  # the least curvature that the likelihood is taken to have

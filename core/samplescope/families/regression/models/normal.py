@@ -8,19 +8,9 @@ from numpy.random import Generator
 from scipy.special import log_ndtr, ndtr
 
 from samplescope.arrays import Array
-from samplescope.engine.compiled.ziggurat import standard_normal
 from samplescope.engine.study import Estimate
-from samplescope.families.generative.exact_tv import mean_tv
-from samplescope.families.generative.normal import (
-    chances,
-    log_cdf_and_slope,
-    log_pdf,
-)
-from samplescope.families.generative.scalar_fit import fit_marked
-from samplescope.families.generative.status import Status
 from samplescope.families.regression.models.base import (
     TINY,
-    ByRow,
     Coefficients,
     Estimated,
     Kind,
@@ -29,11 +19,20 @@ from samplescope.families.regression.models.base import (
     Quantity,
     with_df,
 )
-from samplescope.families.regression.models.clipped import Clipped
 from samplescope.families.regression.models.normal_kernels import (
     FARTHEST,
     fill_variance,
     unbiased_shifts,
+)
+from samplescope.numerics.censored.clipped import ByRow, Clipped
+from samplescope.numerics.censored.exact_tv import mean_tv
+from samplescope.numerics.censored.scalar_fit import fit_marked
+from samplescope.numerics.censored.status import Status
+from samplescope.numerics.draws.ziggurat import standard_normal
+from samplescope.numerics.normal import (
+    chances,
+    log_cdf_and_slope,
+    log_pdf,
 )
 
 

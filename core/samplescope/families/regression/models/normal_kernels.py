@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from samplescope.engine.compiled import Matrix, Vector, kernel, routine
-from samplescope.engine.compiled.elementary import exp
-from samplescope.engine.compiled.linear import cholesky, dot, invert, total, weighted_gram
-from samplescope.families.generative.likelihood import BLOCK
-from samplescope.families.generative.normal import LOG_ROOT_TWO_PI, cdf, log_cdf_loops
 from samplescope.families.regression.models.glm_kernels import REDUNDANT
+from samplescope.numerics.censored.likelihood import BLOCK
+from samplescope.numerics.compiled import Matrix, Vector, kernel, routine
+from samplescope.numerics.elementary import exp
+from samplescope.numerics.linear import cholesky, dot, invert, total, weighted_gram
+from samplescope.numerics.normal import LOG_ROOT_TWO_PI, cdf, log_cdf_loops
 
 FARTHEST = 30.0  # in standard deviations, beyond which a limit makes no difference
 NEWTON_STEPS, SECANT_STEPS = 3, 8

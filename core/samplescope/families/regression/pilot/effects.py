@@ -8,11 +8,11 @@ import pandas as pd
 
 from samplescope.arrays import Array, Indices
 from samplescope.errors import SettingError
+from samplescope.families.regression.formula.design import Covariate
+from samplescope.families.regression.formula.expression import Values, has_a_step
 from samplescope.families.regression.models.base import Model, Quantity
-from samplescope.families.regression.pilot.design import Covariate
-from samplescope.families.regression.pilot.estimates import Estimates
-from samplescope.families.regression.pilot.expression import Values, has_a_step
-from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.estimation import Estimates
+from samplescope.families.regression.pilot.reading.sample import Sample
 from samplescope.settings.validation import short_repr
 
 STEP = 1e-5

@@ -1,7 +1,7 @@
 """Fit one response to awkward data: get the right answer, or name the cause."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -9,16 +9,16 @@ from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
 from samplescope.arrays import Array, Mask
-from samplescope.families.generative.scalar_fit import FAR
-from samplescope.families.generative.status import Status
+from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.inference.analysis import Rows, certain_rows
 from samplescope.families.regression.inference.sandwich import sandwich
 from samplescope.families.regression.models.base import Estimated, Kind, Linearised, Model
-from samplescope.families.regression.pilot.estimates import NO_FINITE_MLE, Estimates, Outcome
-from samplescope.families.regression.pilot.sample import Sample
-from samplescope.families.regression.pilot.scaling import Scaling
+from samplescope.families.regression.pilot.reading.sample import Sample
+from samplescope.numerics.censored.scalar_fit import FAR
+from samplescope.numerics.censored.status import Status
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
+from samplescope.settings.words import counted
 from samplescope.tables.errors import listed
 
 BLOCK_ROWS = 50_000
@@ -29,6 +29,51 @@ _CERTAIN = {
     Kind.YES_NO: "is certain (separation)",
     Kind.COUNT: "is always 0",
 }
+NO_FINITE_MLE = "no_finite_mle"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """A maximum in the table's own units, over all terms."""
+
+    coefficients: Array
+    covariance: Array
+    """Of the noise. A model that has no σ has 1 here, which is known exactly."""
+
+    variance: Array
+    """Of the coefficients, response by response, and then of each log σ."""
+
+    log_likelihood: float
+    n: int
+    parameters: int
+    reported: Mask
+    """The terms that have an estimate. The others are redundant, or run to infinity."""
+
+    runaway: Array
+    """What to add to the coefficients for the rows that are predicted with certainty."""
+
+    df: Array
+    """The degrees of freedom of each term's test. They are infinite for a z test."""
+
+    scaled: Estimated | None = None
+    """A single response's fit on the centred and scaled terms, with the runaway added."""
+
+    def variance_of(self, response: int) -> Array:
+        """Return the sampling covariance of one response's coefficients and its log σ."""
+        d, k = self.coefficients.shape
+        own = [*range(response * k, (response + 1) * k), d * k + response]
+        return self.variance.take(own, axis=0).take(own, axis=1)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a fit ended."""
+
+    status: str
+    notes: list[str]
+    estimates: Estimates | None = None
+    doubts: Sequence[str] = ()
+    """Those of the notes that a plan from this fit must repeat."""
 
 
 def estimate(sample: Sample, robust: bool) -> Outcome:
@@ -214,7 +259,7 @@ def _few_events(sample: Sample, model: Model, y: Array, terms: int) -> list[str]
         return []
     return [
         f"Warning: the rarer answer of {short_repr(sample.responses[0])} is given {rarer:.0f} "
-        f"times, for {terms} term{'s' if terms > 1 else ''}. With so few, fitted effects tend to "
+        f"times, for {counted(terms, 'term')}. With so few, fitted effects tend to "
         "be too large."
     ]
 

@@ -20,7 +20,7 @@ from samplescope.charts.marks import (
     band,
 )
 from samplescope.families.regression.models.base import Kind
-from samplescope.families.regression.pilot.result import Fit
+from samplescope.families.regression.pilot.result import FitResult
 
 BINS = 20
 DRAWS = 100
@@ -37,14 +37,14 @@ class _Bars(NamedTuple):
     up: str = "Share of rows"
 
 
-def fit_charts(fit: Fit) -> dict[str, Chart]:
+def fit_charts(fit: FitResult) -> dict[str, Chart]:
     """Return, for each response, its histogram over those of data sets drawn from the fit."""
     data = fit.data
     draws = max(10, min(DRAWS, DRAWN_VALUES // data.y.size))
     return _CHARTS[data.model.kind](fit, draws)
 
 
-def _measurement_charts(fit: Fit, draws: int) -> dict[str, Chart]:
+def _measurement_charts(fit: FitResult, draws: int) -> dict[str, Chart]:
     data = fit.data
     # Where limits differ by row, only the narrowest pair lets all rows be compared.
     lowers = np.maximum(data.lower, np.where(data.sides < 0, data.y, -np.inf).max(axis=0))
@@ -61,7 +61,7 @@ def _measurement_charts(fit: Fit, draws: int) -> dict[str, Chart]:
     }
 
 
-def _yes_no_chart(fit: Fit, draws: int) -> dict[str, Chart]:
+def _yes_no_chart(fit: FitResult, draws: int) -> dict[str, Chart]:
     """Compare the share of yeses among rows with a like fitted chance."""
     tenths = (10 * fit.predict()["observed_mean"].to_numpy()).astype(int).clip(0, 9)
     used, group, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
@@ -71,7 +71,7 @@ def _yes_no_chart(fit: Fit, draws: int) -> dict[str, Chart]:
     return {name: _chart(name, bars, shares[0], shares[1:]) for name in fit.data.responses}
 
 
-def _count_chart(fit: Fit, draws: int) -> dict[str, Chart]:
+def _count_chart(fit: FitResult, draws: int) -> dict[str, Chart]:
     """Compare the share of each count."""
     y, *_ = tables = _tables(fit, draws)
     first, last = np.quantile(y, [0.005, 0.995], method="nearest")
@@ -91,7 +91,7 @@ _CHARTS = {
 }
 
 
-def _tables(fit: Fit, draws: int) -> list[Array]:
+def _tables(fit: FitResult, draws: int) -> list[Array]:
     """Return the responses in the table's order, and then some that are drawn from the fit."""
     observed = fit.data.y[fit.data.places.argsort(), 0]
     return [observed, *(fit.sample(seed=seed).to_numpy()[:, 0] for seed in range(draws))]

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.engine.blas import one_blas_thread
 from samplescope.errors import SettingError
+from samplescope.families.regression.formula.design import MAX_TERMS
 from samplescope.families.regression.models import model_named
-from samplescope.families.regression.pilot.censoring import AUTO, Limit, Limits
-from samplescope.families.regression.pilot.design import MAX_TERMS
 from samplescope.families.regression.pilot.estimation import estimate
+from samplescope.families.regression.pilot.fit import Fit
 from samplescope.families.regression.pilot.joint_estimation import estimate_jointly
-from samplescope.families.regression.pilot.request import Request
-from samplescope.families.regression.pilot.result import Fit
-from samplescope.families.regression.pilot.sample import Sample
+from samplescope.families.regression.pilot.reading.censoring import AUTO, Limit, Limits
+from samplescope.families.regression.pilot.reading.request import Request
+from samplescope.families.regression.pilot.reading.sample import Sample
+from samplescope.numerics.blas import one_blas_thread
 from samplescope.settings.validation import number
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Cells, ReadOptions, TableError, read_table

@@ -7,14 +7,18 @@ from scipy.linalg import block_diag
 
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.families.generative.joint_fit import Coordinates, maximise_joint
-from samplescope.families.generative.joint_problem import JointProblem, Parameters, whitener
-from samplescope.families.generative.status import Status
+from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.models.normal import Tobit
-from samplescope.families.regression.pilot.estimates import NO_FINITE_MLE, Estimates, Outcome
-from samplescope.families.regression.pilot.estimation import estimate
-from samplescope.families.regression.pilot.sample import Sample
-from samplescope.families.regression.pilot.scaling import Scaling
+from samplescope.families.regression.pilot.estimation import (
+    NO_FINITE_MLE,
+    Estimates,
+    Outcome,
+    estimate,
+)
+from samplescope.families.regression.pilot.reading.sample import Sample
+from samplescope.numerics.censored.joint.fit import Coordinates, maximise_joint
+from samplescope.numerics.censored.joint.problem import JointProblem, Parameters, whitener
+from samplescope.numerics.censored.status import Status
 
 STEP = 1e-4
 _COLLAPSED = (

@@ -1,9 +1,9 @@
-"""A fitted regression."""
+"""The numbers of a fitted regression."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,33 +11,23 @@ from scipy.special import stdtr
 
 from samplescope.arrays import Array, Indices
 from samplescope.engine.seeding import Purpose, checked_seed, rng_at
-from samplescope.errors import SampleScopeError, SettingError
-from samplescope.families.regression.inference.wald import critical_value
+from samplescope.errors import SampleScopeError
 from samplescope.families.regression.models.base import Coefficients, Model
-from samplescope.families.regression.pilot.censoring import SIDES
 from samplescope.families.regression.pilot.effects import marginal_effects
-from samplescope.families.regression.pilot.estimates import Estimates, Outcome
-from samplescope.families.regression.pilot.sample import Sample
-from samplescope.families.regression.pilot.studies import (
-    AnyFittedStudy,
-    random_effects,
-    study_of,
-    testable_terms,
-)
-from samplescope.families.regression.pilot.summary import summarise
-from samplescope.results.report import Report
-from samplescope.settings.validation import number, short_repr
+from samplescope.families.regression.pilot.estimation import Estimates, Outcome
+from samplescope.families.regression.pilot.reading.censoring import SIDES
+from samplescope.families.regression.pilot.reading.sample import Sample
+from samplescope.families.regression.pilot.studies import random_effects, testable_terms
+from samplescope.numerics.large_sample import critical_value
+from samplescope.settings.validation import number
 from samplescope.tables import read_table
-from samplescope.tables.errors import OptionError, listed
+from samplescope.tables.errors import OptionError
 from samplescope.tables.options import by_column
-
-if TYPE_CHECKING:
-    import holoviews as hv
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    """Estimates, their uncertainty, predictions, and the way to a sample size."""
+class FitResult:
+    """Estimates, their uncertainty, and predictions."""
 
     data: Sample
     outcome: Outcome
@@ -195,82 +185,6 @@ class Fit:
         latent = means + rng.standard_normal(means.shape) @ np.linalg.cholesky(self._noise).T
         return laid_out(latent.clip(self.data.lower, self.data.upper), self.data.responses)
 
-    @property
-    def assumption(self) -> str:
-        """What a plan from `study` takes for granted."""
-        return " ".join([self.data.assumption, *self.outcome.doubts])
-
-    def study(
-        self,
-        term: str | None = None,
-        effect: float | None = None,
-        alpha: float = 0.05,
-        alternative: str = "two-sided",
-        *,
-        odds_ratio: float | None = None,
-        rate_ratio: float | None = None,
-        dropout: float | None = None,
-    ) -> AnyFittedStudy:
-        """Return a study that takes this fit for the truth, with the pilot's own rows and spread.
-
-        Parameters
-        ----------
-        term
-            A coefficient or a whole factor, from `terms`, whose power or interval to plan for.
-            Without one, a plan is for the error of the whole fit: TV, or the prediction error.
-        effect
-            The term's true coefficient, or for a factor the gap between its highest and lowest
-            levels. By default it is as fitted, but the smallest that matters is a safer choice.
-        alpha
-            The level of the test. Intervals have the confidence 1 − alpha.
-        alternative
-            "two-sided", or "greater" or "less" to count effects of one sign alone.
-        odds_ratio, rate_ratio
-            The effect as a ratio, in a logistic model or in one of a count.
-        dropout
-            The share of those recruited who give no outcome. By default it is the pilot's share
-            of incomplete rows or, with clusters, of clusters that have no complete row.
-
-        Returns
-        -------
-        Study
-            For `plan`, `power`, `smallest_effect`, `justify`, `sweep` and `explore`.
-
-        Examples
-        --------
-        >>> rng = np.random.default_rng(0)
-        >>> table = pd.DataFrame({"dose": rng.normal(size=60), "pain": rng.normal(size=60)})
-        >>> study = ss.fit(table, "pain").study("dose", effect=0.25)
-        >>> ss.plan(study, power=0.8).n
-        173
-        """
-        if self._estimates.runaway.any() and term is None:
-            raise SampleScopeError(f"A plan needs a finite fit. {' '.join(self.outcome.notes)}")
-        named = {*self.data.design.terms, *(part.name for part in self.data.design.parts)}
-        if term in named - testable_terms(self.data, self._estimates).keys():
-            raise SettingError(
-                f"The fit has no estimate for {short_repr(term)}, only for {listed(self.terms)}. "
-                f"{' '.join(self.outcome.notes)} A study with no pilot can still plan for it, from "
-                "a base rate and an effect: see RegressionStudy, or the Power page."
-            )
-        given = {"effect": effect, "odds_ratio": odds_ratio, "rate_ratio": rate_ratio}
-        given |= {"dropout": dropout, "alpha": None if alpha == 0.05 else alpha}
-        settings: dict[str, Any] = {name: v for name, v in given.items() if v is not None}
-        settings |= {} if alternative == "two-sided" else {"alternative": alternative}
-        about = {"assumption": self.assumption, "recipe": self.recipe, "robust": self.robust}
-        return study_of(self.data, self._estimates, term, settings, **about)
-
-    def plot(self) -> "hv.Overlay | hv.Layout":
-        """Return a HoloViews picture of observed against simulated responses."""
-        from samplescope.charts.plots import side_by_side
-        from samplescope.families.regression.pilot.fit_chart import fit_charts
-
-        return side_by_side(fit_charts(self).values())
-
-    def summary(self) -> Report:
-        """Return everything worth reading, for a terminal or a notebook."""
-        return summarise(self)
-
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON-ready data. What has no estimate is empty or None."""
         result: dict[str, Any] = {"status": self.status, "coefficients": {}, "standard_errors": {}}
@@ -305,12 +219,6 @@ class Fit:
             "censored": self.censored.to_dict("index"),
             "notes": self.notes,
         }
-
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
 
     @property
     def _estimates(self) -> Estimates:

@@ -6,35 +6,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
 from samplescope.arrays import Array, Indices
-from samplescope.engine.compiled import packed
 from samplescope.engine.seeding import Purpose, rng_at
+from samplescope.engine.study import Study
 from samplescope.errors import SampleScopeError, SettingError
-from samplescope.families.regression.basis import Basis
-from samplescope.families.regression.fitted import FittedStudy
-from samplescope.families.regression.fitted_term import FittedTermStudy
+from samplescope.families.regression.fitted.pilot_fit import PilotFit
+from samplescope.families.regression.fitted.study import FittedStudy
+from samplescope.families.regression.fitted.term import FittedTermStudy
+from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.models.base import Coefficients
-from samplescope.families.regression.pilot.estimates import Estimates
-from samplescope.families.regression.pilot.layer_study import Pilot, PilotStudy
-from samplescope.families.regression.pilot.sample import Sample, joined
-from samplescope.families.regression.pilot.scaling import Scaling
+from samplescope.families.regression.pilot.estimation import Estimates
+from samplescope.families.regression.pilot.reading.sample import Sample
 from samplescope.families.regression.pilot.term_words import words_of_terms
-from samplescope.families.regression.words import written
+from samplescope.numerics.compiled import packed
+from samplescope.settings import registry
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
+from samplescope.settings.words import joined, sentences, written
 
 MAX_CELLS = 400_000  # of x; the rows travel to a worker with every batch
 FEWEST_ROWS, FEWEST_CLUSTERS = 5000, 100
 NEGLIGIBLE = 0.2  # a change in the log of a whole fit's variance, which moves its errors by 10%
 
-AnyFittedStudy = PilotStudy | FittedStudy
-
 
 def study_of(
-    sample: Sample, estimates: Estimates, term: str | None, settings: dict[str, Any], **about: Any
-) -> AnyFittedStudy:
-    """Return the study of a fit. `about` is what its basis is to know beside the rows."""
+    sample: Sample,
+    estimates: Estimates,
+    term: str | None,
+    settings: dict[str, Any],
+    robust: bool,
+    **about: Any,
+) -> Study:
+    """Return the study of a fit. `about` is what its `Pilot` is to know beside the rows."""
     if len(set(np.isfinite(sample.lower))) > 1:
         raise SampleScopeError("A plan needs a lower limit for every response, or for none.")
     if len(sample.responses) > 1 and (term is not None or sample.has_own_limits):
@@ -49,25 +54,58 @@ def study_of(
             f"is the cluster. For more rows of these, use {option('cluster', 'none')}."
         )
     scaling, rows = Scaling.of(sample.x, sample.design.intercept), _rows_to_keep(sample)
-    z = packed(scaling.apply(sample.x[rows]))
-    about["setting"] = _setting(sample, estimates, len(rows))
-    about["digest"] = sample.digest(about["robust"])
+    about |= {
+        "x": packed(scaling.apply(sample.x[rows])),
+        "n": sample.recruited,
+        "unit": sample.unit,
+    }
+    about |= {"methods": _methods(sample, estimates, len(rows)), "digest": sample.digest(robust)}
+    if term is None:
+        for name in settings.keys() - FittedStudy.declared().keys():
+            raise SettingError(f"{option(name)} is about one term. Name it with {option('term')}.")
+    if len(sample.responses) > 1:
+        return _layer_study(sample, estimates, scaling, about, settings)
+    pilot = _pilot_fit(sample, estimates, scaling, rows, about | {"robust": robust})
     if term is not None:
-        basis = _basis(sample, estimates, scaling, rows, z, about)
-        study = FittedTermStudy(pilot=basis, term=basis.resolve(str(term)), **settings)
+        study = FittedTermStudy(pilot=pilot, term=pilot.resolve(str(term)), **settings)
         study.check()
         return study
+    pilot = pilot.measured_for(None)
+    is_as_modelled = pilot.spread is None or abs(math.log(pilot.spread.inflation)) < NEGLIGIBLE
+    if sample.model.takes_limits and is_as_modelled and not sample.model.by_row:
+        return _layer_study(sample, estimates, scaling, about, settings)
+    return FittedStudy(pilot=pilot, **settings)
 
-    for name in settings.keys() - FittedStudy.declared().keys():
-        raise SettingError(f"{option(name)} is about one term. Name it with {option('term')}.")
-    if len(sample.responses) == 1:
-        basis = _basis(sample, estimates, scaling, rows, z, about).measured_for(None)
-        is_as_modelled = basis.spread is None or abs(math.log(basis.spread.inflation)) < NEGLIGIBLE
-        if not (sample.model.takes_limits and is_as_modelled and not sample.model.by_row):
-            return FittedStudy(pilot=basis, **settings)
-    del about["robust"]
-    pilot = Pilot.of(sample, estimates, scaling, z, about["digest"])
-    return PilotStudy(pilot=replace(pilot, **about), **settings)
+
+def _layer_study(
+    sample: Sample,
+    estimates: Estimates,
+    scaling: Scaling,
+    about: dict[str, Any],
+    settings: dict[str, Any],
+) -> Study:
+    """Restate a whole Tobit fit as a ReLU layer, which the registered study "pilot" takes."""
+    intercept, x = sample.design.intercept, about["x"]
+    sigma = np.sqrt(np.diag(estimates.covariance))
+    censored = np.isfinite(sample.lower).all() or np.isfinite(sample.upper)
+    # With an upper limit alone, −y is the ReLU model.
+    mirrored = censored and not np.isfinite(sample.lower).all()
+    origin = sample.upper if mirrored else sample.lower if censored else 0
+    sign = -1 if mirrored else 1
+    bias = sign * (estimates.coefficients @ scaling.centre - origin) / sigma
+    weights = sign * (estimates.coefficients * scaling.scale / sigma[:, None])[:, scaling.kept]
+    back: Array = block_diag([1.0], scaling.to_raw)
+    if intercept and x.shape[1] > 1:
+        back = scaling.to_raw
+        x, weights, bias = x[:, 1:], weights[:, 1:], bias + weights[:, 0]
+    elif intercept:
+        weights, bias = weights + bias[:, None], 0 * bias
+    top = np.inf if mirrored or not censored else (sample.upper - sample.lower[0]) / sigma[0]
+    layer = weights, bias, estimates.covariance / np.outer(sigma, sigma), bool(censored), float(top)
+    family = registry.find("study", "pilot")
+    assert family is not None
+    study: Study = family.of_fit(layer, (sigma, back), about | {"x": packed(x)}, **settings)
+    return study
 
 
 def testable_terms(sample: Sample, estimates: Estimates) -> dict[str, list[int]]:
@@ -92,25 +130,17 @@ def _rows_to_keep(sample: Sample) -> Indices:
     return np.isin(unit, rng_at(0, Purpose.TRUTH).permutation(units)[:kept]).nonzero()[0]
 
 
-def _basis(
-    sample: Sample,
-    estimates: Estimates,
-    scaling: Scaling,
-    rows: Indices,
-    z: Array,
-    about: dict[str, Any],
-) -> Basis:
+def _pilot_fit(
+    sample: Sample, estimates: Estimates, scaling: Scaling, rows: Indices, about: dict[str, Any]
+) -> PilotFit:
     kept, fit = np.flatnonzero(scaling.kept), estimates.scaled
     assert fit is not None
     terms = testable_terms(sample, estimates)
-    return Basis(
+    return PilotFit(
         model=sample.model.take(rows),
         fit=replace(fit, sigma=sample.model.for_tests(fit, estimates.n).sigma),
-        x=z,
         to_coefficients=packed(scaling.to_raw[kept]),
         terms={name: np.searchsorted(kept, columns).tolist() for name, columns in terms.items()},
-        n=sample.recruited,
-        unit=sample.unit,
         y=sample.y[rows, 0],
         yes=sample.yes,
         words=words_of_terms(sample),
@@ -118,20 +148,20 @@ def _basis(
     )
 
 
-def _setting(sample: Sample, estimates: Estimates, rows: int) -> str:
+def _methods(sample: Sample, estimates: Estimates, rows: int) -> str:
     unit, pilot, gaps = sample.unit.name, f"{len(sample.x):,} complete rows", ""
     if (opens := sample.model.opens_cluster) is not None:
         pilot = f"{opens.sum():,.0f} {unit} with {pilot}"
-        gaps = f", with their gaps ({sample.dropped:,} rows were incomplete)" * bool(sample.dropped)
+        if sample.dropped:
+            gaps = f", with their gaps ({sample.dropped:,} rows were incomplete)"
     limits = sample.limits_in_words and f", in which {sample.limits_in_words}"
     subset = "a random part of " if rows < len(sample.x) else ""
-    sentences = [
+    return sentences(
         f"A {sample.in_words} was fitted to a pilot study of {pilot}{limits}.",
         _noise(sample, estimates),
         f"Each simulated study resampled its {unit} from {subset}the pilot{gaps}, and drew "
         "responses from the fitted model.",
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def _noise(sample: Sample, estimates: Estimates) -> str:

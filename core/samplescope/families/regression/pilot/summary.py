@@ -1,20 +1,15 @@
 """A fit laid out for reading."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
-from samplescope.families.regression.models.base import Kind
-from samplescope.families.regression.pilot.censoring import SIDES
-from samplescope.families.regression.words import response_in_words
-from samplescope.results.report import Report, cell
-
-if TYPE_CHECKING:
-    from samplescope.families.regression.pilot.result import Fit
+from samplescope.families.regression.models.base import Kind, response_in_words
+from samplescope.families.regression.pilot.reading.censoring import SIDES
+from samplescope.families.regression.pilot.result import FitResult
+from samplescope.planning.report import Report, cell
 
 
-def summarise(fit: "Fit") -> Report:
+def summarise(fit: FitResult) -> Report:
     """Return a fit's facts, its tables and its notes."""
     data, model = fit.data, fit.data.model
     of_all = f", of {len(data.y):,}" if fit.n_used < len(data.y) else ""
@@ -30,19 +25,19 @@ def summarise(fit: "Fit") -> Report:
     return Report(title, facts, _tables(fit) if fit.outcome.estimates else [], fit.notes)
 
 
-def _answers(fit: "Fit", j: int) -> str:
+def _answers(fit: FitResult, j: int) -> str:
     y = fit.data.y[:, j]
     trials = fit.data.model.by_row.get("trials", np.ones(len(y)))
     return f"{trials @ y:,.0f} yes and {trials @ (1 - y):,.0f} no"
 
 
-def _counts(fit: "Fit", j: int) -> str:
+def _counts(fit: FitResult, j: int) -> str:
     y, noise = fit.data.y[:, j], fit.dispersion if fit.outcome.estimates else {}
     fitted = "".join(f"; {name} {cell(value)}" for name, value in noise.items())
     return f"from {y.min():,.0f} to {y.max():,.0f}, with the mean {cell(y.mean())}{fitted}"
 
 
-def _measurements(fit: "Fit", j: int) -> str:
+def _measurements(fit: FitResult, j: int) -> str:
     data = fit.data
     y, sides, lower = data.y[:, j], data.sides[:, j], data.lower[j]
     at = [
@@ -59,7 +54,7 @@ def _measurements(fit: "Fit", j: int) -> str:
 _DESCRIPTIONS = {Kind.YES_NO: _answers, Kind.COUNT: _counts, Kind.MEASUREMENT: _measurements}
 
 
-def _tables(fit: "Fit") -> list[tuple[str, pd.DataFrame]]:
+def _tables(fit: FitResult) -> list[tuple[str, pd.DataFrame]]:
     model = fit.data.model
     spare = ["response"] if len(fit.data.responses) == 1 else []
     table = fit.table().drop(columns=spare)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from samplescope.families.regression.basis import TermWords
-from samplescope.families.regression.pilot.design import Design, Term
-from samplescope.families.regression.pilot.expression import Column, columns_in
-from samplescope.families.regression.pilot.formula import Piece
-from samplescope.families.regression.pilot.sample import Sample, joined
-from samplescope.families.regression.words import written
+from samplescope.families.regression.fitted.pilot_fit import TermWords
+from samplescope.families.regression.formula.design import Design, Term
+from samplescope.families.regression.formula.expression import ColumnName, columns_in
+from samplescope.families.regression.formula.terms import Piece
+from samplescope.families.regression.pilot.reading.sample import Sample
+from samplescope.settings.words import joined, written
 
 MOST_LISTED = 8
 
@@ -30,7 +30,7 @@ def words_of_terms(sample: Sample) -> dict[str, TermWords]:
         comparisons = dict(zip(part.names, _comparisons(design, part), strict=True))
         whole = {part.name: next(iter(comparisons.values())) if part.width == 1 else ""}
         # Nobody takes the coefficient of a square for the whole effect.
-        is_partial = where or (others and isinstance(part.pieces[0].expression, Column))
+        is_partial = where or (others and isinstance(part.pieces[0].expression, ColumnName))
         partners = ", ".join(other.name for other in others) if is_partial else ""
         groups = () if others else _groups(sample, part)
         layout = _layout(sample, part, groups)
@@ -43,7 +43,7 @@ def words_of_terms(sample: Sample) -> dict[str, TermWords]:
 def _layout(sample: Sample, part: Term, groups: Sequence[str]) -> str:
     """Give the shares of a column's groups, or else its unit."""
     piece, *more = part.pieces
-    if more or not (part.dummies[0] or isinstance(piece.expression, Column)):
+    if more or not (part.dummies[0] or isinstance(piece.expression, ColumnName)):
         return ""
     values = pd.Series(sample.inputs[name := next(columns_in(piece.expression))])
     if not (part.dummies[0] or groups):
@@ -64,7 +64,7 @@ def _layout(sample: Sample, part: Term, groups: Sequence[str]) -> str:
 def _groups(sample: Sample, part: Term) -> tuple[str, ...]:
     """Name the two groups that a term compares, if it is a column that takes two values."""
     (piece, *more), dummies = part.pieces, part.dummies[0]
-    if more or part.width > 1 or not isinstance(piece.expression, Column):
+    if more or part.width > 1 or not isinstance(piece.expression, ColumnName):
         return ()
     if dummies:
         return _base(sample.design, piece), dummies[0]

@@ -1,0 +1,1 @@
+"""Running the trials that are asked for, here or on a cluster."""

@@ -1,0 +1,104 @@
+"""Spread trials over an executor, in batches sized by what they turn out to cost."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, replace
+
+from samplescope.engine.execution.trial_log import TrialLog
+from samplescope.engine.trials import Batch, Row, run_batch
+
+BATCH_SECONDS = 0.2
+IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
+MAX_IN_FLIGHT = 1024
+QUEUED_PER_WORKER = 3
+MAX_RESTARTS = 3
+SILENT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Work:
+    """Some trials of an experiment at one n, and the log that they go into."""
+
+    log: TrialLog
+    n: int
+    trials: Sequence[int]
+
+
+class Dispatcher:
+    """Runs work on an executor.
+
+    One with so many `local_workers` is started once that pays, and again if it breaks.
+    `on_silence` is called whenever some seconds pass without any result.
+    """
+
+    def __init__(
+        self,
+        executor: Callable[[], Executor],
+        local_workers: int = 0,
+        on_silence: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._executor, self._local, self._on_silence = executor, local_workers > 0, on_silence
+        self._most_running = QUEUED_PER_WORKER * local_workers or MAX_IN_FLIGHT
+        self._seconds_in_process = 0.0
+
+    def run(self, work: Sequence[Work]) -> Iterator[tuple[Work, list[Row]]]:
+        """Log each batch as it ends, and yield it with its rows, in no fixed order."""
+        probes, remainder = [], []
+        for item in sorted(work, key=lambda item: item.n):
+            if item.trials and item.n not in item.log.seconds_per_trial:
+                probes.append(replace(item, trials=item.trials[:1]))
+                item = replace(item, trials=item.trials[1:])
+            remainder.append(item)
+        yield from self._execute(deque(probes))
+        # Taking turns fills in the whole curve early, and keeps a stopped run balanced.
+        turns = itertools.zip_longest(*map(self._split, remainder))
+        yield from self._execute(deque(batch for turn in turns for batch in turn if batch))
+
+    def _split(self, item: Work) -> list[Work]:
+        count = len(item.trials)
+        if count == 0:
+            return []
+        size = max(1, int(BATCH_SECONDS / max(item.log.seconds_per_trial[item.n], 1e-6)))
+        return [replace(item, trials=item.trials[i : i + size]) for i in range(0, count, size)]
+
+    def _execute(self, queue: deque[Work]) -> Iterator[tuple[Work, list[Row]]]:
+        while queue and self._local and self._seconds_in_process < IN_PROCESS_SECONDS:
+            item = queue.popleft()
+            batch = run_batch(item.log.experiment, item.n, item.trials)
+            self._seconds_in_process += batch.seconds
+            yield self._record(item, batch)
+        for item in queue if self._local else ():
+            item.log.experiment.payload  # noqa: B018 - the executor would hide why it cannot be sent
+        for restarts in itertools.count():
+            if not queue:
+                return
+            try:
+                yield from self._drain(queue, self._executor())
+            except BrokenExecutor:
+                if not self._local or restarts == MAX_RESTARTS:
+                    raise
+
+    def _drain(self, queue: deque[Work], executor: Executor) -> Iterator[tuple[Work, list[Row]]]:
+        running: dict[Future[Batch], Work] = {}
+        try:
+            while queue or running:
+                while queue and len(running) < self._most_running:
+                    item = queue[0]
+                    job = executor.submit(run_batch, item.log.experiment, item.n, item.trials)
+                    running[job] = queue.popleft()
+                while not (done := wait(running, SILENT_SECONDS, FIRST_COMPLETED).done):
+                    self._on_silence()
+                for job in done:
+                    batch = job.result()
+                    yield self._record(running.pop(job), batch)
+        finally:
+            queue.extend(running.values())
+            # Local jobs are few, and loky fails on a cancelled one when Ctrl-C ends its workers.
+            for job in () if self._local else running:
+                job.cancel()
+
+    def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
+        item.log.record(item.n, batch)
+        return item, batch.rows

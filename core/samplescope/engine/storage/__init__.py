@@ -1,0 +1,1 @@
+"""Saved runs: their format, and resuming them."""

@@ -1,0 +1,1 @@
+"""The classic problems of sample complexity, one to a file."""

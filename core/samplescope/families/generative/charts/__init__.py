@@ -1,0 +1,1 @@
+"""Pictures of one trial and of the proof, and the paper's figures."""

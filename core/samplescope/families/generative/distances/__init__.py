@@ -1,0 +1,1 @@
+"""TV and KL between two generative models."""

@@ -1,0 +1,1 @@
+"""Regressions that guard against an adversary who changes the rows."""

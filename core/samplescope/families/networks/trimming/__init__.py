@@ -1,0 +1,1 @@
+"""Setting corrupt rows and states aside before learning."""

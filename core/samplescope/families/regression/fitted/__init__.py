@@ -1,0 +1,1 @@
+"""Studies that take a pilot's fit for the truth, and carry its spread."""

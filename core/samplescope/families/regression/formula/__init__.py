@@ -1,0 +1,1 @@
+"""From a formula in R's notation to a matrix of terms."""

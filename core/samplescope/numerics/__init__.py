@@ -1,0 +1,1 @@
+"""Compiled kernels, random draws, Φ, Newton's method and censored regression. It knows no study."""

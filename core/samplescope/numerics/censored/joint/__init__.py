@@ -1,0 +1,1 @@
+"""Several censored outputs whose noise is correlated."""

@@ -1,0 +1,1 @@
+"""Random draws: NumPy's normal numbers inside kernels, and the laws of x."""

@@ -1,0 +1,50 @@
+"""An effect at other sizes than its own, such as those that a pilot leaves plausible."""
+
+import math
+from collections.abc import Mapping
+
+from samplescope.engine.effect import Effect
+from samplescope.engine.study import Study
+from samplescope.errors import SettingError
+
+
+def with_effect(study: Study, size: float) -> Study:
+    """Return a copy of a study that names its effect, with that at another size."""
+    return study.replace(**{study.effect_setting: size})
+
+
+def n_by_formula(study: Study, power: float) -> int | None:
+    """Return the n that the large-sample formula gives, if there is a formula and such an n."""
+    effect = study.tested_effect
+    return effect.formula().n_for(power) if effect and effect.formula else None
+
+
+def plausible_sizes(effect: Effect) -> list[float]:
+    """Return the ends of a pilot's interval that are not beyond 0, the larger effect first."""
+    if effect.pilot_interval is None:
+        return []
+    side = effect.side or math.copysign(1, sum(effect.pilot_interval))
+    return sorted((end for end in effect.pilot_interval if side * end > 0), key=abs)[::-1]
+
+
+def across_the_interval(effect: Effect, needs: Mapping[float, str]) -> str:
+    """Say how n moves across a pilot's interval, given the words for each plausible size."""
+    if effect.pilot_interval is None:
+        return ""
+    low, high = map(effect.written, effect.pilot_interval)
+    said = [f"The pilot's 95% interval for this {effect.name} is {low} to {high}."]
+    said += [f"At {effect.written(size)} it takes {n}." for size, n in needs.items()]
+    if len(needs) < 2:
+        includes_0 = math.prod(effect.pilot_interval) <= 0
+        doubt = "no effect at all" if includes_0 else "effects on the side that is not tested"
+        said.append(f"The interval includes {doubt}, for which no n is enough.")
+    return " ".join(said)
+
+
+def can_have(study: Study, size: float) -> bool:
+    """Whether the study can be simulated with its effect at this size."""
+    try:
+        with_effect(study, size).check()
+    except SettingError:
+        return False
+    return True

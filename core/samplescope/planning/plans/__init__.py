@@ -1,0 +1,1 @@
+"""The search for a sample size, its answer, and grids of answers."""

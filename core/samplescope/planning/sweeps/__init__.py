@@ -1,0 +1,1 @@
+"""Trials at chosen sizes, and their summaries."""

@@ -1,1 +1,0 @@
-"""Sweeps and plans: running them, their summaries, their files and their charts."""

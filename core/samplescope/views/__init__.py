@@ -1,0 +1,1 @@
+"""What the explorer draws and says of a study."""

@@ -1,0 +1,1 @@
+"""Results that stream in as the workers deliver trials."""

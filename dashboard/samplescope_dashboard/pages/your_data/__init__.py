@@ -1,1 +1,0 @@
-"""The page that fits a table and plans from it."""
