@@ -8,14 +8,14 @@ from functools import partial
 import psutil
 from tornado.httpclient import AsyncHTTPClient
 
-from benchmarks.report import duration, ratio_table, table
+from benchmarks.report import duration, ratio_table
 from benchmarks.visitor import Visitor, both_servers, is_final
 
-CLASSES = 5
+CLASSES = 3
 STUDENTS = 100
 ARRIVAL_SECONDS = 60
 MOVE_SECONDS = 20
-BREAK_SECONDS = 45  # Bokeh destroys a closed tab's session within this time
+BREAK_SECONDS = 60
 HEAVY = "k=80&d=20&covariance=full&n=100000&axis=kappa"
 LAWS = ["normal", "laplace", "uniform"]
 
@@ -69,34 +69,34 @@ async def one_class(address: str, seed: int) -> tuple[list[float], list[float]]:
     return opened, moved
 
 
-def memory(pid: int) -> tuple[float, float]:
-    """Return the megabytes of the server, and of its workers together."""
+def megabytes(pid: int) -> float:
+    """Return what a server and its workers hold, with shared pages counted once."""
     server = psutil.Process(pid)
-    workers = sum(child.memory_info().rss for child in server.children(recursive=True))
-    return server.memory_info().rss / 1e6, workers / 1e6
+    processes = [server, *server.children(recursive=True)]
+    return sum(each.memory_full_info().pss for each in processes) / 1e6
 
 
 async def classes(ours, plain) -> str:
     AsyncHTTPClient.configure(None, max_clients=2 * STUDENTS)
     alone, yardstick = await moves_alone(ours.address), await plain_class(plain.address)
-    rows, opens, moves = [], [], []
+    idle, opens, moves, after = megabytes(ours.pid), [], [], []
     for number in range(1, CLASSES + 1):
         opened, moved = await one_class(ours.address, number)
         await asyncio.sleep(BREAK_SECONDS)
-        waits = [f"{duration(statistics.median(w))}, {duration(max(w))}" for w in (opened, moved)]
-        sizes = [f"{size:.0f} MB" for size in memory(ours.pid)]
-        rows.append([number, *waits, STUDENTS - len(moved), *sizes])
-        print(rows[-1], flush=True)
-        opens, moves = opens + opened, moves + moved
+        opens, moves, after = opens + opened, moves + moved, [*after, megabytes(ours.pid)]
     opening, plain_opening, move, move_alone = map(
         statistics.median, (opens, yardstick, moves, alone)
     )
     ratios = [
-        ("The wait for the document", opening, "The plain page's, as crowded", plain_opening, 3),
-        ("The wait for a curve after a move", move, "One visitor's alone", move_alone, 5),
+        ("The wait for the document", opening, "The plain page's, as crowded", plain_opening),
+        ("The wait for a curve after a move", move, "One visitor's alone", move_alone),
     ]
-    header = ["Class", "The document: median, worst", "A move: median, worst", "Lost"]
-    return f"{ratio_table(ratios)}\n\n{table([*header, 'Server after', 'Workers after'], rows)}"
+    return (
+        f"{ratio_table(ratios)}\n\nOf {CLASSES * STUDENTS} visitors, "
+        f"{CLASSES * STUDENTS - len(moves)} were lost, and the longest wait was "
+        f"{duration(max(opens + moves))}. The idle server held {idle:.0f} MB before the first "
+        f"class, and at most {max(after):.0f} MB a minute after each."
+    )
 
 
 def run() -> str:

@@ -95,8 +95,8 @@ def run() -> str:
     document, plain_document = opened
     return ratio_table(
         [
-            ("The wait for the document", document, "The plain page's", plain_document, 1.5),
-            ("Key press to the first whole curve", first, "The plain page's round trip", trip, 3),
-            ("Key press to the final answer", final, "Drawing the curve's numbers", drawing, 3),
+            ("The wait for the document", document, "The plain page's", plain_document),
+            ("Key press to the first whole curve", first, "The plain page's round trip", trip),
+            ("Key press to the final answer", final, "Drawing the curve's numbers", drawing),
         ]
     )

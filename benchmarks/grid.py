@@ -1,19 +1,16 @@
 """The exponent of n in the size of the model, over the grid of examples/grid.toml."""
 
-import time
 import tomllib
 
 import samplescope as ss
-from benchmarks.report import ROOT, duration, table
+from benchmarks.report import ROOT, table
 from samplescope.engine.summary import Z95
 
 
 def run() -> str:
     asked = tomllib.loads((ROOT / "examples" / "grid.toml").read_text("utf-8"))
     del asked["against"]
-    start = time.perf_counter()
     grid = ss.plan(ss.GenerativeStudy(kappa=asked.pop("kappa")), **asked)
-    elapsed = time.perf_counter() - start
     laws = [grid.exponents(size).to_dict("records") for size in ("parameter_count", "rate_size")]
     rows = [
         [
@@ -22,5 +19,4 @@ def run() -> str:
         ]
         for pair in zip(*laws, strict=True)
     ]
-    summary = f"{len(grid.plans)} plans from {len(grid.rows):,} trials took {duration(elapsed)}."
-    return f"{table(['Σ', 'Exponent in p', 'Exponent in kd + d²'], rows)}\n\n{summary}"
+    return table(["Σ", "Exponent in p", "Exponent in kd + d²"], rows)

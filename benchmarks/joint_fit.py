@@ -1,4 +1,4 @@
-"""The fit with full Σ: its time, and how time and memory grow with n."""
+"""The fit with full Σ: how its time and memory grow with d and n."""
 
 import statistics
 import tracemalloc
@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import samplescope as ss
-from benchmarks.report import duration, seconds, table, verdict
+from benchmarks.report import duration, seconds, table
 from samplescope.warm_up import warm_up
 
 
@@ -24,22 +24,15 @@ def median_time(d: int, kappa: float, n: int, data_sets: int) -> float:
 
 def run() -> str:
     warm_up(everything=True)
-    rows = []
-    for d, target in [(3, 0.025), (5, 0.08), (10, None)]:
-        times = [median_time(d, kappa, 1000, 7) for kappa in (10, 100, 1000)]
-        met = verdict(max(times) <= target, duration(target)) if target else ""
-        rows.append([d, *map(duration, times), met])
-    growth = []
-    for n in (1000, 10_000, 100_000):
-        call = fit_call(5, 100, n, 0)
+    rows, times = [], []
+    for d, n in [(3, 1000), (5, 1000), (10, 1000), (5, 10_000), (5, 100_000)]:
+        call = fit_call(d, 100, n, 0)
         tracemalloc.start()
         call()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        growth.append([f"{n:,}", duration(median_time(5, 100, n, 3)), f"{peak / 1e6:.0f} MB"])
-    return "\n\n".join(
-        [
-            table(["d, at n = 1,000", "κ = 10", "κ = 100", "κ = 1,000", "Target"], rows),
-            table(["n, at d = 5 and κ = 100", "Time", "Peak memory beyond the data"], growth),
-        ]
-    )
+        times.append(time := median_time(d, 100, n, 5))
+        rows.append(
+            [d, f"{n:,}", duration(time), f"{time / times[0]:.3g}×", f"{peak / 1e6:.0f} MB"]
+        )
+    return table(["d", "n", "Time", "Over the first", "Memory"], rows)

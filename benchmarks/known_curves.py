@@ -1,7 +1,4 @@
-"""Chances of success that are known at every n, and a search of one that draws no data.
-
-An earlier release runs this too, for the trials that its search took.
-"""
+"""Chances of success that are known at every n, and a search of one that draws no data."""
 
 from collections.abc import Callable
 from functools import cache
@@ -18,7 +15,6 @@ MAX_N = 100_000
 class Curve(NamedTuple):
     chance: Callable[[np.ndarray], np.ndarray]
     rate: float
-    is_ordinary: bool = False
 
 
 def z_test(effect: float) -> Callable[[np.ndarray], np.ndarray]:
@@ -40,10 +36,10 @@ def narrow_interval(n: np.ndarray) -> np.ndarray:
 
 
 CURVES = {
-    "Power of a z test": Curve(z_test(0.2), 0.8, True),
-    "Steep": Curve(lambda n: stats.chi2.cdf(n / 5, 200), 0.9, True),
-    "Flat": Curve(lambda n: stats.chi2.cdf(n / 400, 1), 0.5, True),
-    "A small n": Curve(z_test(0.75), 0.8, True),
+    "Power of a z test": Curve(z_test(0.2), 0.8),
+    "Steep": Curve(lambda n: stats.chi2.cdf(n / 5, 200), 0.9),
+    "Flat": Curve(lambda n: stats.chi2.cdf(n / 400, 1), 0.5),
+    "A small n": Curve(z_test(0.75), 0.8),
     "Plateau at 95%": Curve(lambda n: 0.95 * z_test(0.2)(n), 0.9),
     "Plateau just above the rate": Curve(lambda n: 0.81 * -np.expm1(-n / 50), 0.8),
     "Saw-tooth, coarse": Curve(exact_test(0.99, 0.85, 0.025), 0.8),

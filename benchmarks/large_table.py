@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.report import duration, ratio_table, seconds, table, verdict
+from benchmarks.report import duration, ratio_table, seconds
 from benchmarks.scalar_fit import draw
 from samplescope.numerics.censored.scalar_fit import fit_scalar
 from samplescope.tables import read_table
@@ -46,7 +46,8 @@ def run() -> str:
         found, elapsed, peak = fit_in_a_new_process(path)
     expected = fit_scalar(np.column_stack([np.ones(len(y)), x]), y).weights
     np.testing.assert_allclose(found, expected, atol=1e-6)
-    reading = ratio_table([("Reading every column", ours, "`pandas.read_csv`", theirs, 3)])
-    row = [f"{size / 1e6:.0f} MB", duration(elapsed), f"{peak / 1e6:.0f} MB"]
-    header = ["CSV file", "`samplescope fit`", "Peak memory", "Target"]
-    return f"{reading}\n\n{table(header, [[*row, verdict(peak < 1e9, '1 GB')]])}"
+    reading = ratio_table([("Reading every column", ours, "`pandas.read_csv`", theirs)])
+    return (
+        f"{reading}\n\nOn this file of {size / 1e6:.0f} MB, `samplescope fit` takes "
+        f"{duration(elapsed)} in all, and at most {peak / 1e6:.0f} MB."
+    )

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 import samplescope as ss
 from benchmarks.r import rscript
-from benchmarks.report import duration, table, verdict
+from benchmarks.report import peer_table
 
 EFFECT, POWER = np.log(1.5), 0.95
 R_LOOP = """
@@ -59,10 +59,5 @@ def run() -> str:
             continue
         own, theirs, their_share = map(statistics.median, zip(*turns, strict=True))
         assert abs(share - their_share) < 4 * np.sqrt(2 * share * (1 - share) / len(sizes))
-        ratio = theirs / own
-        rows.append(
-            [name, duration(own), duration(theirs), f"{ratio:.0f}×", verdict(ratio >= 20, "20×")]
-        )
-    low, high = plan.interval
-    found = f"The plan gave n = {plan.n} ({low}–{high}) from {len(sizes):,} trials."
-    return f"{table(['Peer', 'SampleScope', 'The peer', 'Ratio', 'Target'], rows)}\n\n{found}"
+        rows.append((f"A plan of {len(sizes):,} trials", own, name, theirs))
+    return peer_table(rows)

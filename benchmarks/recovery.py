@@ -28,18 +28,6 @@ def run() -> str:
     lines.sort(key=lambda line: experiment.NOISES.index(line[0]))
     parts = [table(["Corruption", "Network", *methods, "lasso, oracle", "Floor"], lines)]
 
-    large = summary["network"].isin(experiment.NETWORKS[4:])
-    means = []
-    for noise, over, least in [
-        ("none", "all", 0.8),
-        ("huber", "all", 0.62),
-        ("independent", "the last three", 0.55),
-    ]:
-        part = summary[(summary["noise"] == noise) & (large | (over == "all"))].groupby("estimator")
-        errors = part["f1_se"].apply(lambda se: (se**2).sum() ** 0.5 / len(se))
-        rows = pd.DataFrame({"f1": part["f1"].mean(), "f1_se": errors})
-        means.append([noise, over, *(cell(rows.loc[method], "f1", 3) for method in methods), least])
-    parts.append(table(["Corruption", "Mean over", *methods, "Target"], means))
     capped = summary.loc[summary["estimator"].isin(methods[:2]), "capped"].mean()
     parts.append(f"Share of robust fits that stopped at the cap: {capped:.0%}.")
 

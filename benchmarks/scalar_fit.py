@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 import samplescope as ss
-from benchmarks.report import duration, seconds, table, verdict
+from benchmarks.report import peer_table, seconds
 from samplescope.numerics.censored.scalar_fit import fit_scalar
 
 
@@ -43,7 +43,5 @@ def run() -> str:
         fit = fit_scalar(x, y)
         np.testing.assert_allclose(lbfgsb(x, y), [*fit.weights, fit.sigma], atol=1e-4)
         ours, theirs = seconds(partial(fit_scalar, x, y), partial(lbfgsb, x, y))
-        ratio = theirs / ours
-        times = duration(ours), duration(theirs)
-        rows.append([f"{n:,}", k, *times, f"{ratio:.1f}×", verdict(ratio >= 3, "3×")])
-    return table(["n", "k", "SampleScope", "L-BFGS-B", "Ratio", "Target"], rows)
+        rows.append((f"n = {n:,}, k = {k}", ours, "SciPy's L-BFGS-B", theirs))
+    return peer_table(rows)

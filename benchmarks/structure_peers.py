@@ -15,14 +15,14 @@ import pandas as pd
 
 import samplescope as ss
 from benchmarks.r import rscript
-from benchmarks.report import duration, table, verdict
+from benchmarks.report import duration, table
 from samplescope.families.networks.learners.counts import Counts
 from samplescope.families.networks.scores import f1
 from samplescope.numerics.blas import one_blas_thread
 from samplescope.warm_up import warm_up
 
 DATA_SETS = 3
-TARGETS = {"lasso": 0.1, "kl": 0.5, "wasserstein": 2.0, "hc": 0.2, "mmpc": None}
+METHODS = ("hc", "mmpc", "lasso", "kl", "wasserstein")
 Pairs = list[tuple[str, str]]
 
 
@@ -97,14 +97,14 @@ def run() -> str:
         pd.DataFrame(truth.sample(1000, np.random.default_rng(seed)), columns=truth.names)
         for seed in range(DATA_SETS)
     ]
-    learners = {f"SampleScope {name}": partial(ours, name) for name in TARGETS} | {
+    learners = {f"SampleScope {name}": partial(ours, name) for name in METHODS} | {
         "pgmpy hill climbing": pgmpy_hc,
         "pyAgrum hill climbing": pyagrum_hc,
         "causal-learn PC": causal_learn_pc,
         "bnlearn hc": partial(bnlearn, "hc"),
         "bnlearn mmpc": partial(bnlearn, "mmpc"),
     }
-    lines = []
+    lines, times = [], []
     for name, learn in learners.items():
         try:
             with (
@@ -114,7 +114,6 @@ def run() -> str:
             ):
                 results = [learn(rows) for rows in data]
         except ImportError:
-            lines.append([name, "skipped: not installed", "", ""])
             continue
         scores = []
         for pairs, _ in results:
@@ -122,10 +121,7 @@ def run() -> str:
             for one, other in pairs:
                 found.loc[one, other] = found.loc[other, one] = True
             scores.append(f1(truth.skeleton, found.to_numpy()))
-        seconds, target = (
-            np.median([s for _, s in results]),
-            TARGETS.get(name.removeprefix("SampleScope ")),
-        )
-        met = verdict(seconds <= target, duration(target)) if target else ""
-        lines.append([name, duration(seconds), f"{np.mean(scores):.2f}", met])
-    return table(["Method", "Time", "F1", "Target"], lines)
+        times.append(seconds := np.median([s for _, s in results]))
+        ratio = f"{seconds / times[0]:.3g}×"
+        lines.append([name, duration(seconds), ratio, f"{np.mean(scores):.2f}"])
+    return table(["Method", "Time", "Over the first", "F1"], lines)

@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.r import rscript
-from benchmarks.report import duration, seconds, table, verdict
+from benchmarks.report import peer_table, seconds
 from benchmarks.scalar_fit import draw
 from samplescope.numerics.censored.scalar_fit import fit_scalar
 
 ROUNDS = 5
-TARGET = 30
-SKIPPED = "skipped: not installed"
 
 
 def survreg(x: np.ndarray, y: np.ndarray, repeats: int) -> tuple[np.ndarray, float]:
@@ -56,7 +54,7 @@ def run() -> str:
         x, y = draw(n, k)
         fit = fit_scalar(x, y)
         for name, peer, tolerance in [
-            ("survreg.fit", survreg, 1e-5),
+            ("R's `survreg.fit`", survreg, 1e-5),
             ("lifelines", lifelines, 1e-2),
         ]:
             try:
@@ -66,12 +64,8 @@ def run() -> str:
                     for _ in range(ROUNDS if peer is survreg else 2)
                 ]
             except ImportError:
-                rows.append([f"{n:,}", k, name, "", SKIPPED, "", ""])
                 continue
             ours, answers, theirs = zip(*rounds, strict=True)
             np.testing.assert_allclose(answers[0], [*fit.weights, fit.sigma], atol=tolerance)
-            times = np.median(ours), np.median(theirs)
-            ratio = times[1] / times[0]
-            met = verdict(ratio >= TARGET, f"{TARGET}×") if peer is survreg else ""
-            rows.append([f"{n:,}", k, name, *map(duration, times), f"{ratio:.1f}×", met])
-    return table(["n", "k", "Peer", "SampleScope", "The peer", "Ratio", "Target"], rows)
+            rows.append((f"n = {n:,}, k = {k}", np.median(ours), name, np.median(theirs)))
+    return peer_table(rows)

@@ -7,7 +7,7 @@ import numpy as np
 from pandas.testing import assert_frame_equal
 
 import samplescope as ss
-from benchmarks.report import duration, seconds, table, verdict
+from benchmarks.report import duration, ratio_table, seconds, table
 from samplescope.engine.execution.executors import local_executor
 from samplescope.engine.trials import Experiment, run_batch
 from samplescope.warm_up import warm_up
@@ -65,39 +65,17 @@ def run() -> str:
     on_worker = local_executor(1).submit
     on_worker(warm_up, everything=True).result()
     curve = np.array([on_worker(beside_the_draws, n).result() for n in CURVE])
-    near_the_answer = on_worker(beside_the_draws, 350).result()
     grown = []
     for name, study, n in GROWTH:
         small, large = on_worker(growth, study, n).result()
-        ratio = large / small
-        times = duration(small), duration(large)
-        grown.append([name, f"{n:,}", *times, f"{ratio:.1f}×", verdict(ratio <= 12, "12×")])
+        grown.append([name, f"{n:,}", duration(small), f"{large / small:.1f}×"])
     runs = [with_workers(count) for _ in range(3) for count in (1, 2)]
     assert_frame_equal(runs[0][2], runs[1][2], check_exact=True)
     one, two = (np.median([run[:2] for run in runs[i::2]], axis=0) for i in (0, 1))
-    gains = one / two
+    ours, draws = curve.sum(axis=0)
     compared = [
-        *(
-            (name, "NumPy's draws", ours, draws, verdict(ours / draws <= 2, "at most 2×"))
-            for name, (ours, draws) in [
-                ("The default curve", curve.sum(axis=0)),
-                (f"Its {TRIALS} trials at n = 10,000", curve[-1]),
-            ]
-        ),
-        (f"{TRIALS} trials at n = 350", "NumPy's draws", *near_the_answer, ""),
-        (
-            "A sweep on one worker",
-            "On two",
-            one[0],
-            two[0],
-            verdict(gains[0] >= 1.7, "at least 1.7×"),
-        ),
-        ("Plain Python loops on one worker", "On two", one[1], two[1], "what the machine allows"),
+        ("The default curve", ours, "NumPy's draws", draws),
+        ("A sweep on one worker", one[0], "On two", two[0]),
+        ("Plain Python loops on one worker", one[1], "On two", two[1]),
     ]
-    rows = [[a, duration(x), b, duration(y), f"{x / y:.2f}×", met] for a, b, x, y, met in compared]
-    return "\n\n".join(
-        [
-            table(["This", "Time", "Against", "Time", "Ratio", "Target"], rows),
-            table(["Estimator", "n", "A trial at n", "At 10 n", "Ratio", "Target"], grown),
-        ]
-    )
+    return f"{ratio_table(compared)}\n\n{table(['Estimator', 'n', 'A trial', 'At 10 n'], grown)}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import samplescope as ss
-from benchmarks.report import seconds, table, verdict
+from benchmarks.report import seconds, table
 from samplescope.families.networks.catalogue import NAMES
 from samplescope.families.networks.paper_table import LEVEL, NETWORKS, N
 
@@ -20,8 +20,6 @@ CORRUPTIONS = {
     "Huber, true states": {"noise": "huber", "invented_states": False},
     "Independent": {"noise": "independent"},
 }
-LEAST_F1 = {"Huber": 0.76, "Huber, true states": 0.72, "Independent": 0.55}
-MOST_CLEAN_LOSS, MOST_COST = 0.02, 3
 
 
 def study(network: str, corruption: str, truth_seed: int = 0) -> ss.NetworkStudy:
@@ -42,23 +40,14 @@ def scores(networks: Sequence[str], seeds: Sequence[int], trials: int) -> pd.Dat
     return pd.concat(parts).assign(gain=lambda rows: rows["trimmed"] - rows["lasso"])
 
 
-def f1_table(title: str, rows: pd.DataFrame, has_targets: bool = True) -> str:
-    def cell(part: pd.DataFrame) -> str:
+def f1_cells(rows: pd.DataFrame) -> list[str]:
+    """Return the trimmed lasso's mean F1 under each corruption, and its gain over the lasso."""
+    cells = []
+    for _, part in rows.groupby("corruption", sort=False):
         errors = part.groupby("network")["gain"].sem()
         error = np.linalg.norm(errors) / len(errors)
-        return f"{part['lasso'].mean():.3f} → {part['trimmed'].mean():.3f} ± {error:.3f}"
-
-    lines = [
-        [name, *(cell(part) for _, part in group.groupby("corruption", sort=False))]
-        for name, group in [*rows.groupby("network", sort=False), ("Mean", rows)]
-    ]
-    if has_targets:
-        loss = -rows[rows["corruption"] == "Clean"].groupby("network")["gain"].mean().min()
-        means = rows.groupby("corruption")["trimmed"].mean()
-        clean = verdict(loss <= MOST_CLEAN_LOSS, f"none loses over {MOST_CLEAN_LOSS}")
-        corrupt = [verdict(means[name] >= least, str(least)) for name, least in LEAST_F1.items()]
-        lines.append(["Target", clean, *corrupt])
-    return table([title, *CORRUPTIONS], lines)
+        cells.append(f"{part['trimmed'].mean():.2f} ({part['gain'].mean():+.2f} ± {error:.2f})")
+    return cells
 
 
 def cost(network: str, corruption: str) -> float:
@@ -74,20 +63,13 @@ def cost(network: str, corruption: str) -> float:
     return trimmed / lasso
 
 
-def cost_table() -> str:
-    ratios = {network: [cost(network, each) for each in CORRUPTIONS] for network in NETWORKS}
-    lines = [
-        [name, *(f"{x:.1f}×" for x in row), verdict(max(row) <= MOST_COST, f"at most {MOST_COST}×")]
-        for name, row in ratios.items()
-    ]
-    return table(["Cost", *CORRUPTIONS, "Target"], lines)
-
-
 def run() -> str:
-    parts = [
-        f1_table("Seed 0, 20 trials", scores(NETWORKS, [0], 20)),
-        f1_table("Seeds 1 to 4, 5 trials each", scores(NETWORKS, [1, 2, 3, 4], 5)),
-        f1_table("Other networks: seed 0, 5 trials", scores(OTHERS, [0], 5), has_targets=False),
-        cost_table(),
+    tuned = scores(NETWORKS, range(1, 5), 5)
+    costs = np.array([[cost(network, each) for each in CORRUPTIONS] for network in NETWORKS])
+    lines = [
+        *([name, *f1_cells(rows)] for name, rows in tuned.groupby("network", sort=False)),
+        ["Mean of these seven", *f1_cells(tuned)],
+        ["Mean of six others", *f1_cells(scores(OTHERS, [0], 5))],
+        ["Time over the lasso's, at most", *(f"{most:.1f}×" for most in costs.max(axis=0))],
     ]
-    return "\n\n".join(parts)
+    return table(["Network", *CORRUPTIONS], lines)

@@ -1,10 +1,13 @@
 """Tune a Panel server for a room, whichever command started it."""
 
+import contextlib
+import ctypes
 import functools
 import gc
 import itertools
 import logging
 import sys
+import threading
 from typing import Any
 
 import jinja2
@@ -20,6 +23,8 @@ from samplescope_dashboard.ui.surface import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
 MAX_TABS = 1000
+SPARES_AFTER, REST_AFTER = 1, 5  # seconds from the first tab opening, and from the last one's end
+_tabs: set[str] = set()
 
 _REFUSAL = jinja2.Template("<!doctype html><meta charset=utf-8><p>{{ reason | e }}</p>")
 _TEMPLATE = jinja2.Template(web_file("index.html"))
@@ -28,7 +33,7 @@ _TEMPLATE = jinja2.Template(web_file("index.html"))
 @functools.cache
 def prepare_server() -> None:
     """Start the workers, and spare visitors all that the server need not do."""
-    shared_pool().prepare_for_a_room()
+    shared_pool().rest()
     for scales in itertools.product([False, True], repeat=2):
         figure_json(*scales)
     settings.perform_document_validation.set_value(False)
@@ -66,3 +71,21 @@ def receive_visitor(document: Any, page: Page) -> None:
         document.add_timeout_callback(unblock, 1000 * ARRIVAL_SECONDS)
 
     document.add_next_tick_callback(keep)
+    if not _tabs:
+        threading.Timer(SPARES_AFTER, shared_pool().prepare_for_a_room).start()
+    _tabs.add(document.session_context.id)
+    document.on_session_destroyed(_see_off)
+
+
+def _see_off(session: Any) -> None:
+    _tabs.discard(session.id)
+    if not _tabs:
+        threading.Timer(REST_AFTER, _rest).start()
+
+
+def _rest() -> None:
+    if not _tabs:
+        shared_pool().rest()
+        gc.collect()
+        with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
+            ctypes.CDLL(None).malloc_trim(0)

@@ -170,3 +170,26 @@ def test_a_faulty_plug_in_fails_its_own_run_alone(pool, monkeypatch):
     with pytest.raises(WorkerLostError):
         finish(lambda: order(Client(pool), 10, 5, x_distribution=Faulty(), k=1))
     assert len(finish(lambda: order(Client(pool), 10, 5))) == 5
+
+
+@pytest.mark.slow
+def test_a_resting_pool_keeps_one_fresh_worker_and_still_answers():
+    pool = Pool(2)
+    workers = [each for lane in (pool.quick, pool.long, pool.errands) for each in lane.workers]
+
+    def running():
+        return {each.pid for each in workers if each.alive}
+
+    async def a_class_and_then_a_visitor():
+        pool.prepare_for_a_room()
+        await until(lambda: len(running()) == 4 and pool._idle == set(workers))
+        used = running()
+        pool.rest()
+        await until(lambda: len(running()) == 1 and running().isdisjoint(used))
+        return await order(Client(pool), 50, 300)
+
+    try:
+        assert len(finish(a_class_and_then_a_visitor)) == 300
+        assert len(running()) == 1
+    finally:
+        pool.close()

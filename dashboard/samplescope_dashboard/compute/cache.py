@@ -88,8 +88,8 @@ class Cache:
         self._logs.move_to_end(key)
         return self._logs[key]
 
-    def trim(self) -> None:
+    def trim(self, max_rows: int | None = None) -> None:
         """Drop logs until the cache fits. A page that shows one keeps it."""
-        excess = self.size - self._max_rows
+        excess = self.size - (max_rows or self._max_rows)
         while excess > 0:
             excess -= self._logs.popitem(last=False)[1].size

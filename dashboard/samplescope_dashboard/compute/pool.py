@@ -26,6 +26,7 @@ GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left
 NOTICE_SECONDS = 2.0
 MAX_LOSSES = 3
 PRIVATE_ROWS = 30_000
+RESTING_ROWS = 20_000
 
 
 class Delay(Enum):
@@ -88,6 +89,7 @@ class Pool:
         self._queues: set[Queue] = set()
         self._idle: set[Worker] = set()
         self._kept_ready = set(self.quick.workers)
+        self._retiring: set[Worker] = set()
         self._warming = threading.Lock()
         self._closed = False
         self._feeders = [
@@ -108,7 +110,15 @@ class Pool:
     def prepare_for_a_room(self) -> None:
         """Keep a worker of every lane ready, and compile all that may be needed later."""
         with self.lock:
-            self._kept_ready |= {self.errands.workers[0], self.long.workers[0]}
+            self._kept_ready = {*self.quick.workers, self.errands.workers[0], self.long.workers[0]}
+            self._wake(*self._lanes)
+
+    def rest(self) -> None:
+        """Give memory back: keep the latest results, and one fresh worker for the next visitor."""
+        with self.lock:
+            self.cache.trim(RESTING_ROWS)
+            self._kept_ready = {self.quick.workers[0]}
+            self._retiring = {each for lane in self._lanes for each in lane.workers if each.alive}
             self._wake(*self._lanes)
 
     def add(self, queue: Queue, job: Job) -> None:
@@ -141,6 +151,9 @@ class Pool:
 
     def _feed(self, lane: Lane, worker: Worker) -> None:
         while not self._closed:
+            if worker in self._retiring:
+                self._retiring.discard(worker)
+                worker.kill()
             if worker in self._kept_ready and not worker.alive:
                 self._prepare(worker)
             with self.lock:
@@ -165,8 +178,9 @@ class Pool:
                 worker.call(partial(warm_up, everything=True), check)
 
     def _next_turn(self, lane: Lane, worker: Worker) -> Turn | None:
-        if not worker.alive and any(each.alive and each in self._idle for each in lane.workers):
-            return None  # a process that is running already will take it
+        soon_free = self._kept_ready if lane is self.quick else self._idle
+        if not worker.alive and any(each.alive and each in soon_free for each in lane.workers):
+            return None  # a running process will take it sooner than a new one could
         if turn := lane.begin(worker):
             self._wake(lane)
         return turn

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 
 from samplescope.arrays import Array, Mask
@@ -13,6 +12,8 @@ MAX_LABELLED = 60
 
 def positions(skeleton: Mask) -> Array:
     """Place the nodes in the unit square, neighbours close and no two labels overlapping."""
+    import networkx as nx  # late, since no trial needs it
+
     size = len(skeleton)
     hops = nx.floyd_warshall_numpy(nx.from_numpy_array(skeleton.astype(int)))
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1  # keeps loose parts near
