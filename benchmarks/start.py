@@ -38,6 +38,6 @@ def run() -> str:
             for everything in (False, True, True)
         )
     return (
-        f"{ratio_table(rows)}\n\nA process that compiles the default study's kernels takes {usual}, "
-        f"and one that compiles all the others {others}. Ever after, one loads them in {loading}."
+        f"{ratio_table(rows)}\n\nCompiling takes {usual} for the default study, and {others} for "
+        f"all the rest. Ever after, the import and the loading of all kernels take {loading}."
     )

@@ -66,6 +66,7 @@ def views():
 
 
 def commands():
+    shared = set()
     for name, command in main.commands.items():
         context = click.Context(command, info_name=name, show_default=True)
         records = filter(
@@ -76,7 +77,12 @@ def commands():
                 if isinstance(parameter, click.Option)
             ),
         )
+        records = list(records)
         rows = [[f"`{flag}`".replace("|", "\\|"), text] for flag, text in records]
+        if earlier := [row for row in rows if tuple(row) in shared]:
+            flags = ", ".join(f"`{flag.strip('`').split()[0]}`" for flag, _ in earlier)
+            rows = [*(row for row in rows if row not in earlier), [flags, "As above."]]
+        shared.update(map(tuple, rows))
         usage = " ".join(command.collect_usage_pieces(context)[1:])
         title = f"`samplescope {f'{name} {usage}'.strip()}`\n\n{inspect.cleandoc(command.help)}"
         yield table(title, ["Option", "Meaning"], rows)
