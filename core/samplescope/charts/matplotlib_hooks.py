@@ -5,13 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.charts.marks import (
-    Area,
-    Chart,
-    Mark,
-    Text,
-    Tiles,
-)
+from samplescope.charts.marks import Area, Chart, Mark, Text, Tiles
 
 POINTS_PER_PIXEL = 0.75
 

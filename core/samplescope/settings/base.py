@@ -16,12 +16,7 @@ from param.parameterized import ParameterizedABC, ParameterizedABCMetaclass, bat
 from samplescope.errors import SettingError
 from samplescope.settings import registry
 from samplescope.settings.numbers import Numbers
-from samplescope.settings.validation import (
-    CustomParameter,
-    Parameter,
-    unknown_setting,
-    validated,
-)
+from samplescope.settings.validation import CustomParameter, Parameter, unknown_setting, validated
 
 T = TypeVar("T")
 

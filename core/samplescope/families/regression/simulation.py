@@ -13,11 +13,7 @@ from samplescope.arrays import Array
 from samplescope.engine.metric import PARAMETER_ERROR, PREDICTION_ERROR, TV
 from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.engine.unit import retained
-from samplescope.families.regression.inference.analysis import (
-    Analysis,
-    Rows,
-    analyse,
-)
+from samplescope.families.regression.inference.analysis import Analysis, Rows, analyse
 from samplescope.families.regression.models.base import Coefficients, Model
 from samplescope.numerics.censored import FRESH_ROWS, MAX_CELLS, MAX_N
 

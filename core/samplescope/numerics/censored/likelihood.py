@@ -6,7 +6,7 @@ Gram matrix G alone, and the sum is over the censored ones.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samplescope.numerics.compiled import Matrix, Vector, routine
 from samplescope.numerics.linear import add_multiple, add_products, dot, total
@@ -31,6 +31,12 @@ class CensoredLikelihood(NamedTuple):
 
 
 @routine
+def censored_curvature(z: Any, slope: Any) -> Any:
+    """Return minus the second derivative of log Φ, given its first: for one row, or an array."""
+    return slope * (slope + z)
+
+
+@routine
 def evaluate(likelihood: CensoredLikelihood, theta: Vector, gradient: Vector) -> float:
     """Return the log-likelihood, and fill in its gradient."""
     columns, m, gram, curvatures, scratch = likelihood
@@ -51,7 +57,7 @@ def evaluate(likelihood: CensoredLikelihood, theta: Vector, gradient: Vector) ->
             add_multiple(z, theta[j], columns[j, start:])
         log_cdf_loops(z, log_cdf, slope)
         for i in range(count):
-            curvature[i] = slope[i] * (slope[i] + z[i])
+            curvature[i] = censored_curvature(z[i], slope[i])
         value += total(log_cdf)
         for j in range(size):
             gradient[j] += dot(slope, columns[j, start:])

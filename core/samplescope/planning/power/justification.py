@@ -21,11 +21,7 @@ from samplescope.engine.study import Study
 from samplescope.errors import SettingError
 from samplescope.planning.code import call
 from samplescope.planning.plans.answer import Plan
-from samplescope.planning.power.checks import (
-    PRECISION,
-    Checks,
-    most_simulated,
-)
+from samplescope.planning.power.checks import PRECISION, Checks, most_simulated
 from samplescope.planning.report import Report, render
 from samplescope.planning.wording import wording_of
 from samplescope.settings.words import about, percent, sentences, written

@@ -20,12 +20,7 @@ from samplescope.planning.effects import can_have, with_effect
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.planner import Planner
 from samplescope.planning.power.at_n import affordable
-from samplescope.planning.power.checks import (
-    Need,
-    ask_checks,
-    ask_need,
-    most_simulated,
-)
+from samplescope.planning.power.checks import Need, ask_checks, ask_need, most_simulated
 from samplescope.planning.power.justification import Justification
 from samplescope.planning.targets import target_of
 

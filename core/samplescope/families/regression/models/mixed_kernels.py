@@ -14,14 +14,7 @@ import numpy as np
 from samplescope.families.regression.models.glm_kernels import REDUNDANT
 from samplescope.numerics.compiled import Cube, Matrix, Vector, inline, kernel, routine
 from samplescope.numerics.elementary import log
-from samplescope.numerics.linear import (
-    add_multiple,
-    cholesky,
-    dot,
-    invert,
-    solve,
-    total,
-)
+from samplescope.numerics.linear import add_multiple, cholesky, dot, invert, solve, total
 from samplescope.numerics.newton import maximise, whole_step
 
 STEP = 1e-5  # of the finite differences, relative to θ

@@ -26,14 +26,11 @@ from samplescope.families.regression.models.normal_kernels import (
 )
 from samplescope.numerics.censored.clipped import ByRow, Clipped
 from samplescope.numerics.censored.exact_tv import mean_tv
+from samplescope.numerics.censored.likelihood import censored_curvature
 from samplescope.numerics.censored.scalar_fit import fit_marked
 from samplescope.numerics.censored.status import Status
 from samplescope.numerics.draws.ziggurat import standard_normal
-from samplescope.numerics.normal import (
-    chances,
-    log_cdf_and_slope,
-    log_pdf,
-)
+from samplescope.numerics.normal import chances, log_cdf_and_slope, log_pdf
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +101,7 @@ class Tobit(Model):
     def linearised(self, x: Array, y: Array, fit: Coefficients) -> Linearised:
         z, sides = (y - self.predictor(x, fit.weights)) / fit.sigma, self.sides(y)
         exact, hazard = sides == 0, log_cdf_and_slope(-sides * z)[1]
-        root = np.sqrt(np.where(exact, 1, hazard * (hazard - sides * z)).clip(TINY))
+        root = np.sqrt(np.where(exact, 1, censored_curvature(-sides * z, hazard)).clip(TINY))
         # A row gives two lines: its residual's, and that of the factor 1/σ in its density.
         design, residuals = np.zeros((len(y), 2, x.shape[1] + 1)), np.empty((len(y), 2))
         design[:, 0, :-1], design[:, 0, -1] = x * (root / fit.sigma)[:, None], root * z

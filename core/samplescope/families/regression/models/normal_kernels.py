@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from samplescope.families.regression.models.glm_kernels import REDUNDANT
-from samplescope.numerics.censored.likelihood import BLOCK
+from samplescope.numerics.censored.likelihood import BLOCK, censored_curvature
 from samplescope.numerics.compiled import Matrix, Vector, kernel, routine
 from samplescope.numerics.elementary import exp
 from samplescope.numerics.linear import cholesky, dot, invert, total, weighted_gram
@@ -34,7 +34,7 @@ def fill_variance(
         z[i] = columns[k, i] * (1.0 - 2 * (sides[i] > 0))
     log_cdf_loops(z, curvatures, slopes)
     for i in range(n):
-        curvatures[i] = 1.0 if sides[i] == 0 else slopes[i] * (slopes[i] + z[i])
+        curvatures[i] = 1.0 if sides[i] == 0 else censored_curvature(z[i], slopes[i])
         exact += sides[i] == 0
     information, factor = np.empty((k + 1, k + 1)), np.empty((k + 1, k + 1))
     weighted_gram(columns, curvatures, 1.0, np.empty(BLOCK), information)
