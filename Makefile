@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
-COMPILE := $(BIN)/python -c "from samplescope.warm_up import warm_up; warm_up(everything=True)"
+COMPILE := $(BIN)/python -m compileall -q core dashboard && $(BIN)/python -c "from samplescope.warm_up import warm_up; warm_up(everything=True)"
 
 .PHONY: serve test test-slow lint notebook benchmarks docs
 
@@ -13,10 +13,10 @@ serve: $(VENV)/.serve
 test: $(VENV)/.dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
-# A server's workers give way to every other process. Starting near the lowest priority keeps the
+# A server's workers give way to every other process. Starting at the lowest priority keeps the
 # tests that run alongside from starving them.
 test-slow: $(VENV)/.dev
-	nice -n 15 $(PYTEST) -m slow $(ARGS)
+	nice -n 19 $(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

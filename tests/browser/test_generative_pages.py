@@ -48,7 +48,7 @@ def test_the_three_pictures_of_the_proof_are_live(visit):
 def test_each_estimator_has_its_n_and_the_link_keeps_whose_trial_is_drawn(visit):
     app = visit("estimators=mle,least_squares&signal=0.25&trials=20&epsilon=0.25&success_rate=0.5")
     names = exported_rows_are_reproduced(app.done())
-    plans = names["plan"].by_estimator
+    plans = {key: names["plan"].plan(estimator=key) for key in ("mle", "least_squares")}
     assert plans["mle"].n != plans["least_squares"].n
     expect(app.page.locator(".answers li")).to_have_text(
         [

@@ -153,9 +153,10 @@ def test_a_sheet_and_a_character_set_can_be_chosen(visit):
     app.sees("You have 200 rows")
 
     upload(app, "japan.csv", (REFERENCE / "tables" / "shift_jis.csv").read_bytes())
-    app.sees("“Character set” = shift_jis").sees("You have 200 rows")
+    app.sees("“Character set” = shift_jis").sees("From japan.csv")
     fill(app, "Character set", "shift_jis")
-    app.sees("Censored regression of 支出").sees("From japan.csv")
+    expect(app.page.get_by_text("looks wrong")).to_have_count(0)
+    app.sees("Censored regression of 支出")
 
     # A correction is read in the same way, and another table is not.
     upload(app, "japan 2.csv", (REFERENCE / "tables" / "shift_jis.csv").read_bytes())

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -8,7 +9,7 @@ import samplescope as ss
 from samplescope.cli import main
 from samplescope.engine.execution.executors import local_executor
 from samplescope.plugins import load_plugin
-from support import InProcess
+from support import ROOT, InProcess
 
 LAW = "import samplescope as ss\nclass Half(ss.Covariates):\n"
 STUDY = """
@@ -71,3 +72,12 @@ def test_a_plug_in_imports_a_file_beside_it(tmp_path, monkeypatch):
     (study,) = load_plugin(tmp_path / "mine.py")
     with local_executor(1) as worker:
         assert set(ss.sweep(study(), 5, trials=3, executor=worker).rows["error"]) == {7}
+
+
+def test_a_plug_in_that_is_loaded_first_leaves_the_built_in_classes():
+    code = (
+        "from pathlib import Path; from samplescope.plugins import load_plugin;"
+        "load_plugin(Path('examples/plugin.py')); import samplescope as ss;"
+        "ss.GenerativeStudy(estimators=['mle', 'ridge'])"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)

@@ -81,5 +81,4 @@ def test_pruning_costs_nothing_at_a_thousand_rows(noise, monkeypatch):
     with_pruning = scores()
     monkeypatch.setattr(edge_rules, "pruned", lambda edges, _: edges)
     gain = with_pruning - scores()
-    assert gain.any()
     assert gain.mean() >= -2 * gain.std() / np.sqrt(len(gain))

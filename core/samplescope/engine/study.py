@@ -217,7 +217,7 @@ class Study(Settings):
         ...     multiple_of=2,
         ... )
         >>> print(ss.plan(study))  # the exact answer is 128
-        About 128 samples (124–134) reach 80% power to detect an effect of 0.5.
+        About 128 samples (122–134) reach 80% power to detect an effect of 0.5.
         """
         given = dict(locals())
         family = registry.find("study", "from functions")

@@ -48,11 +48,11 @@ def users() -> dict[tuple[str, str], type[Any]]:
 
 @contextlib.contextmanager
 def temporary() -> Iterator[list[type[Any]]]:
-    """Forget the classes that a block defines, unless it adds them to the list that it is given."""
+    """Forget the user's classes that a block defines, unless it adds them to the given list."""
     before, kept = dict(_classes), list[type[Any]]()
     try:
         yield kept
     finally:
-        before |= {key: cls for key, cls in _classes.items() if cls in kept}
+        before |= {key: cls for key, cls in _classes.items() if cls in kept or is_built_in(cls)}
         _classes.clear()
         _classes.update(before)

@@ -37,15 +37,19 @@ def machine_code(function: Callable[..., Any]) -> Any:
     with contextlib.suppress(RuntimeError, OSError):
         folder, name = Path(build(None, cache=True).stats.cache_path), named.__qualname__
         # numba would run a damaged file's machine code, and crash.
-        seal = folder / f"{name}.sha256"
-        if not seal.exists() or seal.read_bytes() != _digest(folder, name):
+        if not _is_sealed(folder, name):
             for file in _cached(folder, name):
                 file.unlink(missing_ok=True)
         built = build(types, cache=True)
-        if built.stats.cache_misses:
-            seal.write_bytes(_digest(folder, name))
+        while built.stats.cache_misses and not _is_sealed(folder, name):  # others may write too
+            (folder / f"{name}.sha256").write_bytes(_digest(folder, name))
         return built
     return build(types, cache=False)
+
+
+def _is_sealed(folder: Path, name: str) -> bool:
+    seal = folder / f"{name}.sha256"
+    return seal.exists() and seal.read_bytes() == _digest(folder, name)
 
 
 def _cached(folder: Path, name: str) -> list[Path]:
