@@ -74,5 +74,5 @@ def test_a_plan_is_the_same_on_any_executor_and_says_when_it_stopped_early():
 
 @pytest.mark.parametrize("bad", [{"epsilon": 0}, {"success_rate": 90}, {"estimator": "ols"}])
 def test_a_bad_target_is_named(bad):
-    with pytest.raises(ss.SampleScopeError, match=f"{next(iter(bad))} (=| must be)"):
+    with pytest.raises(ss.SampleScopeError, match=f"{next(iter(bad))}(=| must be)"):
         ss.plan(ss.GenerativeStudy(), **bad)
