@@ -31,11 +31,7 @@ class Regression(Study):
     """Draws rows from a known regression, and scores its estimate on fresh x."""
 
     metrics = MappingProxyType(
-        {
-            "tv": TV,
-            "prediction_error": PREDICTION_ERROR,
-            "parameter_error": PARAMETER_ERROR,
-        }
+        {"tv": TV, "prediction_error": PREDICTION_ERROR, "parameter_error": PARAMETER_ERROR}
     )
     core_metrics: ClassVar[tuple[str, ...]] = ("tv",)
     default_metrics: ClassVar[tuple[str, ...]] = core_metrics

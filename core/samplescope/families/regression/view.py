@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -90,11 +90,8 @@ def _intervals(trials: list[Rerun], study: TestedRegression) -> Chart:
         if (own := detected == outcome).any():
             ends = np.column_stack([centre - reach, centre + reach, np.nan * centre])[own]
             marks.append(Line(ends.ravel(), trial[own].repeat(3), color))
-            marks.append(
-                Dots(
-                    centre[own], trial[own], color, label, marker="circle" if outcome else "square"
-                )
-            )
+            marker: Literal["circle", "square"] = "circle" if outcome else "square"
+            marks.append(Dots(centre[own], trial[own], color, label, marker=marker))
     label = f"Log of the {ratio}" if (ratio := study.tested_effect.ratio_name) else "Estimate"
     label += " for the level with the largest effect" if len(truths) > 1 else ""
     x = axis_over(label, [[0, truths[j]], centre - reach, centre + reach])

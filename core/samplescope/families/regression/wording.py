@@ -168,12 +168,9 @@ class FittedTermWording(TermWording):
             return sentences(f"The {what} is {mean} overall.", words.layout)
         j = study.pilot.terms[study.subject][0]
         etas = (eta + (at - x[:, j]) * truth.weights[j] for at in (x[:, j].min(), x[:, j].max()))
-        what, *means = response_in_words(
-            form.kind, *(form.mean(e, truth.sigma).mean() for e in etas)
-        )
-        each = " and ".join(
-            f"{m} for {group}" for m, group in zip(means, words.groups, strict=True)
-        )
+        means = [form.mean(each, truth.sigma).mean() for each in etas]
+        what, first, second = response_in_words(form.kind, *means)
+        each = f"{first} for {words.groups[0]} and {second} for {words.groups[1]}"
         kept = "" if study.effect is None else ", which lie about the pilot's overall level"
         return sentences(f"The {what} is {each}{kept}.", words.layout)
 

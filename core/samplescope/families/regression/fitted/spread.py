@@ -55,9 +55,7 @@ class Clusters:
     def rows(self, n: int, rng: Generator) -> Indices:
         """Return the rows of n clusters, one from each nth of that order, which fixes the arms."""
         chosen = ((np.arange(n) + rng.random(n)) * (len(self._sizes) / n)).astype(int)
-        starts, sizes = (
-            self._starts.take(chosen, mode="clip"),
-            self._sizes.take(chosen, mode="clip"),
-        )
+        starts = self._starts.take(chosen, mode="clip")
+        sizes = self._sizes.take(chosen, mode="clip")
         ends = sizes.cumsum()
         return np.asarray((starts + sizes - ends).repeat(sizes) + np.arange(ends[-1]))

@@ -1,7 +1,6 @@
 """A study whose truth is a fit of one response, and whose rows are drawn from the table's own."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from numpy.random import Generator
 
@@ -20,7 +19,7 @@ class FittedStudy(FromPilot, Regression):
 
     family = "fitted"
 
-    pilot: Any = PilotParameter(PilotFit)
+    pilot: PilotFit = PilotParameter(PilotFit)  # type: ignore[assignment]
 
     @property
     def method_revision(self) -> int:
@@ -28,15 +27,15 @@ class FittedStudy(FromPilot, Regression):
 
     @property
     def form(self) -> Model:
-        return self._pilot.model
+        return self.pilot.model
 
     @property
     def truth(self) -> Coefficients:
-        return self._pilot.fit
+        return self.pilot.fit
 
     @property
     def to_coefficients(self) -> Array:
-        return self._pilot.to_coefficients
+        return self.pilot.to_coefficients
 
     def draw_rows(self, truth: Coefficients, units: int, rng: Generator) -> Rows:
         pilot, clusters, test = self._derive("source", self._source)
@@ -47,12 +46,7 @@ class FittedStudy(FromPilot, Regression):
         return Rows(x, pilot.spread.draw(rows, x, model, truth, rng), model, test)
 
     def typical_bounds(self) -> Mapping[str, float]:
-        return self._pilot.typical_bounds()
-
-    @property
-    def _pilot(self) -> PilotFit:
-        pilot: PilotFit = self.pilot
-        return pilot
+        return self.pilot.typical_bounds()
 
     @property
     def _tested(self) -> tuple[WaldTest | None, Array]:
@@ -60,7 +54,7 @@ class FittedStudy(FromPilot, Regression):
         return None, 0 * self.truth.weights
 
     def _source(self) -> tuple[PilotFit, Clusters | None, WaldTest | None]:
-        pilot, (test, direction) = self._pilot, self._tested
+        pilot, (test, direction) = self.pilot, self._tested
         if (opens := pilot.model.opens_cluster) is None:
             return pilot, None, test
         return pilot, Clusters(opens, pilot.x @ direction), test

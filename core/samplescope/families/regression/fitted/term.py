@@ -45,15 +45,15 @@ class FittedTermStudy(FittedStudy, TestedRegression):
     @param.depends("term", watch=True, on_init=True)
     def _measure(self) -> None:
         if self.pilot is not None and self.pilot.y is not None and self.pilot.term != self.subject:
-            self.pilot = self._pilot.measured_for(self.subject)
+            self.pilot = self.pilot.measured_for(self.subject)
 
     @property
     def subject(self) -> str:
-        return self._pilot.resolve(self.term)
+        return self.pilot.resolve(self.term)
 
     @property
     def tested_effect(self) -> Effect:
-        yes = self._pilot.yes and f"the yes is {self._pilot.yes}"
+        yes = self.pilot.yes and f"the yes is {self.pilot.yes}"
         return replace(
             super().tested_effect,
             size=self.fitted_effect if self.effect is None else self.effect,
@@ -66,37 +66,37 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @property
     def rows_retained(self) -> float:
-        return super().rows_retained * len(self._pilot.x) / self._pilot.units
+        return super().rows_retained * len(self.pilot.x) / self.pilot.units
 
     @property
     def inflation(self) -> float | None:
-        spread = self._pilot.spread
+        spread = self.pilot.spread
         return None if spread is None else spread.inflation
 
     @property
     def contrast(self) -> Array:
-        return self._derive("contrast", lambda: self._pilot.contrast(self.subject))
+        return self._derive("contrast", lambda: self.pilot.contrast(self.subject))
 
     @property
     def fitted_effect(self) -> float:
         """The pilot's own estimate of the effect."""
-        coefficients = self.contrast @ self._pilot.fit.weights
+        coefficients = self.contrast @ self.pilot.fit.weights
         return float(np.ptp([0, *coefficients]) if len(coefficients) > 1 else coefficients[0])
 
     @property
     def truth(self) -> Coefficients:
         def coefficients() -> Coefficients:
             if self.effect is None:
-                return self._pilot.fit
-            fitted = self.contrast @ self._pilot.fit.weights
+                return self.pilot.fit
+            fitted = self.contrast @ self.pilot.fit.weights
             pattern = fitted / (self.fitted_effect or 1) if len(fitted) > 1 else np.ones(1)
-            return self._pilot.with_coefficients(self.subject, self.effect * pattern)
+            return self.pilot.with_coefficients(self.subject, self.effect * pattern)
 
         return self._derive("truth", coefficients)
 
     @property
     def chosen_weights(self) -> Array:
-        return self.truth.weights - self._pilot.fit.weights
+        return self.truth.weights - self.pilot.fit.weights
 
     @property
     def pilot_interval(self) -> tuple[float, float]:
@@ -125,7 +125,7 @@ class FittedTermStudy(FittedStudy, TestedRegression):
             )
 
     def usual_x(self) -> Array:
-        return self._pilot.x
+        return self.pilot.x
 
     def typical_bounds(self) -> Mapping[str, float]:
         return {**super().typical_bounds(), "half_width": self._pilot_se}
@@ -150,16 +150,16 @@ class FittedTermStudy(FittedStudy, TestedRegression):
 
     @property
     def _tested(self) -> tuple[WaldTest | None, Array]:
-        return self.test, self._pilot.direction(self.subject)
+        return self.test, self.pilot.direction(self.subject)
 
     @property
     def words(self) -> TermWords:
         """What the term's name leaves unsaid."""
-        return self._pilot.words.get(self.subject, TermWords())
+        return self.pilot.words.get(self.subject, TermWords())
 
     @property
     def _evidence(self) -> Inference:
-        return self._pilot.evidence_on(self.subject)
+        return self.pilot.evidence_on(self.subject)
 
     @property
     def _pilot_se(self) -> float:
@@ -180,15 +180,14 @@ class UncertainTermStudy(FittedTermStudy):
 
         estimate, root = self._derive("uncertainty", uncertainty)
         drawn = estimate + root @ rng.standard_normal(len(estimate))
-        truth = self._pilot.with_coefficients(self.subject, drawn)
+        truth = self.pilot.with_coefficients(self.subject, drawn)
         return self.draw_rows(truth, retained(n, self.sampling_unit.loss, rng), rng)
 
     def _verdict(self, found: Analysis) -> dict[str, float]:
         def expected() -> Array:
             planned = self.contrast @ self.truth.weights if self.effect else self._evidence.estimate
-            return np.linalg.solve(
-                self._evidence.variance, [side] if (side := self.test.side) else planned
-            )
+            side = self.test.side
+            return np.linalg.solve(self._evidence.variance, [side] if side else planned)
 
         assert found.inference is not None
         scores = super()._verdict(found)

@@ -11,13 +11,7 @@ import numpy as np
 import pandas as pd
 
 from samplescope.arrays import Array, Mask
-from samplescope.families.regression.formula.expression import (
-    ColumnName,
-    Read,
-    Values,
-    columns_in,
-    evaluate,
-)
+from samplescope.families.regression.formula.expression import ColumnName, Read, Values, evaluate
 from samplescope.families.regression.formula.terms import Formula, Piece
 from samplescope.settings.validation import short_repr
 from samplescope.tables import MAX_LEVELS, Table, TableError
@@ -66,7 +60,7 @@ class Term:
     @property
     def reads(self) -> set[str]:
         """The table's columns that it depends on."""
-        return {name for piece in self.pieces for name in columns_in(piece.expression)}
+        return {name for piece in self.pieces for name in piece.reads}
 
     @property
     def width(self) -> int:
@@ -100,7 +94,7 @@ class Term:
 def _columns(piece: Piece, dummies: Sequence[str] | None, read: Read) -> Array:
     if dummies is None:
         return np.column_stack([evaluate(e, read) for e in piece.polynomials or [piece.expression]])
-    column = read(next(columns_in(piece.expression)))
+    column = read(piece.reads[0])
     assert isinstance(column, pd.Categorical)
     count = len(column.categories)
     return np.eye(count)[column.codes, count - len(dummies) :]
@@ -139,7 +133,7 @@ class Design:
                 # A base level needs no dummy if an earlier term stands in for it.
                 rest = set(pieces) - {piece}
                 covered = any(rest <= set(t.pieces) for t in parts) if rest else has_constant
-                dummies.append(levels and levels[covered:])
+                dummies.append(levels[1:] if levels and covered else levels)
                 has_constant |= levels is not None and not rest
             parts.append(Term(pieces, dummies))
         width = formula.intercept + sum(part.width for part in parts)
@@ -178,10 +172,9 @@ class Design:
     @property
     def notes(self) -> list[str]:
         """Which covariates are categorical, and their base levels."""
-        roles = ["is its only level, so it was left out", "is its base level"]
         return [
-            f"{short_repr(each.name)} is categorical; {short_repr(each.levels[0])} "
-            f"{roles[len(each.levels) > 1]}."
+            f"{short_repr(each.name)} is categorical; {short_repr(each.levels[0])} is its "
+            f"{'base level' if len(each.levels) > 1 else 'only level, so it was left out'}."
             for each in self.covariates
             if each.levels is not None
         ]
@@ -201,9 +194,8 @@ class Design:
     def _values(self, part: Term, table: Table, rows: Mask) -> Array:
         covariates = {each.name: each for each in self.covariates}
         block = part.values(lambda name: covariates[name].values(table, rows))
-        check_finite(
-            part.name, np.asarray(~np.isfinite(block).all(axis=1)), table, rows, part.reads
-        )
+        bad = np.asarray(~np.isfinite(block).all(axis=1))
+        check_finite(part.name, bad, table, rows, part.reads)
         return block
 
     def complete(self, table: Table) -> Mask:
@@ -232,15 +224,11 @@ def check_finite(name: str, bad: Mask, table: Table, rows: Mask, reads: Collecti
 
 def filled(table: Table, name: str, is_text: bool) -> Mask:
     """Return the rows whose cell is not missing."""
-    return np.asarray(
-        table.categories(name).codes >= 0 if is_text else ~np.isnan(table.numbers(name))
-    )
+    return np.asarray(pd.notna(table.categories(name) if is_text else table.numbers(name)))
 
 
 def _levels(table: Table, name: str, rows: Mask, base: str | None) -> Covariate:
-    levels = [
-        str(level) for level in table.categories(name)[rows].remove_unused_categories().categories
-    ]
+    levels = list(map(str, table.categories(name)[rows].remove_unused_categories().categories))
     if len(levels) > min(MAX_LEVELS, max(10, rows.sum() // 2)):
         raise TableError(
             f"Column {short_repr(name)} has {len(levels):,} different levels in "

@@ -14,16 +14,8 @@ from typing import Any
 import numpy as np
 
 from samplescope.errors import SettingError
-from samplescope.families.regression.formula.expression import (
-    FUNCTIONS,
-    ColumnName,
-    Expression,
-    Operation,
-    columns_in,
-    from_syntax,
-    polynomials,
-    reader_of,
-)
+from samplescope.families.regression.formula import expression
+from samplescope.families.regression.formula.expression import ColumnName, Expression, Operation
 from samplescope.families.regression.formula.terms import Formula, Piece, RandomEffects
 from samplescope.settings.validation import short_repr
 from samplescope.tables import Table, TableError
@@ -33,7 +25,7 @@ MAX_EXPANSION = 600  # more than a fit takes, since some terms may yet be taken 
 AS_LEVELS = ("C", "factor", "as.factor")
 EXAMPLE = "y ~ x + I(x^2) + log(z) + x:group"
 MAX_DEGREE = 10
-_SPECIALS = ("scale", "poly", "relevel", "offset", "cbind")
+_FUNCTIONS = (*expression.FUNCTIONS, "scale", "poly", "relevel", "offset", "cbind")
 _USAGE = {
     "poly": f"poly(x, 2) or poly(x, 2, raw = TRUE), with a degree from 1 to {MAX_DEGREE}",
     "relevel": 'relevel(arm, ref = "placebo")',
@@ -74,7 +66,7 @@ def read_formula(text: object, table: Table, others: Callable[[list[str]], list[
     try:
         response, counts = reader.response(left) if left.strip() else (None, ())
         right, random = reader.without_random_effects(right)
-        used = [*(columns_in(response.expression) if response else ()), *reader.in_offsets(right)]
+        used = [*(response.reads if response else ()), *reader.in_offsets(right)]
         used += [random.cluster] if random else []
         formula = reader.terms(right, others(used) if "." in right.split() else [])
         return replace(formula, response=response, counts=counts, random=random)
@@ -91,6 +83,7 @@ class _Reader:
 
     def __init__(self, table: Table) -> None:
         self._table = table
+        self._read = expression.reader_of(table)
         self._stand_ins: dict[ColumnName | str, str] = {}
         self._bases: dict[str, str] = {}
 
@@ -108,8 +101,8 @@ class _Reader:
                 )
             case ast.Call(func=ast.Name(id="cbind"), args=[_, _] as two, keywords=[]):
                 counts = tuple(map(self._expression, two))
-                return self._checked(Piece(self._name(node), Operation(np.add, counts))), counts
-        return self._checked(Piece(self._name(node), self._expression(node))), ()
+                return _checked(Piece(self._name(node), Operation(np.add, counts))), counts
+        return _checked(Piece(self._name(node), self._expression(node))), ()
 
     def without_random_effects(self, code: str) -> tuple[str, RandomEffects | None]:
         """Take a term such as `(day | subject)` out of the right side."""
@@ -155,7 +148,7 @@ class _Reader:
         offset = None
         if offsets:
             total = _parsed(" + ".join(each.removeprefix("offset") for each in offsets))
-            offset = self._checked(Piece(self._name(total), self._expression(total)))
+            offset = _checked(Piece(self._name(total), self._expression(total)))
         ordered = sorted(filter(None, terms), key=len)
         return Formula(ordered, [] in terms, offset=offset, bases=self._bases)
 
@@ -168,11 +161,11 @@ class _Reader:
                 "name in backticks: `body mass (kg)`."
             )
         if token["called"]:
-            if token["name"] not in (*FUNCTIONS, *_SPECIALS, *AS_LEVELS):
+            if token["name"] not in (*_FUNCTIONS, *AS_LEVELS):
                 raise SettingError(
                     f"A formula has no function {short_repr(token['name'])}. It has "
-                    f"{', '.join([*FUNCTIONS, *_SPECIALS])} and C, with no prefix. Arithmetic "
-                    "goes inside I(), as in I(x^2). A name with brackets goes in backticks."
+                    f"{', '.join(_FUNCTIONS)} and C, with no prefix. Arithmetic goes inside I(), "
+                    "as in I(x^2). A name with brackets goes in backticks."
                 )
             return "C(" if token["name"] in AS_LEVELS else f"{token['name']}("
         if name := token["quoted"] or token["name"]:
@@ -195,24 +188,22 @@ class _Reader:
 
     def _name(self, node: ast.expr) -> str:
         meanings = self._meanings
+        code = ast.unparse(node).replace(" ** ", "^").replace(" / ", "/")
         return re.sub(
             r"_\d+_",
             lambda m: each.name if isinstance(each := meanings[m[0]], ColumnName) else f'"{each}"',
-            ast.unparse(node)
-            .replace(" ** ", "^")
-            .replace(" / ", "/")
-            .replace("raw=1", "raw = TRUE"),
+            code.replace("raw=1", "raw = TRUE"),
         )
 
     def _expression(self, node: ast.expr) -> Expression:
         for call in (each for each in ast.walk(node) if isinstance(each, ast.Call)):
             if usage := _USAGE.get(name := ast.unparse(call.func)):
                 raise SettingError(f"In a formula, {name}() is written as {usage}.")
-        return from_syntax(node, self._meanings, reader_of(self._table))
+        return expression.from_syntax(node, self._meanings, self._read)
 
     def _piece(self, node: ast.expr) -> Piece:
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
-            return self._checked(Piece(self._name(node), self._expression(node)))
+            return _checked(Piece(self._name(node), self._expression(node)))
         raw = any(each.arg == "raw" for each in node.keywords)
         match node.func.id, *node.args, *(e.value for e in node.keywords if e.arg != "raw"):
             case "C", ast.Name() as column:
@@ -220,23 +211,17 @@ class _Reader:
             case "poly", ast.expr() as of, ast.Constant(value=int(degree)) if (
                 0 < degree <= MAX_DEGREE
             ):
-                columns = polynomials(self._expression(of), degree, raw, reader_of(self._table))
+                columns = expression.polynomials(self._expression(of), degree, raw, self._read)
                 piece = Piece(self._name(node), columns[0], polynomials=columns)
             case "relevel", ast.expr() as of, ast.expr() as level if isinstance(
                 self._piece(of).expression, ColumnName
             ):
                 piece, base = self._piece(of), self._expression(level)
-                name = next(columns_in(piece.expression))
+                name = piece.reads[0]
                 self._bases[name] = f"{base:.15g}" if isinstance(base, float) else str(base)
             case _:
                 piece = Piece(self._name(node), self._expression(node))
-        return self._checked(piece)
-
-    @staticmethod
-    def _checked(piece: Piece) -> Piece:
-        if not any(columns_in(piece.expression)):
-            raise SyntaxError
-        return piece
+        return _checked(piece)
 
     def _expanded(self, node: Any, dot: list[str]) -> list[Term]:
         """Return a part's terms. formulaic's own expansion can take hours to give a few hundred."""
@@ -258,10 +243,8 @@ class _Reader:
             case "**", list(terms), _:
                 power = str(node.args[1])
                 if not hasattr(base := node.args[0], "operator"):
-                    name, power = (
-                        self._piece(_parsed(str(base))).name,
-                        power if power.isdigit() else "2",
-                    )
+                    name = self._piece(_parsed(str(base))).name
+                    power = power if power.isdigit() else "2"
                     raise SettingError(
                         f"In R's notation {name}^{power} is just {name}. For a power, write "
                         f"I({name}^{power})."
@@ -269,6 +252,12 @@ class _Reader:
                 if power.isdigit() and int(power):
                     return functools.reduce(_crossed, [terms] * min(int(power), len(terms) or 1))
         raise SyntaxError
+
+
+def _checked(piece: Piece) -> Piece:
+    if not piece.reads:
+        raise SyntaxError
+    return piece
 
 
 def _crossed(left: list[Term], right: list[Term]) -> list[Term]:

@@ -23,6 +23,11 @@ class Piece:
         """Return a column as it stands."""
         return cls(name, ColumnName(name))
 
+    @property
+    def reads(self) -> list[str]:
+        """The table's columns that it depends on."""
+        return list(dict.fromkeys(columns_in(self.expression)))
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -48,12 +53,12 @@ class Formula:
     @property
     def columns(self) -> list[str]:
         """The columns that those read."""
-        return list(dict.fromkeys(name for p in self.pieces for name in columns_in(p.expression)))
+        return list(dict.fromkeys(name for piece in self.pieces for name in piece.reads))
 
     @property
     def factors(self) -> list[str]:
         """The columns that are to be levels, even if they hold numbers."""
-        in_c = (name for p in self.pieces if p.as_levels for name in columns_in(p.expression))
+        in_c = (name for piece in self.pieces if piece.as_levels for name in piece.reads)
         return [*in_c, *self.bases]
 
 

@@ -62,6 +62,12 @@ class Estimated(Coefficients):
         relative = (errors / (contrast.dot(self.variance) * contrast).sum(axis=1)).ravel()
         return float(1 / (1 / self.df + relative.dot(relative) / (2 * len(contrast))))
 
+    def with_df(self, n: int) -> "Estimated":
+        """Allow for the weights that were fitted, as least squares does: σ² and t have n − p."""
+        df = max(n - len(self.weights), 1)
+        sigma, variance = self.sigma * math.sqrt(n / df), self.variance * (n / df)
+        return Estimated(self.weights, sigma, variance=variance, df=df)
+
 
 class Linearised(NamedTuple):
     """The least-squares problem, with noise of variance 1, that a fit amounts to near its top."""
@@ -254,14 +260,6 @@ class Model(ABC):
             return self.take(rows)
         opens = np.diff(self.opens_cluster.cumsum()[rows], prepend=0) > 0
         return replace(self.take(rows), opens_cluster=opens.astype(float))
-
-
-def with_df(fit: Estimated, n: int) -> Estimated:
-    """Allow for the weights that were fitted, as least squares does: σ² and t have n − p."""
-    df = max(n - len(fit.weights), 1)
-    return Estimated(
-        fit.weights, fit.sigma * math.sqrt(n / df), variance=fit.variance * (n / df), df=df
-    )
 
 
 def response_in_words(kind: Kind, *means: float) -> tuple[str, ...]:

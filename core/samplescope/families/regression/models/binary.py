@@ -13,14 +13,8 @@ from scipy.special import bdtr, expit, gammaln, ndtr, ndtri, xlogy
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
-from samplescope.families.regression.models import glm_kernels
-from samplescope.families.regression.models.base import (
-    TINY,
-    Coefficients,
-    Estimated,
-    Kind,
-    Linearised,
-)
+from samplescope.families.regression.models import base, glm_kernels
+from samplescope.families.regression.models.base import Coefficients, Estimated, Kind, Linearised
 from samplescope.families.regression.models.glm import NONE, Glm, fit_glm
 from samplescope.numerics.censored.clipped import ByRow
 from samplescope.numerics.compiled import packed
@@ -82,7 +76,8 @@ class Binary(Glm):
     ) -> tuple[Array, ByRow]:
         z = self.to_probit(eta)
         if np.any(sigma):  # the cluster accounts for some of the correlation, here to first order
-            part = np.exp(2 * log_pdf(z)) / (ndtr(z) * ndtr(-z) + TINY) * variance / (1 + variance)
+            information = np.exp(2 * log_pdf(z)) / (ndtr(z) * ndtr(-z) + base.TINY)
+            part = information * variance / (1 + variance)
             sigma = np.sqrt((sigma**2 - part).clip(0) / (1 - part))
         return self.from_probit(z * np.sqrt(1 + variance) + shared), sigma
 
@@ -139,7 +134,7 @@ class Logistic(Binary):
     def linearised(self, x: Array, y: Array, fit: Coefficients) -> Linearised:
         eta = self.predictor(x, fit.weights)
         yes, no = expit(eta), expit(-eta)
-        root = np.sqrt(self._trials * yes * no + TINY)
+        root = np.sqrt(self._trials * yes * no + base.TINY)
         score = self._trials * (y * no - (1 - y) * yes)
         return Linearised(x * root[:, None], score / root, self.opens_cluster)
 
@@ -167,6 +162,6 @@ class Probit(Binary):
         eta = self.predictor(x, fit.weights)
         yes, no = log_cdf_and_slope(eta)[1], log_cdf_and_slope(-eta)[1]
         curvature = y * yes * (yes + eta) + (1 - y) * no * (no - eta)
-        root = np.sqrt(self._trials * curvature + TINY)
+        root = np.sqrt(self._trials * curvature + base.TINY)
         score = self._trials * (y * yes - (1 - y) * no)
         return Linearised(x * root[:, None], score / root, self.opens_cluster)

@@ -12,15 +12,8 @@ from scipy.special import betaln, gammaln, pdtr
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
-from samplescope.families.regression.models import glm_kernels
-from samplescope.families.regression.models.base import (
-    TINY,
-    Coefficients,
-    Estimated,
-    Kind,
-    Linearised,
-    with_df,
-)
+from samplescope.families.regression.models import base, glm_kernels
+from samplescope.families.regression.models.base import Coefficients, Estimated, Kind, Linearised
 from samplescope.families.regression.models.dispersion import fit_dispersion
 from samplescope.families.regression.models.glm import NONE, Glm, fit_glm
 from samplescope.numerics.censored.clipped import ByRow
@@ -84,12 +77,12 @@ class Poisson(Glm):
             return Estimate(None, TOO_LARGE)
         start, offset = np.zeros(x.shape[1]), self.by_row.get("offset", NONE)
         if x[0, 0] == x[-1, 0] == 1:  # as for an intercept, which starts at the mean
-            exposure = self.mean(offset, 0).sum() + TINY if len(offset) else len(y)
+            exposure = self.mean(offset, 0).sum() + base.TINY if len(offset) else len(y)
             start[0] = math.log((total + 0.5) / exposure)
         return fit_glm(glm_kernels.LOG, x, y, start, offset)
 
     def linearised(self, x: Array, y: Array, fit: Coefficients) -> Linearised:
-        mean = self.mean(self.predictor(x, fit.weights), 0) + TINY
+        mean = self.mean(self.predictor(x, fit.weights), 0) + base.TINY
         root = np.sqrt(mean / (1 + fit.sigma**2 * mean) if fit.sigma else mean)
         return Linearised(x * root[:, None], (y / mean - 1) * root, self.opens_cluster)
 
@@ -124,7 +117,7 @@ class NegativeBinomial(Poisson):
         return Estimate(None, Status.NOT_CONVERGED)
 
     def for_tests(self, fit: Estimated, n: int) -> Estimated:
-        return with_df(fit, n)
+        return fit.with_df(n)
 
     def dispersion(self, fit: Coefficients) -> dict[str, float]:
         return {"dispersion": fit.sigma**2} | ({"theta": fit.sigma**-2} if fit.sigma else {})

@@ -36,14 +36,11 @@ class Mixed(Linear):
         sigma, converged = mixed_kernels.fit_reml(*data, weights, covariance, variances)
         if not converged:
             return Estimate(None, Status.NOT_CONVERGED if sigma else Status.RANK_DEFICIENT)
-        return Estimate(
-            Estimated(
-                *(weights, sigma, covariance),
-                variance=variances[0],
-                df=n - k,
-                variance_errors=variances[1:],
-            )
+        variance, errors = variances[0], variances[1:]
+        fit = Estimated(
+            weights, sigma, covariance, variance=variance, df=n - k, variance_errors=errors
         )
+        return Estimate(fit)
 
     def log_likelihood(self, x: Array, y: Array, fit: Estimated) -> float:
         white, log_determinant = self._filtered(x, fit)

@@ -9,6 +9,7 @@ from scipy.special import log_ndtr, ndtr
 
 from samplescope.arrays import Array
 from samplescope.engine.study import Estimate
+from samplescope.families.regression.models import normal_kernels
 from samplescope.families.regression.models.base import (
     TINY,
     Coefficients,
@@ -17,12 +18,6 @@ from samplescope.families.regression.models.base import (
     Linearised,
     Model,
     Quantity,
-    with_df,
-)
-from samplescope.families.regression.models.normal_kernels import (
-    FARTHEST,
-    fill_variance,
-    unbiased_shifts,
 )
 from samplescope.numerics.censored.clipped import ByRow, Clipped
 from samplescope.numerics.censored.exact_tv import mean_tv
@@ -86,12 +81,12 @@ class Tobit(Model):
         if found.status != Status.CONVERGED:
             return Estimate(None, found.status)
         weights, sigma, variance = found.weights, found.sigma, np.empty((x.shape[1],) * 2)
-        if not fill_variance(x, y, sides, weights, sigma, variance):
+        if not normal_kernels.fill_variance(x, y, sides, weights, sigma, variance):
             return Estimate(None, Status.RANK_DEFICIENT)
         return Estimate(Estimated(weights, sigma, variance=variance))
 
     def for_tests(self, fit: Estimated, n: int) -> Estimated:
-        return with_df(fit, n)
+        return fit.with_df(n)
 
     def log_likelihood(self, x: Array, y: Array, fit: Estimated) -> float:
         z, sides = (y - self.predictor(x, fit.weights)) / fit.sigma, self.sides(y)
@@ -126,7 +121,7 @@ class Tobit(Model):
         shift, ratio = (true_eta - eta) / sigma, true_sigma / sigma
         first, second = shift, shift**2 + ratio**2
         for side, inside in self._ends(eta, sigma).items():
-            if (inside < FARTHEST).any():
+            if (inside < normal_kernels.FARTHEST).any():
                 z, hazard = (side * shift - inside) / ratio, log_cdf_and_slope(-inside)[1]
                 beyond, edge = chances(z), ratio * np.exp(log_pdf(z))
                 first = first + beyond * (side * hazard - shift) - side * edge
@@ -145,7 +140,7 @@ class Tobit(Model):
 
     def recentred(self, eta: Array, fitted: float, sigma: Array) -> Array:
         insides = np.array(list(self._ends(eta, fitted).values()))
-        return eta + fitted * unbiased_shifts(insides, sigma / fitted)
+        return eta + fitted * normal_kernels.unbiased_shifts(insides, sigma / fitted)
 
     def tv(self, x: Array, one: Coefficients, other: Coefficients) -> float:
         means = np.column_stack([self.predictor(x, each.weights) for each in (one, other)])
@@ -158,8 +153,8 @@ class Tobit(Model):
 
     def _ends(self, eta: Array, sigma: float) -> dict[int, Array]:
         """Return how far inside each limit the mean lies, in units of σ."""
-        limits = {-1: self.lower, 1: self.upper}
-        return {s: (s * (at - eta) / sigma).clip(-FARTHEST, FARTHEST) for s, at in limits.items()}
+        limits, far = {-1: self.lower, 1: self.upper}, normal_kernels.FARTHEST
+        return {side: (side * (at - eta) / sigma).clip(-far, far) for side, at in limits.items()}
 
     def _informations(self, eta: Array, sigma: float) -> Array:
         """Return what each row says of its mean, of that and log σ together, and of log σ."""
@@ -185,7 +180,7 @@ class Linear(Tobit):
 
     def fit(self, x: Array, y: Array) -> Estimate[Estimated]:
         found = super().fit(x, y)
-        return found if found.model is None else Estimate(with_df(found.model, len(y)))
+        return found if found.model is None else Estimate(found.model.with_df(len(y)))
 
     def for_tests(self, fit: Estimated, n: int) -> Estimated:
         return fit

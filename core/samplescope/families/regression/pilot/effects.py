@@ -10,7 +10,7 @@ from samplescope.arrays import Array, Indices
 from samplescope.errors import SettingError
 from samplescope.families.regression.formula.design import Covariate
 from samplescope.families.regression.formula.expression import Values, has_a_step
-from samplescope.families.regression.models.base import Model, Quantity
+from samplescope.families.regression.models.base import Quantity
 from samplescope.families.regression.pilot.estimation import Estimates
 from samplescope.families.regression.pilot.reading.sample import Sample
 from samplescope.settings.validation import short_repr
@@ -30,20 +30,15 @@ def marginal_effects(sample: Sample, estimates: Estimates, on: str, discrete: bo
     return pd.DataFrame(rows, columns=["response", "term", "kind", "effect", "se"])
 
 
-def _quantity(model: Model, on: str) -> tuple[Quantity, Quantity]:
-    """Return a quantity, and its derivative in the linear predictor."""
-    known = model.quantities()
-    if on not in known:
-        raise SettingError(f"on must be one of {', '.join(known)}; got {short_repr(on)}.")
-    return known[on]
-
-
 class _Effects:
     """Works out one response's effects, each with its derivatives in the weights and log σ."""
 
     def __init__(self, sample: Sample, estimates: Estimates, j: int, on: str) -> None:
         self._sample, self._reported = sample, estimates.reported
-        self._level, self._slope = _quantity(sample.form(j), on)
+        known = sample.form(j).quantities()
+        if on not in known:
+            raise SettingError(f"on must be one of {', '.join(known)}; got {short_repr(on)}.")
+        self._level, self._slope = known[on]
         self._weights = estimates.coefficients[j] + estimates.runaway[j]
         self._eta = sample.model.predictor(sample.x, self._weights)
         self._sigma = float(np.sqrt(estimates.covariance[j, j]))

@@ -94,14 +94,10 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
             model, x, y = model.without_others((~certain).nonzero()[0]), x[~certain], y[~certain]
             rest = Scaling.of(x[:, whole.kept], sample.design.intercept)
             fitted[whole.kept], reported[whole.kept] = rest.kept, ~rest.entangled
-            z, to_raw = (
-                rest.apply(x[:, whole.kept]),
-                np.eye(len(fitted))[:, whole.kept] @ rest.to_raw,
-            )
-            status, notes = (
-                NO_FINITE_MLE,
-                notes + _runaway_terms(sample, whole.kept & ~reported, certain),
-            )
+            z = rest.apply(x[:, whole.kept])
+            to_raw = np.eye(len(fitted))[:, whole.kept] @ rest.to_raw
+            status = NO_FINITE_MLE
+            notes += _runaway_terms(sample, whole.kept & ~reported, certain)
             found = model.fit(z, y) if z.shape[1] else found
     if found.status == Status.PERFECT_FIT:
         return Outcome(NO_FINITE_MLE, [*notes, _exact_fit(sample, z, y, model, to_raw)])
@@ -120,6 +116,7 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
             "more in each group that is compared."
         )
     runaway *= fit.sigma if model.has_sigma else 1
+    to_whole = np.linalg.solve(whole.to_raw[whole.kept], to_raw[whole.kept])
     estimates = Estimates(
         coefficients=weights[None],
         covariance=np.array([[fit.sigma**2 if model.has_sigma else 1.0]]),
@@ -130,9 +127,7 @@ def estimate(sample: Sample, robust: bool) -> Outcome:
         reported=reported & ~lone,
         runaway=(whole.to_raw @ runaway)[None],
         df=df,
-        scaled=_restated(
-            fit, np.linalg.solve(whole.to_raw[whole.kept], to_raw[whole.kept]), runaway
-        ),
+        scaled=_restated(fit, to_whole, runaway),
     )
     doubts = _few_events(sample, model, y, z.shape[1] - sample.design.intercept)
     if model.can_spread and not (model.noise_parameters or robust or sample.cluster):
@@ -251,11 +246,10 @@ def _overdispersion(sample: Sample, pearson: float, df: int) -> list[str]:
 
 
 def _few_events(sample: Sample, model: Model, y: Array, terms: int) -> list[str]:
+    if model.kind != Kind.YES_NO:
+        return []
     trials = model.by_row.get("trials", np.ones(len(y)))
-    if (
-        model.kind != Kind.YES_NO
-        or (rarer := min(trials @ y, trials @ (1 - y))) >= EVENTS_PER_TERM * terms
-    ):
+    if (rarer := min(trials @ y, trials @ (1 - y))) >= EVENTS_PER_TERM * terms:
         return []
     return [
         f"Warning: the rarer answer of {short_repr(sample.responses[0])} is given {rarer:.0f} "

@@ -1,24 +1,15 @@
 """A picture of fit: the responses observed, against responses simulated from the model."""
 
 import math
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from samplescope.arrays import Array
-from samplescope.charts.marks import (
-    BLUE,
-    GREY,
-    VERMILION,
-    Area,
-    Axis,
-    Chart,
-    Dots,
-    Mark,
-    axis_over,
-    band,
-)
+from samplescope.arrays import Array, Mask
+from samplescope.charts import marks
+from samplescope.charts.marks import Chart
 from samplescope.families.regression.models.base import Kind
 from samplescope.families.regression.pilot.result import FitResult
 
@@ -131,34 +122,23 @@ def _chart(name: str, bars: _Bars, observed: Array, simulated: Array) -> Chart:
     shown = (observed > 0) | (high > 0)
     shown[1:-1] = True
 
-    def bar(i: int, bottom: float, top: float, color: str, label: str) -> Area:
-        return band(middles[i] + np.array([-0.42, 0.42]) * width, bottom, top, color, 0.4, label)
-
-    marks: list[Mark] = []
+    drawn: list[marks.Mark] = []
     for i in np.flatnonzero(shown).tolist():
-        marks.append(bar(i, low[i], high[i], BLUE, "95% of simulated tables"))
+        ends = middles[i] + np.array([-0.42, 0.42]) * width
+        drawn.append(marks.band(ends, low[i], high[i], marks.BLUE, 0.4, "95% of simulated tables"))
+    hover = [f"{text}: {share:.1%} of rows" for text, share in zip(where, observed, strict=True)]
+
+    def dots(rows: Mask, color: str, label: str, **style: Any) -> marks.Dots:
+        texts = list(compress(hover, rows))
+        return marks.Dots(middles[rows], observed[rows], color, label, hover=texts, **style)
+
     odd = (observed < low) | (observed > high)
-    hover = np.array(
-        [f"{text}: {share:.1%} of rows" for text, share in zip(where, observed, strict=True)]
-    )
-    usual = shown & ~odd
-    marks.append(Dots(middles[usual], observed[usual], GREY, "Observed", hover=list(hover[usual])))
+    drawn.append(dots(shown & ~odd, marks.GREY, "Observed"))
     if odd.any():
         label = "Observed, outside that range"
-        marks.append(
-            Dots(
-                middles[odd],
-                observed[odd],
-                VERMILION,
-                label,
-                marker="diamond",
-                size=11,
-                hover=list(hover[odd]),
-            )
-        )
+        drawn.append(dots(odd, marks.VERMILION, label, marker="diamond", size=11))
     top = 1.1 * max(high.max(), observed.max())
-    up = Axis(bars.up, -0.03 * high.max(), top, name="share")
-    across = axis_over(
-        bars.across, [middles[shown] + side * width / 2 for side in (-1, 1)], name="value"
-    )
-    return Chart(across, up, marks, f"{name}: observed against simulated", table[shown])
+    up = marks.Axis(bars.up, -0.03 * high.max(), top, name="share")
+    extent = [middles[shown] - width / 2, middles[shown] + width / 2]
+    across = marks.axis_over(bars.across, extent, name="value")
+    return Chart(across, up, drawn, f"{name}: observed against simulated", table[shown])

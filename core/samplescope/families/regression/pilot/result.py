@@ -90,9 +90,8 @@ class FitResult:
     def standard_errors(self) -> pd.DataFrame:
         """Laid out as `coefficients`."""
         shape = self._estimates.coefficients.shape
-        return self._by_term(
-            np.sqrt(self._estimates.variance.diagonal()[: np.prod(shape)]).reshape(shape)
-        )
+        variances = self._estimates.variance.diagonal()[: np.prod(shape)]
+        return self._by_term(np.sqrt(variances).reshape(shape))
 
     @property
     def covariance(self) -> pd.DataFrame:
@@ -242,9 +241,8 @@ class FitResult:
         return self._estimates.covariance
 
     def _by_term(self, values: Array) -> pd.DataFrame:
-        return pd.DataFrame(values.T, self.data.design.terms, self.data.responses)[
-            self._estimates.reported
-        ]
+        table = pd.DataFrame(values.T, self.data.design.terms, self.data.responses)
+        return table[self._estimates.reported]
 
     def _rows(self, source: Any) -> tuple[Array, list[Model], Callable[..., pd.DataFrame]]:
         """Return a table's complete rows, each response's model of them, and a way to lay out."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplescope.families.regression.fitted.pilot_fit import TermWords
 from samplescope.families.regression.formula.design import Design, Term
-from samplescope.families.regression.formula.expression import ColumnName, columns_in
+from samplescope.families.regression.formula.expression import ColumnName
 from samplescope.families.regression.formula.terms import Piece
 from samplescope.families.regression.pilot.reading.sample import Sample
 from samplescope.settings.words import joined, written
@@ -45,7 +45,7 @@ def _layout(sample: Sample, part: Term, groups: Sequence[str]) -> str:
     piece, *more = part.pieces
     if more or not (part.dummies[0] or isinstance(piece.expression, ColumnName)):
         return ""
-    values = pd.Series(sample.inputs[name := next(columns_in(piece.expression))])
+    values = pd.Series(sample.inputs[name := piece.reads[0]])
     if not (part.dummies[0] or groups):
         return (
             f"The effect is that of a rise of 1 in {name}, whose standard deviation in the pilot "
@@ -73,7 +73,7 @@ def _groups(sample: Sample, part: Term) -> tuple[str, ...]:
 
 
 def _base(design: Design, piece: Piece) -> str:
-    column = next(columns_in(piece.expression))
+    column = piece.reads[0]
     return next(each.levels[0] for each in design.covariates if each.name == column and each.levels)
 
 

@@ -109,6 +109,5 @@ def _numbers_rows(column: Variable) -> bool:
     known = (values := column.readable()[0])[np.isfinite(values)]
     if len(known) < 20 or np.ptp(known) > 1.1 * len(known) or (known % 1).any():
         return False
-    return len(np.unique(known)) >= 0.95 * len(known) and not _ORDERED.search(
-        name_in_words(column.name)
-    )
+    is_ordered = _ORDERED.search(name_in_words(column.name))
+    return len(np.unique(known)) >= 0.95 * len(known) and not is_ordered

@@ -2,21 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from samplescope.arrays import Array, Indices, Mask
 from samplescope.families.regression.formula.design import check_finite, filled
-from samplescope.families.regression.formula.expression import (
-    ColumnName,
-    Expression,
-    columns_in,
-    evaluate,
-    reader_of,
-)
-from samplescope.families.regression.formula.terms import Piece
+from samplescope.families.regression.formula.expression import ColumnName, evaluate, reader_of
+from samplescope.families.regression.formula.terms import Formula, Piece
 from samplescope.families.regression.models.base import Kind, Model
 from samplescope.families.regression.models.counts import LARGEST_COUNT
 from samplescope.families.regression.pilot.reading.censoring import Limits, Response
@@ -37,7 +30,7 @@ def computed(table: Table, piece: Piece) -> tuple[Table, str]:
     """Return a table that has a formula's left side as a column, and that column's name."""
     if isinstance(piece.expression, ColumnName):
         return table, piece.expression.name
-    first, *others = names = list(dict.fromkeys(columns_in(piece.expression)))
+    first, *others = names = piece.reads
     if not others and table.is_numeric(first) and table[first].readable()[1].any():
         values, sides = _through_censoring(piece, table[first])
         rows = ~np.isnan(table[first].measurements()[0])
@@ -69,14 +62,14 @@ def _through_censoring(piece: Piece, column: Variable) -> tuple[Array, Indices]:
     return near, 0 * sides
 
 
-def read_shares(
-    table: Table, piece: Piece, counts: tuple[Expression, ...]
-) -> tuple[Response, Array]:
+def read_shares(table: Table, formula: Formula) -> tuple[Response, Array]:
     """Return the share of successes that `cbind(successes, failures)` gives, and the trials."""
-    yes, no = (evaluate(each, reader_of(table)) for each in counts)
+    piece = formula.response
+    assert piece is not None
+    yes, no = (evaluate(each, reader_of(table)) for each in formula.counts)
     for values in (yes, no):
         if (odd := _is_no_count(values)).any():
-            row = table[next(columns_in(piece.expression))].where(int(odd.argmax()))
+            row = table[piece.reads[0]].where(int(odd.argmax()))
             raise TableError(
                 f"{piece.name} has {values[odd][0]:.10g} in {row}, but successes and failures are "
                 "whole numbers from 0 up. For a total, write cbind(successes, total - successes)."
@@ -96,7 +89,9 @@ def read_response(column: Variable, model: type[Model], limits: Limits, table: T
         )
     if model.takes_limits:
         return Response.of(table, column.name, limits)
-    return _READERS[model.kind](column, model)
+    if model.kind == Kind.YES_NO:
+        return _yes_or_no(column, model)
+    return _count(column, model) if model.kind == Kind.COUNT else _measurement(column, model)
 
 
 def _measurement(column: Variable, model: type[Model]) -> Response:
@@ -156,10 +151,3 @@ def _sounds_like_yes(word: str, other: str) -> int:
     if _NO.fullmatch(word.replace("_", " ")) or word in (start + other for start in _NEGATIONS):
         return -1
     return int(bool(_YES.fullmatch(word)))
-
-
-_READERS: dict[Kind, Callable[[Variable, type[Model]], Response]] = {
-    Kind.MEASUREMENT: _measurement,
-    Kind.YES_NO: _yes_or_no,
-    Kind.COUNT: _count,
-}

@@ -11,16 +11,13 @@ from samplescope.arrays import Array, Indices, Mask
 from samplescope.engine.unit import Unit
 from samplescope.errors import SettingError
 from samplescope.families.regression.formula.design import Design, filled
-from samplescope.families.regression.formula.expression import Values, columns_in
+from samplescope.families.regression.formula.expression import Values
 from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.formula.terms import Formula
 from samplescope.families.regression.models.base import Kind, Model
+from samplescope.families.regression.pilot.reading import identifiers
 from samplescope.families.regression.pilot.reading.censoring import Response, warnings
 from samplescope.families.regression.pilot.reading.grouping import grouped, random_terms
-from samplescope.families.regression.pilot.reading.identifiers import (
-    cluster_codes,
-    repeating_person,
-)
 from samplescope.families.regression.pilot.reading.model_choice import suited_model
 from samplescope.families.regression.pilot.reading.request import Request
 from samplescope.families.regression.pilot.reading.responses import (
@@ -101,7 +98,7 @@ class Sample:
         text |= {name for name in inputs if not table.is_numeric(name)}
         present = {n: ~np.isnan(each.values) for n, each in zip(outputs, observed, strict=True)}
         present |= {name: filled(table, name, name in text) for name in inputs}
-        present |= {cluster: cluster_codes(table, cluster) >= 0} if cluster else {}
+        present |= {cluster: identifiers.cluster_codes(table, cluster) >= 0} if cluster else {}
         rows = np.logical_and.reduce(list(present.values()))
         gaps = table.gaps({name: int((~some).sum()) for name, some in present.items()})
         if not rows.any():
@@ -125,16 +122,16 @@ class Sample:
         x = x if opens is None else x[places]
         random = random_terms(table, formula, text, rows, opens)
         own = observed[0].own_limits
-        known = {
-            "offset": None if design.offset is None else design.offsets(table, rows)[places],
-            "opens_cluster": opens,
-            "trials": None if trials is None else trials[chosen],
-            "z": random and packed(random[1].apply(random[0].matrix(table, rows)[places])),
-            "lower": own[-1][chosen] if -1 in own else observed[0].limits[-1],
-            "upper": own[1][chosen] if 1 in own else observed[0].limits[1],
-        }
+        model = kind.of(
+            offset=None if design.offset is None else design.offsets(table, rows)[places],
+            opens_cluster=opens,
+            trials=None if trials is None else trials[chosen],
+            z=random and packed(random[1].apply(random[0].matrix(table, rows)[places])),
+            lower=own[-1][chosen] if -1 in own else observed[0].limits[-1],
+            upper=own[1][chosen] if 1 in own else observed[0].limits[1],
+        )
         return cls(
-            model=kind.of(**known),
+            model=model,
             responses=outputs,
             design=design,
             inputs={
@@ -152,7 +149,7 @@ class Sample:
             cluster=cluster,
             fixed_subjects=None
             if cluster or request.cluster is None
-            else repeating_person(table, [name for name in inputs if name in text]),
+            else identifiers.repeating_person(table, [name for name in inputs if name in text]),
             random=random,
             unit=unit,
             recruited=recruited,
@@ -247,7 +244,7 @@ def _responses(
                 "formula with ~."
             )
         table, name = computed(table, formula.response)
-        outputs, sources = [name], list(dict.fromkeys(columns_in(formula.response.expression)))
+        outputs, sources = [name], formula.response.reads
     # A gain over a baseline may well be adjusted for that baseline.
     for name in set(sources if len(sources) == 1 else outputs) & set(formula.columns):
         raise SettingError(
@@ -260,17 +257,15 @@ def _observed(
     table: Table, request: Request, formula: Formula, kind: type[Model], outputs: list[str]
 ) -> tuple[list[Response], Array | None]:
     """Return the responses and, if one is a share, each row's number of trials."""
-    if formula.response and formula.counts:
-        shares, trials = read_shares(table, formula.response, formula.counts)
+    if formula.counts:
+        shares, trials = read_shares(table, formula)
         return [shares], trials
-    each = zip(outputs, request.limits, strict=True)
     is_chosen = request.model is not None or len(outputs) > 1
-    return [
-        read_response(
-            table[name], kind, limits.found_in(table[name], is_chosen, len(outputs)), table
-        )
-        for name, limits in each
-    ], None
+    observed = []
+    for name, stated in zip(outputs, request.limits, strict=True):
+        limits = stated.found_in(table[name], is_chosen, len(outputs))
+        observed.append(read_response(table[name], kind, limits, table))
+    return observed, None
 
 
 def _doubts(
