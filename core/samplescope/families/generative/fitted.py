@@ -144,7 +144,6 @@ class PilotStudy(FromPilot, Simulation):
 
 
 def _observed_means(layer: Layer, x: Array) -> Array:
-    each = zip(layer.mean(x).T, layer.sigma, strict=True)
-    return np.column_stack(
-        [Clipped(*law, layer.lower, layer.upper).observed_mean() for law in each]
-    )
+    outputs = zip(layer.mean(x).T, layer.sigma, strict=True)
+    laws = [Clipped(mean, sigma, layer.lower, layer.upper) for mean, sigma in outputs]
+    return np.column_stack([law.observed_mean() for law in laws])

@@ -6,8 +6,9 @@ import numpy as np
 
 from samplescope.engine.metric import Floor
 from samplescope.engine.seeding import Purpose, rng_at
-from samplescope.families.generative.distances.between import is_scalar, total_variation
+from samplescope.families.generative.distances.between import total_variation
 from samplescope.families.generative.distances.wrong_noise import MOST_ROWS
+from samplescope.families.generative.model import is_scalar
 from samplescope.families.generative.simulation import Simulation
 from samplescope.numerics.blas import one_blas_thread
 

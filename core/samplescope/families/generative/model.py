@@ -101,6 +101,11 @@ Model = Sequence[Layer]
 """Layers in order, each taking the output of the one before."""
 
 
+def is_scalar(model: Model) -> bool:
+    """Whether there is one layer with one output, so that TV given x is exact."""
+    return len(model) == 1 and model[0].outputs == 1
+
+
 def read_only(model: Model) -> Model:
     """Return a model that refuses edits. Trials run on a study's copy, which would not see them."""
     for layer in model:

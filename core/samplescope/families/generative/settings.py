@@ -5,7 +5,7 @@ import param
 from samplescope.engine.seeding import MAX_SEED
 from samplescope.families.generative.covariance import CovarianceMatrix
 from samplescope.families.generative.noise import NOISE_LAWS, NoiseLaw, NormalNoise
-from samplescope.numerics.draws.covariates import Covariates
+from samplescope.numerics.draws.covariates import Constant, Covariates
 from samplescope.settings.base import Settings
 from samplescope.settings.choices import Choice
 from samplescope.settings.numbers import Numbers
@@ -140,3 +140,31 @@ class GenerativeSettings(Settings):
     def has_other_test_x(self) -> bool:
         """Whether the fit is scored on another law of x than it is trained on."""
         return self.test_x is not None and self.test_x != self.x_distribution
+
+    @property
+    def widths(self) -> list[int]:
+        """The size of the input, and then of each layer's output."""
+        inputs = 1 if isinstance(self.x_distribution, Constant) else self.k
+        return [inputs, *[self.width or self.d] * (self.layers - 1), self.d]
+
+    def inactive(self) -> dict[str, str]:
+        reasons = {}
+        one_output = max(self.widths[1:]) == 1
+        if one_output:
+            reasons["kappa"] = "No effect at d = 1: a single output has a single variance."
+            reasons["covariance"] = "No effect at d = 1: a single output has nothing to vary with."
+        if isinstance(self.x_distribution, Constant):
+            reasons["k"] = "No effect with constant x, which is a single input."
+        if self.layers == 1:
+            reasons["width"] = "No effect with one layer, since none is hidden."
+        else:
+            reasons["weights"] = "No effect with several layers, whose weights are always random."
+        if self.true_weights:
+            own = "No effect: your own weights W decide it."
+            reasons |= dict.fromkeys(["k", "d", "weights", "signal"], own)
+        if self.true_covariance:
+            reasons |= dict.fromkeys(["d", "kappa", "sigma"], "No effect: your own Σ decides it.")
+        rotated = self.covariance == "full" and self.kappa > 1 and "kappa" not in reasons
+        if (self.weights == "ones" or self.true_weights) and self.layers == 1 and not rotated:
+            reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
+        return reasons

@@ -14,14 +14,10 @@ from samplescope.engine.metric import KL, PARAMETER_ERROR, TV, Metric, Theory
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.study import Estimate, Study
 from samplescope.errors import SettingError
-from samplescope.families.generative.distances.between import (
-    is_scalar,
-    kl_divergence,
-    total_variation,
-)
+from samplescope.families.generative.distances.between import kl_divergence, total_variation
 from samplescope.families.generative.distances.wrong_noise import TEST_ROWS
 from samplescope.families.generative.fits.estimators import GenerativeEstimator
-from samplescope.families.generative.model import LayerData, Model, forward
+from samplescope.families.generative.model import LayerData, Model, forward, is_scalar
 from samplescope.families.generative.theory import prediction_constant, theorem_epsilon
 from samplescope.numerics.blas import one_blas_thread
 from samplescope.numerics.censored import MAX_CELLS, MAX_JOINT_OUTPUTS, MAX_N

@@ -10,18 +10,13 @@ from samplescope.arrays import Array
 from samplescope.engine.metric import Floor, Theory
 from samplescope.engine.study import Shortcut
 from samplescope.errors import SettingError
-from samplescope.families.generative.distances.between import is_scalar
-from samplescope.families.generative.fits.estimators import (
-    LeastSquares,
-    MaximumLikelihood,
-    Truncated,
-)
+from samplescope.families.generative.fits import estimators
 from samplescope.families.generative.fits.shortcut import scalar_trial
 from samplescope.families.generative.floor import floor_of
-from samplescope.families.generative.model import LayerData, Model, read_only
+from samplescope.families.generative.model import LayerData, Model, is_scalar, read_only
 from samplescope.families.generative.settings import GenerativeSettings
 from samplescope.families.generative.simulation import TVS, Simulation
-from samplescope.families.generative.truth import draw_truth, faults, idle_settings
+from samplescope.families.generative.truth import draw_truth, faults
 from samplescope.numerics.compiled import packed
 from samplescope.numerics.draws.covariates import Covariates
 from samplescope.numerics.rows import all_finite
@@ -86,7 +81,8 @@ class GenerativeStudy(GenerativeSettings, Simulation):
 
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         # A subclass, of the study or of the estimator, may have changed any step.
-        plain = type(self) is GenerativeStudy and self.estimators == [MaximumLikelihood()]
+        is_mle = self.estimators == [estimators.MaximumLikelihood()]
+        plain = type(self) is GenerativeStudy and is_mle
         if not (plain and is_scalar(self.truth) and list(metrics) == ["tv"]) or self._departures():
             return None
         return scalar_trial(self.truth[0], self.forms[0], self.sample_x, self._test_rows())
@@ -120,16 +116,13 @@ class GenerativeStudy(GenerativeSettings, Simulation):
             )
         return self._derive(("floor", metric, self.identity()), lambda: floor_of(self, metric))
 
-    def inactive(self) -> dict[str, str]:
-        return idle_settings(self)
-
     def theory_gaps(self) -> dict[str, str]:
         gaps = super().theory_gaps()
         if not self.x_distribution.finite_variance:
             gaps["prediction"] = (
                 f"No prediction: {self.x_distribution.title} x has no finite Fisher information."
             )
-        if self.activation == "relu" and type(self.estimators[0]) is Truncated:
+        if self.activation == "relu" and type(self.estimators[0]) is estimators.Truncated:
             reason = "The prediction and its ceiling are for maximum likelihood with the zeros."
             gaps |= dict.fromkeys(["prediction", "ceiling"], reason)
         if departures := self._departures():
@@ -140,7 +133,7 @@ class GenerativeStudy(GenerativeSettings, Simulation):
     @property
     def ignores_the_relu(self) -> bool:
         """Whether the first estimator takes a ReLU's zeros for exact values."""
-        return self.activation == "relu" and type(self.estimators[0]) is LeastSquares
+        return self.activation == "relu" and type(self.estimators[0]) is estimators.LeastSquares
 
     def _departures(self) -> list[str]:
         """Return the theory's assumptions that do not hold."""

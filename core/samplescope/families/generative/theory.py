@@ -68,10 +68,13 @@ def _scalar_scores(layer: Layer, data: LayerData) -> Iterator[Array]:
     design = whitener(data.design).T @ data.design.T
     estimated = data.known_covariance is None
     for y, mean, sigma in zip(data.y.T, layer.mean(data.x).T, layer.sigma, strict=True):
-        slopes = RowDerivatives(y, mean, sigma, layer.lower, layer.upper)
+        exact = (y > layer.lower) & (y < layer.upper)
+        stretch = np.where(y >= layer.upper, -1.0, 1.0) / sigma
+        z = (y - mean) * stretch
+        slope = np.where(exact, -z, log_cdf_and_slope(z)[1])  # of a row's log-likelihood, in z
         scores = np.empty((len(design) + estimated, len(y)))
-        np.multiply(design, sigma * slopes.mean, out=scores[: len(design)])
-        scores[len(design) :] = slopes.log_sigma
+        np.multiply(design, sigma * (-stretch * slope), out=scores[: len(design)])
+        scores[len(design) :] = -slope * z - exact
         yield scores.T
 
 
@@ -90,24 +93,3 @@ def _joint_scores(layer: Layer, data: LayerData, rng: Generator) -> Callable[[],
             yield coordinates.row_scores(design[part], scores)
 
     return blocks
-
-
-class RowDerivatives:
-    """The derivatives of each row's log-likelihood, named for what they are taken in."""
-
-    def __init__(
-        self, y: Array, mean: Array, sigma: float, lower: Array | float, upper: Array | float
-    ) -> None:
-        self._exact = (y > lower) & (y < upper)
-        self._stretch = (1 - 2.0 * (y >= upper)) / sigma
-        self._z = (y - mean) * self._stretch
-        hazard = log_cdf_and_slope(self._z)[1]
-        self._slope: Array = np.where(self._exact, -self._z, hazard)
-
-    @property
-    def mean(self) -> Array:
-        return -self._stretch * self._slope
-
-    @property
-    def log_sigma(self) -> Array:
-        return -self._slope * self._z - self._exact

@@ -14,16 +14,10 @@ from samplescope.numerics.draws.covariates import Constant
 MAX_GROWTH = 1e8
 
 
-def widths(study: GenerativeSettings) -> list[int]:
-    """Return the size of the input, and then of each layer's output."""
-    inputs = 1 if isinstance(study.x_distribution, Constant) else study.k
-    return [inputs, *[study.width or study.d] * (study.layers - 1), study.d]
-
-
 def draw_truth(study: GenerativeSettings) -> Model:
     """Return the true layers. Equal settings give equal ones."""
     layers = []
-    for depth, (k, d) in enumerate(pairwise(widths(study))):
+    for depth, (k, d) in enumerate(pairwise(study.widths)):
         weights = np.full((d, k), study.signal)
         if study.true_weights:
             weights = np.array(study.true_weights)
@@ -62,7 +56,7 @@ def faults(study: GenerativeSettings, truth: Model) -> Iterator[str]:
         )
     if covariance and study.covariance == "diagonal" and not truth[0].is_diagonal:
         yield "true_covariance has correlations, so set covariance to full to fit them."
-    joint = study.covariance == "full" and max(widths(study)[1:]) > 1
+    joint = study.covariance == "full" and max(study.widths[1:]) > 1
     if study.has_wrong_noise and joint and study.activation == "relu":
         yield (
             f"noise_law {study.noise_law.key} cannot be scored with both full covariance and "
@@ -76,27 +70,3 @@ def faults(study: GenerativeSettings, truth: Model) -> Iterator[str]:
             f"most {MAX_GROWTH:g}, or the noise is lost to rounding. Lower the "
             f"{'weights' if weights else 'signal or the number of layers'}."
         )
-
-
-def idle_settings(study: GenerativeSettings) -> dict[str, str]:
-    """Return the settings that others leave without an effect, each with the reason."""
-    reasons = {}
-    one_output = max(widths(study)[1:]) == 1
-    if one_output:
-        reasons["kappa"] = "No effect at d = 1: a single output has a single variance."
-        reasons["covariance"] = "No effect at d = 1: a single output has nothing to vary with."
-    if isinstance(study.x_distribution, Constant):
-        reasons["k"] = "No effect with constant x, which is a single input."
-    if study.layers == 1:
-        reasons["width"] = "No effect with one layer, since none is hidden."
-    else:
-        reasons["weights"] = "No effect with several layers, whose weights are always random."
-    if study.true_weights:
-        own = "No effect: your own weights W decide it."
-        reasons |= dict.fromkeys(["k", "d", "weights", "signal"], own)
-    if study.true_covariance:
-        reasons |= dict.fromkeys(["d", "kappa", "sigma"], "No effect: your own Σ decides it.")
-    rotated = study.covariance == "full" and study.kappa > 1 and "kappa" not in reasons
-    if (study.weights == "ones" or study.true_weights) and study.layers == 1 and not rotated:
-        reasons["truth_seed"] = "No effect until the weights or the axes of Σ are random."
-    return reasons

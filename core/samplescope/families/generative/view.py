@@ -13,8 +13,8 @@ from samplescope.engine.metric import Floor
 from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.summary import Z95, fit_power_law
 from samplescope.families.generative.charts.trial import TrialPictures, trial_pictures
-from samplescope.families.generative.distances.between import is_scalar
 from samplescope.families.generative.fitted import PilotStudy
+from samplescope.families.generative.model import is_scalar
 from samplescope.families.generative.simulation import TVS, Simulation
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope.numerics.censored.status import EXPLANATIONS

@@ -8,22 +8,8 @@ from numpy.random import Generator
 from scipy.special import ndtr
 
 from samplescope.arrays import Array
-from samplescope.charts.marks import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    VERMILION,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    Tiles,
-    axis_over,
-    band,
-)
+from samplescope.charts import marks
+from samplescope.charts.marks import Axis, Chart, Mark, axis_over
 from samplescope.engine.seeding import Purpose, rng_at
 from samplescope.engine.trials import Experiment, Row
 from samplescope.families.generative.distances.between import total_variation
@@ -31,7 +17,7 @@ from samplescope.families.generative.model import Layer, LayerData, forward
 from samplescope.families.generative.simulation import Simulation
 from samplescope.numerics.normal import log_pdf
 
-TRUTH, FIT = GREEN, BLUE
+TRUTH, FIT = marks.GREEN, marks.BLUE
 MAX_DOTS = 400
 
 
@@ -82,17 +68,17 @@ def _data(truth: Layer, fit: Layer, data: LayerData) -> Chart:
     across = axis_over("True mean before noise, w·x" if varies else "Sample", [position[shown]])
     true_y, fitted_y = truth.activate(mean), fit.activate(fit.mean(x)[:, 0])
     path = np.linspace(across.low, across.high, 200) if varies else position
-    marks = [
-        Dots(position, y, GREY, "Data", 0.55, size=5),
-        Dots(position[order], fitted_y[order], FIT, "Fit at each x", 0.9, marker="x", size=5),
-        Line(path, truth.activate(path) if varies else true_y, TRUTH, "Truth"),
+    drawn = [
+        marks.Dots(position, y, marks.GREY, "Data", 0.55, size=5),
+        marks.Dots(position[order], fitted_y[order], FIT, "Fit at each x", 0.9, marker="x", size=5),
+        marks.Line(path, truth.activate(path) if varies else true_y, TRUTH, "Truth"),
     ]
     count = len(data.y)
     title = f"The {count:,} samples" if count > 1 else "The sample"
     if shown.sum() < count:
         title = f"{shown.sum():,} of the {count:,} samples"
     table = pd.DataFrame({"true mean": mean, "y": y, "truth": true_y, "fit": fitted_y})
-    return Chart(across, axis_over(_y_name(truth), [y[shown], true_y[shown]]), marks, title, table)
+    return Chart(across, axis_over(_y_name(truth), [y[shown], true_y[shown]]), drawn, title, table)
 
 
 def _noise_density(layer: Layer, z: Array) -> Array:
@@ -129,18 +115,17 @@ def _densities(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
             top = max(top, 1.3 * max(mass) / width)
             atoms.append({"y": f"Pr({name})", "truth": mass[0], "fit": mass[1]})
     texts = [f"{atom['y']}: {atom['truth']:.2f}, fit {atom['fit']:.2f}" for atom in atoms]
-    marks: list[Mark] = [
-        Text([y[0]] * len(texts), [0.93 * top, 0.82 * top][: len(texts)], text=texts, align="left")
-    ]
+    heights = [0.93 * top, 0.82 * top][: len(texts)]
+    drawn: list[Mark] = [marks.Text([y[0]] * len(texts), heights, text=texts, align="left")]
     table = pd.DataFrame([*atoms, *table.to_dict("records")])
     tv = total_variation([_first_output(truth)], [_first_output(fit)], x, rng).value
-    marks += [
-        Line(y, p, TRUTH, "Truth"),
-        Line(y, q, FIT, "Fit", dash="dashed"),
-        band(y, np.minimum(p, q), p, ORANGE, 0.75, f"TV here = {tv:.2g}"),
+    drawn += [
+        marks.Line(y, p, TRUTH, "Truth"),
+        marks.Line(y, q, FIT, "Fit", dash="dashed"),
+        marks.band(y, np.minimum(p, q), p, marks.ORANGE, 0.75, f"TV here = {tv:.2g}"),
     ]
     title = f"The law of {_y_name(truth)} at one fresh x"
-    return Chart(axis_over(_y_name(truth), [y]), Axis("Density", 0, top), marks, title, table)
+    return Chart(axis_over(_y_name(truth), [y]), Axis("Density", 0, top), drawn, title, table)
 
 
 def _first_output(layer: Layer) -> Layer:
@@ -152,9 +137,9 @@ def _first_output(layer: Layer) -> Layer:
 def _pair(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
     inputs = np.repeat(x, 4000, axis=0)
     p, q = (layer.sample(inputs, rng)[:, :2] for layer in (truth, fit))
-    marks: list[Mark] = [
-        Dots(p[:300, 0], p[:300, 1], TRUTH, "Truth", 0.5, size=5),
-        Dots(q[:300, 0], q[:300, 1], FIT, "Fit", 0.7, marker="x", size=5),
+    drawn: list[Mark] = [
+        marks.Dots(p[:300, 0], p[:300, 1], TRUTH, "Truth", 0.5, size=5),
+        marks.Dots(q[:300, 0], q[:300, 1], FIT, "Fit", 0.7, marker="x", size=5),
     ]
     across, up = axis_over("y₁", [p[:300, 0]]), axis_over("y₂", [p[:300, 1]], pad=0.1)
     places = {"only y₁ = 0": (True, False), "only y₂ = 0": (False, True), "both 0": (True, True)}
@@ -164,8 +149,8 @@ def _pair(truth: Layer, fit: Layer, x: Array, rng: Generator) -> Chart:
         lines = [f"{w}: {a:.0%}, fit {b:.0%}" for w, a, b in table.itertuples(index=False)]
         up = Axis(up.label, up.low, up.at(1.35))
         heights = [up.at(0.94 - 0.11 * i) for i in range(3)]
-        marks.append(Text([across.at(0.99)] * 3, heights, text=lines, align="right"))
-    return Chart(across, up, marks, "Draws of two outputs at that x", table)
+        drawn.append(marks.Text([across.at(0.99)] * 3, heights, text=lines, align="right"))
+    return Chart(across, up, drawn, "Draws of two outputs at that x", table)
 
 
 def _covariances(truth: Layer, fit: Layer) -> Chart:
@@ -179,19 +164,17 @@ def _covariances(truth: Layer, fit: Layer) -> Chart:
         f"{name}[{a + 1}, {b + 1}]" for name in ("Σ", "Fitted Σ") for a, b in zip(i, j, strict=True)
     ]
     hover = np.array([f"{name} = {value:.3g}" for name, value in zip(names, values, strict=True)])
-    marks: list[Mark] = [
-        Tiles(x[part], y[part], color, label, shade=shade[part], hover=list(hover[part]))
-        for part, color, label in (
-            (values >= 0, BLUE, ""),
-            (values < 0, VERMILION, "Negative"),
-        )
+    signs = [(values >= 0, marks.BLUE, ""), (values < 0, marks.VERMILION, "Negative")]
+    drawn: list[Mark] = [
+        marks.Tiles(x[part], y[part], color, label, shade=shade[part], hover=list(hover[part]))
+        for part, color, label in signs
         if part.any()
     ]
     if d <= 3:
-        marks.append(Text(x, y, text=[f"{value:.2g}" for value in np.round(values, 3)]))
+        drawn.append(marks.Text(x, y, text=[f"{value:.2g}" for value in np.round(values, 3)]))
     middle = (d - 1) / 2
     across = Axis("", -0.6, 2 * d + gap - 0.4, ticks={middle: "Σ", middle + d + gap: "Fitted Σ"})
     table = pd.DataFrame(
         {"row": i + 1, "column": j + 1, "truth": values[: d * d], "fit": values[d * d :]}
     )
-    return Chart(across, Axis("", 0.4 - d, 0.6, ticks={}), marks, "Σ beside its estimate", table)
+    return Chart(across, Axis("", 0.4 - d, 0.6, ticks={}), drawn, "Σ beside its estimate", table)

@@ -10,7 +10,7 @@ from samplescope.arrays import Array
 from samplescope.families.generative.distances.density import log_densities
 from samplescope.families.generative.distances.tilting import TiltedLayer
 from samplescope.families.generative.distances.wrong_noise import tv_by_quadrature, tv_by_sampling
-from samplescope.families.generative.model import Model
+from samplescope.families.generative.model import Model, is_scalar
 from samplescope.numerics.censored.exact_tv import mean_tv
 from samplescope.numerics.normal import log_pdf
 
@@ -29,11 +29,6 @@ class Distance:
         centred = terms - mean
         se = float(np.sqrt(centred @ centred / (len(terms) * max(len(terms) - 1, 1))))
         return cls(min(mean, most), se)
-
-
-def is_scalar(model: Model) -> bool:
-    """Whether TV given x is exact."""
-    return len(model) == 1 and model[0].outputs == 1
 
 
 def total_variation(truth: Model, estimate: Model, x: Array, rng: Generator) -> Distance:

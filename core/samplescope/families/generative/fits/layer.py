@@ -61,22 +61,16 @@ def maximum_likelihood(
         spectrum = np.linalg.eigvalsh(whole.covariance[np.ix_(finite, finite)])
         for j in np.flatnonzero(~finite):
             whole.covariance[j, j] = np.clip(whole.covariance[j, j], spectrum[0], spectrum[-1])
-        fits = [
-            ScalarFit(fit.weights, fit.sigma, Status.CONVERGED)
-            if fit.status == Status.PERFECT_FIT
-            else fit
-            for fit in fits
-        ]
+        for output, fit in enumerate(fits):
+            if fit.status == Status.PERFECT_FIT:
+                fits[output] = ScalarFit(fit.weights, fit.sigma, Status.CONVERGED)
     return _estimate(data, fits, whole, status)
 
 
 def _diagonal(data: LayerData, fits: Sequence[ScalarFit]) -> Array:
     if data.known_covariance is not None:
         return data.known_covariance
-    covariance = np.zeros((len(fits), len(fits)))
-    for j, fit in enumerate(fits):
-        covariance[j, j] = fit.sigma**2
-    return covariance
+    return np.diag(np.array([fit.sigma**2 for fit in fits], float))
 
 
 def _estimate(
