@@ -17,15 +17,7 @@ class Corruption:
     """A fixed set of random networks, which may have states that the truth lacks."""
 
     def __init__(self, sizes: Sequence[int], invent_states: bool, rng: Generator) -> None:
-        self._sources = [
-            _random_network(
-                rng.integers(2, MOST_INVENTED_STATES + 1, len(sizes)).tolist()
-                if invent_states
-                else sizes,
-                rng,
-            )
-            for _ in range(SOURCES)
-        ]
+        self._sources = [_random_network(sizes, invent_states, rng) for _ in range(SOURCES)]
         self._alphabet = np.max([sizes, *(source.sizes for source in self._sources)], axis=0)
 
     def huber(self, codes: Indices, level: float, rng: Generator) -> Indices:
@@ -39,9 +31,8 @@ class Corruption:
         """Change each cell with probability `level`: to a random network's value, or to any."""
         hit = rng.random(codes.shape) < level
         foreign = self._foreign(len(codes), rng)
-        any_other = (
-            codes + rng.integers(1, np.maximum(self._alphabet, 2), codes.shape)
-        ) % self._alphabet
+        shift = rng.integers(1, np.maximum(self._alphabet, 2), codes.shape)
+        any_other = (codes + shift) % self._alphabet
         use_foreign = (rng.random(codes.shape) < 0.5) & (foreign != codes)
         return np.where(hit, np.where(use_foreign, foreign, any_other), codes)
 
@@ -53,7 +44,9 @@ class Corruption:
         return rows
 
 
-def _random_network(sizes: Sequence[int], rng: Generator) -> BayesianNetwork:
+def _random_network(sizes: Sequence[int], invent_states: bool, rng: Generator) -> BayesianNetwork:
+    if invent_states:
+        sizes = rng.integers(2, MOST_INVENTED_STATES + 1, len(sizes)).tolist()
     chance, rank = rng.uniform(0, 2 / len(sizes)), rng.permutation(len(sizes))
     nodes = []
     for i, size in enumerate(sizes):

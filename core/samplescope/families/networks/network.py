@@ -92,9 +92,8 @@ class BayesianNetwork:
     @cached_property
     def order(self) -> list[int]:
         """The nodes with parents before their children."""
-        return list(
-            TopologicalSorter(dict(enumerate(n.parents for n in self.nodes))).static_order()
-        )
+        parents = {i: node.parents for i, node in enumerate(self.nodes)}
+        return list(TopologicalSorter(parents).static_order())
 
     def sample(self, n: int, rng: Generator) -> Indices:
         """Draw n rows."""

@@ -71,9 +71,8 @@ def recovery_summary(rows: pd.DataFrame) -> pd.DataFrame:
 def held_out_bic(table: Any, methods: Sequence[str], splits: int, seed: int) -> pd.DataFrame:
     """Learn a DAG on half the rows, corrupted or not, and return its BIC on the other half."""
     data = categories(read_table(table), None, None, "state")
-    corruption = Corruption(
-        [len(states) for states in data.states], True, rng_at(seed, Purpose.TRUTH)
-    )
+    sizes = [len(states) for states in data.states]
+    corruption = Corruption(sizes, invent_states=True, rng=rng_at(seed, Purpose.TRUTH))
     rows = []
     for split in range(splits):
         rng = rng_at(seed, Purpose.DATA, split)

@@ -179,9 +179,8 @@ class Skeleton:
 
     def resampled_edges(self, resample: int) -> Mask:
         """Return the edges learned from one numbered bootstrap resample."""
-        rows = rng_at(self.settings.seed, Purpose.DATA, resample).integers(
-            self.n_used, size=self.n_used
-        )
+        rng = rng_at(self.settings.seed, Purpose.DATA, resample)
+        rows = rng.integers(self.n_used, size=self.n_used)
         structure = self.settings.fit(self._kept[rows]).model
         return np.zeros_like(self.structure.edges) if structure is None else structure.edges
 

@@ -63,9 +63,8 @@ def _text(source: str | PathLike[str] | bytes) -> str:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         name = "the file" if isinstance(source, bytes) else source
-        raise FileError(
-            f"Cannot read {name}: {getattr(error, 'strerror', None) or error}."
-        ) from None
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"Cannot read {name}: {cause}.") from None
     if len(data) > MAX_BYTES:
         raise FileError(f"A BIF file may hold at most {MAX_BYTES // 10**6} MB, once unpacked.")
     return decode(data)[0]

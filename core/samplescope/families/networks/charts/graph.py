@@ -17,9 +17,8 @@ def positions(skeleton: Mask) -> Array:
     size = len(skeleton)
     hops = nx.floyd_warshall_numpy(nx.from_numpy_array(skeleton.astype(int)))
     hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1  # keeps loose parts near
-    layout = nx.kamada_kawai_layout(
-        nx.empty_graph(size), dict(enumerate(dict(enumerate(r)) for r in hops))
-    )
+    distances = {i: dict(enumerate(row)) for i, row in enumerate(hops)}
+    layout = nx.kamada_kawai_layout(nx.empty_graph(size), distances)
     places = np.array([layout[i] for i in range(size)])
     places -= places.mean(axis=0)
     places = places @ np.linalg.svd(places)[2][::-1].T  # the long way runs down the page
@@ -28,9 +27,8 @@ def positions(skeleton: Mask) -> Array:
     for _ in range(150 if size <= MAX_LABELLED else 0):
         apart = (places[:, None] - places[None]) / room
         distance = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9
-        places = (
-            places + room * 0.3 * (apart / distance * np.maximum(1 - distance, 0)).sum(axis=1)
-        ).clip(0, 1)
+        push = (apart / distance * np.maximum(1 - distance, 0)).sum(axis=1)
+        places = (places + room * 0.3 * push).clip(0, 1)
     return np.asarray(places)
 
 
@@ -44,11 +42,9 @@ def segments(places: Array, edges: Mask) -> tuple[Array, Array]:
 def graph_chart(names: Sequence[str], places: Array, edge_marks: Sequence[Mark]) -> Chart:
     """Return the nodes and their names over some edges."""
     x, y = places.T
-    marks = [
-        *edge_marks,
-        Dots(x, y, GREY, size=9 if len(names) <= MAX_LABELLED else 4, hover=names),
-    ]
-    if len(names) <= MAX_LABELLED:
+    is_labelled = len(names) <= MAX_LABELLED
+    marks = [*edge_marks, Dots(x, y, GREY, size=9 if is_labelled else 4, hover=names)]
+    if is_labelled:
         marks.append(Text(x, y, text=[short(name) for name in names], offset=(0, 12)))
     return Chart(Axis("", -0.14, 1.14, ticks={}), Axis("", -0.04, 1.08, ticks={}), marks)
 

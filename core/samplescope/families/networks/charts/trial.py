@@ -9,13 +9,7 @@ import pandas as pd
 from samplescope.arrays import Array, Mask
 from samplescope.charts.marks import BLUE, GREY, VERMILION, Axis, Chart, Dots, Line, Mark, Tiles
 from samplescope.engine.trials import Experiment, Row
-from samplescope.families.networks.charts.graph import (
-    MAX_LABELLED,
-    graph_chart,
-    positions,
-    segments,
-    short,
-)
+from samplescope.families.networks.charts import graph
 from samplescope.families.networks.learners.estimators import (
     NetworkData,
     RobustEstimator,
@@ -53,7 +47,7 @@ class NetworkTrial:
             "False": edges & ~self.truth,
         }
         labels = [f"{kind} ({mask.sum() // 2})" for kind, mask in kinds.items()]
-        found, missed, false = (segments(self.places, mask) for mask in kinds.values())
+        found, missed, false = (graph.segments(self.places, mask) for mask in kinds.values())
         middles = ((ends[0::3] + ends[1::3]) / 2 for ends in false)
         marks = [
             Line(*found, BLUE, labels[0], width=2.5),
@@ -61,15 +55,13 @@ class NetworkTrial:
             Line(*false, VERMILION, labels[2], dash="dotted"),
             Dots(next(middles), next(middles), VERMILION, labels[2], marker="x", size=10),
         ]
-        table = pd.DataFrame(
-            [
-                (self.names[i], self.names[j], kind.lower())
-                for kind, mask in kinds.items()
-                for i, j in np.argwhere(np.triu(mask))
-            ],
-            columns=["one", "other", "edge"],
-        )
-        chart = graph_chart(self.names, self.places, marks)
+        rows = [
+            (self.names[i], self.names[j], kind.lower())
+            for kind, mask in kinds.items()
+            for i, j in np.argwhere(np.triu(mask))
+        ]
+        table = pd.DataFrame(rows, columns=["one", "other", "edge"])
+        chart = graph.graph_chart(self.names, self.places, marks)
         return replace(chart, title="The skeleton", table=table)
 
     def heat_map(self, edges: Mask) -> Chart:
@@ -84,26 +76,16 @@ class NetworkTrial:
             f"{i} in the regression of {t}: {v:.3f}" for t, i, v in table.itertuples(index=False)
         ]
         i, j = np.nonzero(edges)
+        shade = np.sqrt(values.clip(0, 1))
         marks: list[Mark] = [
-            Tiles(
-                inputs,
-                -targets,
-                BLUE,
-                "Block norm, strongest from 1",
-                shade=np.sqrt(values.clip(0, 1)),
-                hover=hover,
-            ),
+            Tiles(inputs, -targets, BLUE, "Block norm, strongest from 1", shade=shade, hover=hover),
             Dots(i, -j, VERMILION, "An edge", size=min(8, 180 / size)),
         ]
-        ticks = dict(enumerate(map(short, self.names))) if size <= MAX_LABELLED else {}
-        across = Axis(
-            "Input",
-            -0.6,
-            size - 0.4,
-            ticks={float(k): v for k, v in ticks.items()},
-            upright_labels=True,
-        )
-        up = Axis("Target", 0.4 - size, 0.6, ticks={float(-k): v for k, v in ticks.items()})
+        labels = list(map(graph.short, self.names)) if size <= graph.MAX_LABELLED else []
+        columns = {float(k): label for k, label in enumerate(labels)}
+        rows = {float(-k): label for k, label in enumerate(labels)}
+        across = Axis("Input", -0.6, size - 0.4, ticks=columns, upright_labels=True)
+        up = Axis("Target", 0.4 - size, 0.6, ticks=rows)
         return Chart(across, up, marks, "The weights behind it", table)
 
 
@@ -119,7 +101,7 @@ def network_trial(experiment: Experiment, n: int, trial: int) -> NetworkTrial:
     if isinstance(estimator, RobustEstimator) and solved and solved.weights.size and study.radius:
         attacks = _attacks(estimator, outcome.data, solved, truth)
     norms, greedy = (solved.norms, solved.greedy) if solved else (None, False)
-    places, said = positions(truth.skeleton), []
+    places, said = graph.positions(truth.skeleton), []
     if structure and (aside := structure.set_aside):
         said = aside.sentences((aside.rows + 1).tolist(), truth.names, partial(_label, truth), 1)
     return NetworkTrial(
@@ -167,13 +149,6 @@ def _attacks(
             f"{names[j]} = {state(j, before[j])}" for j in dict.fromkeys([target, *strongest])
         )
         rise = attack.risk - float(np.vdot(mapping, adversary.gram @ mapping)) / 2
-        rows.append(
-            {
-                "target": names[target],
-                "a row with": row,
-                "the adversary": action,
-                "loss added": rise,
-            }
-        )
+        rows.append((names[target], row, action, rise))
     table = pd.DataFrame(rows, columns=["target", "a row with", "the adversary", "loss added"])
     return table.sort_values("loss added", ascending=False).head(ADVERSARY_ROWS)

@@ -93,9 +93,8 @@ class Counts:
     def log_likelihood(self, child: int, parents: Sequence[int]) -> float:
         """Return the maximised log-likelihood of one column given some others."""
         family, settings = self.family(child, parents)
-        table = np.bincount(family, self.repeats, settings * self.sizes[child]).reshape(
-            settings, -1
-        )
+        table = np.bincount(family, self.repeats, settings * self.sizes[child])
+        table = table.reshape(settings, -1)
         margin = table.sum(axis=1)
         return float(xlogy(table, table).sum() - xlogy(margin, margin).sum())
 
@@ -130,11 +129,9 @@ class Counts:
     def g_test(self, child: int, given: Sequence[int], others: Indices) -> tuple[Array, Array]:
         """Return the p-value and G for each of `others` being independent of `child`."""
         gain = self.log_likelihood_adding(child, given, others) - self.log_likelihood(child, given)
-        g, freedom = (
-            np.maximum(2 * gain, 0),
-            self.parameters(child, given) * (self.sizes[others] - 1),
-        )
-        return _p_value(g, freedom), g
+        g = np.maximum(2 * gain, 0)
+        df = self.parameters(child, given) * (self.sizes[others] - 1)
+        return _p_value(g, df), g
 
     @cached_property
     def pairwise_g(self) -> Array:
@@ -157,8 +154,8 @@ class Counts:
         together, margins = self.together(), self.by_state(self.repeats)
         terms = together**2 / np.outer(margins, margins)
         sums = np.add.reduceat(np.add.reduceat(terms, self.starts), self.starts, axis=1)
-        freedom = np.outer(self.sizes - 1.0, self.sizes - 1.0)
-        pearson = _p_value((self.n * (sums - 1)).clip(0), freedom)
+        df = np.outer(self.sizes - 1.0, self.sizes - 1.0)
+        pearson = _p_value((self.n * (sums - 1)).clip(0), df)
         return np.maximum(self.pairwise_p, np.where(is_thin, pearson, 0))
 
     def family(self, child: int, parents: Sequence[int]) -> tuple[Indices, int]:
@@ -178,5 +175,5 @@ def row_keys(codes: Indices) -> NDArray[np.void]:
     return np.ascontiguousarray(codes, dtype=np.uint16).view(f"V{2 * codes.shape[1]}").ravel()
 
 
-def _p_value(g: Array, freedom: Array) -> Array:
-    return np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), g), 1.0)
+def _p_value(g: Array, df: Array) -> Array:
+    return np.where(df > 0, chdtrc(np.maximum(df, 1), g), 1.0)

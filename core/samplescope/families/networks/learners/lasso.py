@@ -52,11 +52,10 @@ def group_lasso(gram: Array, encoding: Encoding, penalty: float) -> Regressions:
         shrink = 1 - (penalty / rho) / np.maximum(lengths, penalty / rho)
         weights = mixed * encoding.spread(shrink * off_diagonal)
         dual = mixed - weights
-        if (
-            iteration % 20 == 0
-            and (result := _certified(gram, encoding, penalty, weights)).converged
-        ):
-            break
+        if iteration % 20 == 0:
+            result = _certified(gram, encoding, penalty, weights)
+            if result.converged:
+                break
     return result
 
 
@@ -65,9 +64,8 @@ def _least_squares(gram: Array, encoding: Encoding) -> Regressions:
     for target in range(encoding.nodes):
         own = encoding.columns(target)
         rest = np.delete(np.arange(len(gram)), own)
-        weights[rest, own] = np.linalg.lstsq(
-            gram[np.ix_(rest, rest)], gram[rest, own], rcond=1e-11
-        )[0]
+        among_rest, with_target = gram[np.ix_(rest, rest)], gram[rest, own]
+        weights[rest, own] = np.linalg.lstsq(among_rest, with_target, rcond=1e-11)[0]
     return _certified(gram, encoding, 0, weights)
 
 

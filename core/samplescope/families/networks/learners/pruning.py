@@ -15,7 +15,7 @@ from samplescope.families.networks.learners.counts import Counts
 from samplescope.families.networks.learners.search import SIGNIFICANCE
 
 MOST_NEIGHBOURS = 4  # bounds the work at a variable with many edges
-ROWS_PER_FREEDOM = 50  # with fewer, a test that finds nothing says little
+ROWS_PER_DF = 50  # with fewer, a test that finds nothing says little
 MARGIN = 5.0  # of BIC, which is a Bayes factor of about 150
 
 LocalBic = Callable[[int, tuple[int, ...]], float]
@@ -44,9 +44,9 @@ def _screened_off(node: int, other: int, edges: Mask, counts: Counts, bic: Local
     neighbours = sorted(np.flatnonzero(edges[node]).tolist(), key=lambda each: -marginal[each])
     closest = sorted(neighbours[:MOST_NEIGHBOURS])
     for given in [*combinations(closest, 1), *combinations(closest, 2)]:
-        freedom = counts.parameters(node, given) * (counts.sizes[other] - 1)
+        df = counts.parameters(node, given) * (counts.sizes[other] - 1)
         if (
-            counts.n >= ROWS_PER_FREEDOM * freedom
+            counts.n >= ROWS_PER_DF * df
             and _predict_better(given, other, node, bic)
             and _predict_better(given, node, other, bic)
         ):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from samplescope.arrays import Array, Indices
+from samplescope.arrays import Array, Indices, Mask
 from samplescope.families.networks.learners.counts import Counts, row_keys
 from samplescope.families.networks.learners.search import hill_climb
 from samplescope.families.networks.trimming.mixture import MOST_JUNK, JunkMixture, Split
@@ -24,16 +24,14 @@ def junk_copies(counts: Counts, rng: Generator) -> Indices:
     None are, unless a network with junk predicts the rows clearly better than one without.
     """
     nothing = np.zeros(len(counts.rows), dtype=np.intp)
-    whole = JunkMixture(counts, hill_climb(_at_most(CLIMBING_ROWS, counts, rng), rng))
+    whole = JunkMixture(counts, _learn_dag(counts, rng))
     plain = whole.without_junk()
     first = whole.fit(_least_likely(plain, counts))
     if not (copies := _copies(first, counts)).any():
         return nothing
 
     # The first arcs were partly fitted to the junk.
-    cleaner = JunkMixture(
-        counts, hill_climb(_at_most(CLIMBING_ROWS, counts.without(copies), rng), rng)
-    )
+    cleaner = JunkMixture(counts, _learn_dag(counts.without(copies), rng))
     split = cleaner.fit(first.junk)
     # A luckier climb is no evidence of junk, so the new arcs also compete without any.
     rival = max(plain, cleaner.without_junk(), key=lambda each: float(each @ counts.repeats))
@@ -48,11 +46,11 @@ def positions_of(copies: Indices, codes: Indices, counts: Counts) -> Indices:
     return np.sort(np.argsort(row_keys(codes), kind="stable")[taken])
 
 
-def _at_most(rows: int, counts: Counts, rng: Generator) -> Counts:
-    if counts.n <= rows:
-        return counts
-    repeats = counts.repeats.astype(np.intp)
-    return counts.without(repeats - rng.multivariate_hypergeometric(repeats, rows))
+def _learn_dag(counts: Counts, rng: Generator) -> Mask:
+    if counts.n > CLIMBING_ROWS:
+        repeats = counts.repeats.astype(np.intp)
+        counts = counts.without(repeats - rng.multivariate_hypergeometric(repeats, CLIMBING_ROWS))
+    return hill_climb(counts, rng)
 
 
 def _least_likely(log_likelihood: Array, counts: Counts) -> Array:

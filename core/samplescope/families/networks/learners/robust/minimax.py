@@ -14,13 +14,8 @@ from scipy.linalg.lapack import dgesv, dpotrf, dtrtri
 from samplescope.arrays import Array
 from samplescope.families.networks.learners.encoding import Encoding
 from samplescope.families.networks.learners.lasso import dual_value
+from samplescope.families.networks.learners.robust import woodbury
 from samplescope.families.networks.learners.robust.barrier import smooth_maximum, smooth_penalty
-from samplescope.families.networks.learners.robust.woodbury import (
-    curve_maximum,
-    curve_penalty,
-    fill_step,
-    fill_system,
-)
 from samplescope.numerics.compiled import packed
 
 MAX_STEPS = 40
@@ -117,15 +112,17 @@ class Minimax:
         m, t, w = at.slopes.shape
         base, radial, terms = np.zeros((w, w)), np.zeros((t, w)), np.empty((m + 1, t, w))
         terms[m] = gradient
-        curve_maximum(self._xx, at.slopes, at.mixture, at.mu, base, terms)
+        woodbury.curve_maximum(self._xx, at.slopes, at.mixture, at.mu, base, terms)
         if self._penalty:
             cone_mu = self._cone_mu(at.mu)
-            curve_penalty(at.weights, self._edges, self._penalty, cone_mu, at.cones, base, radial)
+            woodbury.curve_penalty(
+                at.weights, self._edges, self._penalty, cone_mu, at.cones, base, radial
+            )
         inverse, size = _inverse(base), len(self._widths) + m
         solved, system, step = np.zeros(terms.shape), np.zeros((size + 1, size)), np.zeros((t, w))
-        fill_system(inverse, radial, self._edges, terms, solved, system)
+        woodbury.fill_system(inverse, radial, self._edges, terms, solved, system)
         amounts = dgesv(system[:-1], system[-1])[2]
-        fill_step(inverse, radial, self._edges, solved, amounts, step)
+        woodbury.fill_step(inverse, radial, self._edges, solved, amounts, step)
         return step
 
     def _outcome(self, at: _Point) -> tuple[Array, float, float]:
