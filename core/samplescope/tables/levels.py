@@ -58,9 +58,8 @@ def _loosely(text: str) -> str:
 
 def _is_telling(text: str, key: float | str) -> bool:
     """Whether the very spelling is likely to carry meaning."""
-    return bool(
-        _GENOTYPE.fullmatch(key) if isinstance(key, str) else _CODE_WITH_ZEROS.fullmatch(text)
-    )
+    found = _GENOTYPE.fullmatch(key) if isinstance(key, str) else _CODE_WITH_ZEROS.fullmatch(text)
+    return found is not None
 
 
 def _notes(

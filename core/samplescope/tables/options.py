@@ -40,13 +40,12 @@ def by_column(given: Cells | None) -> dict[str | None, list[str]]:
     if given is None:
         return {}
     lists = given if isinstance(given, Mapping) else {None: given}
-    return {
-        name: [cells.clean(str(cell)) for cell in _listed(some)] for name, some in lists.items()
-    }
+    return {name: _as_texts(some) for name, some in lists.items()}
 
 
-def _listed(some: _Some) -> Iterable[str | float]:
-    return some if isinstance(some, Iterable) and not isinstance(some, str) else [some]
+def _as_texts(some: _Some) -> list[str]:
+    listed = some if isinstance(some, Iterable) and not isinstance(some, str) else [some]
+    return [cells.clean(str(cell)) for cell in listed]
 
 
 def cells_from_text(text: str) -> Cells:

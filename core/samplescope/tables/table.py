@@ -1,6 +1,5 @@
 """A table that has been read, whose columns are interpreted when they are asked for."""
 
-import contextlib
 import copy
 import difflib
 import math
@@ -39,10 +38,13 @@ class Table:
                 f"The table has {len(row_labels)} rows and {len(columns)} columns. "
                 "Give one with data."
             )
-        self._notes = list(notes)
+        self.notes = list(notes)
+        """What the reader did that a user should know."""
         names = self._distinct([name for name, _ in columns])
         self._columns = {name: column for name, (_, column) in zip(names, columns, strict=True)}
-        self._row_labels, self._notation = row_labels, notation
+        self.row_labels = row_labels
+        """What the table's owner calls each row: its number in the file, or a frame's index."""
+        self._notation = notation
         self._na_values = self._per_column("na_values", options.na_values)
         self._not_missing = self._per_column("not_missing", options.not_missing)
         self._variables: dict[str, Variable] = {}
@@ -56,7 +58,7 @@ class Table:
                 name,
                 column if isinstance(column := self._columns[name], Column) else column(),
                 self._notation,
-                self._row_labels,
+                self.row_labels,
                 self._na_values[name],
                 self._not_missing[name],
                 self.options.spellings,
@@ -67,18 +69,8 @@ class Table:
     def columns(self) -> list[str]:
         return list(self._columns)
 
-    @property
-    def row_labels(self) -> "pd.Index[Any]":
-        """What the table's owner calls each row: its number in the file, or a frame's index."""
-        return self._row_labels
-
-    @property
-    def notes(self) -> list[str]:
-        """What the reader did that a user should know."""
-        return list(self._notes)
-
     def __len__(self) -> int:
-        return len(self._row_labels)
+        return len(self.row_labels)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self):,} rows: {listed(self.columns)}>"
@@ -101,15 +93,14 @@ class Table:
         hint = f" Did you mean {listed(close)}?" if close else ""
         fault = f"The table has no column {quoted(tidy)}.{hint}"
         # The notes may hold the cause: another sheet or character set, or a skipped line.
-        raise TableError(
-            " ".join([fault, f"Its columns are {listed(self.columns)}.", *self._notes])
-        )
+        raise TableError(" ".join([fault, f"Its columns are {listed(self.columns)}.", *self.notes]))
 
     def has(self, name: str) -> bool:
         """Whether `resolve` finds a column."""
-        with contextlib.suppress(TableError):
+        try:
             return bool(self.resolve(name))
-        return False
+        except TableError:
+            return False
 
     def with_numbers(self, name: str, values: Array, sides: Indices | None = None) -> "Table":
         """Return the table with a column that is computed, in which only NaN means missing.
@@ -161,5 +152,5 @@ class Table:
                 copies = [each for each in numbered if each not in taken][:count]
                 for each in copies:
                     result[result.index(name)] = each
-                self._notes.append(f"{count} columns share a name and are now {listed(copies)}.")
+                self.notes.append(f"{count} columns share a name and are now {listed(copies)}.")
         return result

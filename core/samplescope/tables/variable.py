@@ -59,9 +59,8 @@ class Variable:
         self._drop_codes(na_values)
         asked_for = set(self._gaps)
         self._drop_texts(lambda text: text in column.non_answers and text not in not_missing)
-        self.is_numeric = not (column.declared_categorical or self._are_lists) and _is_numeric(
-            self._column
-        )
+        are_levels = column.declared_categorical or self._are_lists
+        self.is_numeric = not are_levels and _is_numeric(self._column)
         """Whether it is meant as numbers, even if `numbers` will object to a few cells."""
 
         self._unusual_labels = [] if self.is_numeric else labels_that_look_missing(column.texts)
@@ -87,9 +86,8 @@ class Variable:
         values, sides = self.readable()
         if (infinite := np.isinf(values)).any():
             first = int(infinite.argmax())
-            raise self._error(
-                first, str(values[first]), "but a finite number is needed. Correct it."
-            )
+            remedy = "but a finite number is needed. Correct it."
+            raise self._error(first, str(values[first]), remedy)
         for code, count in self._codes.items():
             cell = {self.name: [code_label(code)]}
             raise self._error(
@@ -262,11 +260,10 @@ class Variable:
         return categorize(self.name, self._column, numbers, self._spellings)
 
     def _refuse(self, is_bad: list[bool], doubt: str) -> None:
+        if not any(is_bad):
+            return
         column = self._column
-        if (
-            any(is_bad)
-            and (bad := np.array([*is_bad, False])[column.codes] & np.isnan(column.values)).any()
-        ):
+        if (bad := np.array([*is_bad, False])[column.codes] & np.isnan(column.values)).any():
             text = column.texts[column.codes[first := int(bad.argmax())]]
             raise self._error(first, text, self._remedy(text, doubt))
 

@@ -92,12 +92,7 @@ class DiscreteStudy(Study):
 
     family = "discrete"
     title = "Learning a distribution"
-    metrics = MappingProxyType(
-        {
-            "tv": TV,
-            "kl": KL,
-        }
-    )
+    metrics = MappingProxyType({"tv": TV, "kl": KL})
     default_metrics = ("tv",)
     default_target = ("tv", 0.05)
     theory_curves = MappingProxyType(
@@ -163,12 +158,8 @@ class DiscreteStudy(Study):
         self, estimate: Estimate[Array], data: Indices, rng: Generator, metrics: Sequence[str]
     ) -> dict[str, float]:
         p, q = self.truth, np.asarray(estimate.model)
-        if (
-            q.shape != p.shape
-            or q.dtype.kind not in "iuf"
-            or q.min() < 0
-            or not abs(q.sum() - 1) < 1e-6
-        ):
+        is_k_numbers = q.shape == p.shape and q.dtype.kind in "iuf"
+        if not (is_k_numbers and q.min() >= 0 and abs(q.sum() - 1) < 1e-6):
             raise SettingError(
                 f"An estimate must be {len(p)} probabilities that add up to 1; got {short_repr(q)}."
             )
@@ -240,9 +231,8 @@ class DiscreteView(View):
 
         def curves_at(study: Study, ns: list[int]) -> Any:
             table = so_far.later(study, f"theory at {ns}", partial(study.theory, ns))
-            return (
-                dict.fromkeys(study.theory_curves, [np.nan] * len(ns)) if table is None else table
-            )
+            unknown = dict.fromkeys(study.theory_curves, [np.nan] * len(ns))
+            return unknown if table is None else table
 
         first, *others = so_far.study.estimators
         labels = {"exact": f"Exact mean TV ({first.title})"} if others else {}

@@ -47,12 +47,11 @@ class UniformityTest(Estimator):
 
     def fit(self, data: TwoSamples, rng: Generator) -> Estimate[tuple[bool, ...]]:
         # Each sample is judged alone, with no word of which one it is.
-        return Estimate(
-            tuple(
-                self.statistic(counts) > self.threshold(counts.sum(), len(counts), data.distance)
-                for counts in data.counts
-            )
-        )
+        verdicts = [
+            self.statistic(counts) > self.threshold(counts.sum(), len(counts), data.distance)
+            for counts in data.counts
+        ]
+        return Estimate(tuple(verdicts))
 
 
 class Collisions(UniformityTest):
@@ -170,9 +169,8 @@ class UniformityStudy(Study):
             two, three = (p**2).sum(), (p**3).sum()
             variance = pairs * (two - two**2 + 2 * (sizes - 2) * max(three - two**2, 0))
             with np.errstate(divide="ignore"):
-                return np.asarray(
-                    ndtr((np.floor(threshold) + 0.5 - pairs * two) / np.sqrt(variance))
-                )
+                z = (np.floor(threshold) + 0.5 - pairs * two) / np.sqrt(variance)
+            return np.asarray(ndtr(z))
 
         right = chance_to_pass(self.uniform) * (1 - chance_to_pass(self.alternative))
         return pd.DataFrame({"n": np.ravel(n), "collisions": right})

@@ -10,30 +10,24 @@ from numpy.random import Generator
 
 from samplescope.engine.study import Estimate, Estimator
 from samplescope.errors import SettingError
-from samplescope.families.functions.calls import (
-    Call,
-    KeywordSettings,
-    new_class,
-    read_function,
-    setting_for,
-)
+from samplescope.families.functions import calls
 from samplescope.settings.base import check_key, in_words
 from samplescope.settings.validation import short_repr
 
 _HOUSEKEEPING = ("tol", "max_iter", "verbose", "n_jobs", "random_state", "cache_size")
 
 
-class FunctionEstimator(KeywordSettings, Estimator):
+class FunctionEstimator(calls.KeywordSettings, Estimator):
     """Calls a function of the data."""
 
-    call: ClassVar[Call]
+    call: ClassVar[calls.Call]
 
     def fit(self, data: Any, rng: Generator) -> Estimate[Any] | None:
         found = self.call(self._derive("values", self.values) | {"data": data, "rng": rng})
         return found if found is None or isinstance(found, Estimate) else Estimate(found)
 
 
-class ScikitEstimator(KeywordSettings, Estimator):
+class ScikitEstimator(calls.KeywordSettings, Estimator):
     """Fits a fresh copy of a scikit-learn model to `data = (x, y)`, or to x alone."""
 
     libraries = ("scikit-learn",)
@@ -99,13 +93,13 @@ def _estimator(key: str, fit: Any, several: bool) -> Estimator:
             name: setting
             for name, value in fit.get_params().items()
             if type(value) in (int, float) and not name.endswith(_HOUSEKEEPING)
-            if (setting := setting_for(name, value, fractional=name.endswith(("alpha", "C"))))
+            if (setting := calls.setting_for(name, value, fractional=name.endswith(("alpha", "C"))))
         }
         for setting in (each for each in numbers.values() if each.default == 0):
             setting.softbounds = 0, setting.softbounds[1]  # scikit-learn's are never negative
-        made = new_class("Fit", ScikitEstimator, **numbers | names, model=fit)
+        made = calls.new_class("Fit", ScikitEstimator, **numbers | names, model=fit)
     else:
-        call, settings = read_function(
+        call, settings = calls.read_function(
             f"fit[{key!r}]" if several else "fit", fit, ["data"], ["rng"]
         )
         for name in settings.keys() & {*dir(FunctionEstimator), *names, "call"}:
@@ -113,6 +107,6 @@ def _estimator(key: str, fit: Any, several: bool) -> Estimator:
                 f"{call.role} has a keyword {name!r}, but SampleScope uses that name itself. "
                 f"Call it something else, such as my_{name}."
             )
-        made = new_class("Fit", FunctionEstimator, **settings | names, call=call)
+        made = calls.new_class("Fit", FunctionEstimator, **settings | names, call=call)
     estimator: Estimator = made()
     return estimator

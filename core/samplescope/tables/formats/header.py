@@ -66,7 +66,8 @@ def rows_of_wording(below: list[Record], numeric: frozenset[int]) -> list[Record
     for i, record in enumerate(below[: min(_MOST_ROWS_OF_WORDING, len(below) - 1)]):
         if all(cell.startswith('{"ImportId"') for cell in record.filled):  # from Qualtrics
             return below[: i + 1]
-        count += count == i and _is_wording(record, below[i + 1 :], numeric)
+        if count == i and _is_wording(record, below[i + 1 :], numeric):
+            count += 1
     return below[:count]
 
 

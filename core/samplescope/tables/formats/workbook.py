@@ -23,6 +23,7 @@ from samplescope.tables.notation import Notation
 from samplescope.tables.options import ReadOptions
 from samplescope.tables.table import Table
 
+_MAIN_PART = re.compile(r"workbook\.(xml|bin)$|^content\.xml$")
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><(?!/c)')
 _ODS_PART = re.compile(rb'<table:table(-row|-cell|)(?=[ />])(?=(?:[^>]*?repeated="(\d+)")?)([^>]*)')
 
@@ -61,9 +62,7 @@ def _inspect_archive(data: bytes) -> bool:
     """Refuse what is too large to load. Return whether a formula may lack its result."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-        if not any(
-            re.search(r"workbook\.(xml|bin)$|^content\.xml$", n) for n in archive.namelist()
-        ):
+        if not any(map(_MAIN_PART.search, archive.namelist())):
             raise TableError(
                 "The file is a zip archive but not a workbook. Unpack it, or save it as xlsx."
             )
