@@ -355,9 +355,8 @@ class Study(Settings):
             )
         if all(inspect.isabstract(base) for base in cls.__mro__[1:] if issubclass(base, Study)):
             check_names(cls.__name__, cls.declared(), metrics, dir(Study))
-        if tests := [
-            n for n, m in metrics.items() if m.is_event and _TEST_NAME.fullmatch(n.lower())
-        ]:
+        events = [name for name, metric in metrics.items() if metric.is_event]
+        if tests := [name for name in events if _TEST_NAME.fullmatch(name.lower())]:
             cls.metrics = {**metrics, **{n: replace(metrics[n], is_test=True) for n in tests}}
         for listing in ("core_metrics", "default_metrics"):
             kept = tuple(name for name in getattr(cls, listing) if name in metrics)

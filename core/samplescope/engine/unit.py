@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import param
 from numpy.random import Generator
 
-from samplescope.settings.words import rounded
+from samplescope.settings.words import about, rounded
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Unit:
         """Return what n alone leaves unsaid, between commas, as in ", or 555 rows,"."""
         asides = []
         if self.rows != 1:
-            asides.append(f"or {rounded(round(n * self.rows)):,} rows")
+            asides.append(f"or {about(round(n * self.rows))} rows")
         if self.loss:
             asides.append(f"allowing for {100 * self.loss:.3g}% to be lost")
         return f", {', '.join(asides)}," if asides else ""

@@ -173,20 +173,18 @@ def differs(saved: str, present: str) -> bool:
 
 def _members(cls: type) -> Iterator[Any]:
     for name, member in sorted(vars(cls).items()):
-        if isinstance(member, FunctionType | staticmethod | classmethod | property):
-            yield name
-            yield (
-                member.fget if isinstance(member, property) else getattr(member, "__func__", member)
-            )
+        if isinstance(member, property):
+            yield from (name, member.fget)
+        elif isinstance(member, FunctionType | staticmethod | classmethod):
+            yield from (name, getattr(member, "__func__", member))
         elif not (name[0] == "_" or name in _DECLARATIONS or isinstance(member, param.Parameter)):
             yield from (name, member)
 
 
 def _imported(code: CodeType) -> Iterator[ModuleType]:
     """Yield the user's modules that a function imports when it runs."""
-    for name in (
-        each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"
-    ):
+    names = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]
+    for name in names:
         with contextlib.suppress(ImportError, ValueError):  # the function will say so itself
             spec = importlib.util.find_spec(name.partition(".")[0])
             if _is_users_module(name) and not _is_installed(spec):

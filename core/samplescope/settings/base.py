@@ -159,9 +159,8 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         for name, value in own.items():
             if isinstance(array := self.declared()[name], Numbers) and value is not None:
                 values = {n: v for n, v in values.items() if n not in array.axes}
-        copy = _rebuild(
-            type(self), {n: _copied(v) for n, v in (values | own).items()}, self._extras
-        )
+        copies = {name: _copied(value) for name, value in (values | own).items()}
+        copy = _rebuild(type(self), copies, self._extras)
         for key, value in changes.items():
             setattr(copy.owner(key), key.rpartition(".")[2], value)
         return copy

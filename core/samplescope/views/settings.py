@@ -85,7 +85,8 @@ def target_key(metric: str) -> str:
 def target_parameter(study: type[Study], name: str, own: float | None) -> "param.Number[float]":
     """Declare the bound on a metric, with a slider around the value that is usual for it."""
     metric = study.metrics[name]
-    usual = dict([study.default_target or (name, None)]).get(name)
+    usual_metric, bound = study.default_target or (name, None)
+    usual = bound if usual_metric == name else None
     guess = 0.9 if metric.higher_is_better else 0.1
     start = next(value for value in (own, usual, metric.typical, guess) if value is not None)
     return param.Number(

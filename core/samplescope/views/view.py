@@ -18,7 +18,7 @@ from samplescope.engine.names import column_of
 from samplescope.engine.pilot import FromPilot, typical_bounds
 from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import CONVERGED, Estimator, Study
-from samplescope.engine.target import Target
+from samplescope.engine.target import Target, bound_keyword
 from samplescope.engine.trials import Experiment
 from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
@@ -256,7 +256,7 @@ class View(Settings):
         if self.metric not in self.target_keys:
             return {}
         upward = self.study_class.metrics[self.metric].higher_is_better
-        side = self.direction if upward is None else "at_least" if upward else "at_most"
+        side = self.direction if upward is None else bound_keyword(upward)
         return {side: getattr(self, self.target_keys[self.metric])}
 
     def _set_aim(self, target: Target) -> None:
@@ -304,10 +304,8 @@ def _completed(
     if unit != SAMPLES:
         body["n"] = declare.n_parameter(view.param.n.default, unit)
     if tests:
-        body |= {
-            "success_rate": declare.power_parameter(),
-            "shorthands": (*view.shorthands, "power"),
-        }
+        body["success_rate"] = declare.power_parameter()
+        body["shorthands"] = (*view.shorthands, "power")
     if study.theory_curves:
         body["theory"] = declare.theory_parameter(study)
     body["has_write_up"] = bool(tests) or study.needs_data

@@ -68,7 +68,8 @@ class Dispatcher:
             item = queue.popleft()
             batch = run_batch(item.log.experiment, item.n, item.trials)
             self._seconds_in_process += batch.seconds
-            yield self._record(item, batch)
+            item.log.record(item.n, batch)
+            yield item, batch.rows
         for item in queue if self._local else ():
             item.log.experiment.payload  # noqa: B018 - the executor would hide why it cannot be sent
         for restarts in itertools.count():
@@ -92,13 +93,11 @@ class Dispatcher:
                     self._on_silence()
                 for job in done:
                     batch = job.result()
-                    yield self._record(running.pop(job), batch)
+                    item = running.pop(job)
+                    item.log.record(item.n, batch)
+                    yield item, batch.rows
         finally:
             queue.extend(running.values())
             # Local jobs are few, and loky fails on a cancelled one when Ctrl-C ends its workers.
             for job in () if self._local else running:
                 job.cancel()
-
-    def _record(self, item: Work, batch: Batch) -> tuple[Work, list[Row]]:
-        item.log.record(item.n, batch)
-        return item, batch.rows

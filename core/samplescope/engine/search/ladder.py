@@ -63,7 +63,9 @@ class Search:
         self.max_trials = max_trials
         self._tally = Tally(success_rate)
         self.trials, self.successes = self._tally.trials, self._tally.successes
-        self.crossing: Crossing | None = None
+        self.is_climbing = True
+        """Whether it is still on the ladder, and so has no estimate of the crossing."""
+        self.crossing = Crossing(math.inf, 1, math.inf, exponent=1)
         self.fall: Fall | None = None
         self.plateau: Plateau | None = None
         self._look_ahead = look_ahead
@@ -104,12 +106,12 @@ class Search:
 
     def _search(self) -> Steps[None]:
         yield from self._climb()
+        self.is_climbing = False
         yield from self._cross()
         while self.fall and (n := (yield from self._find_recovery(self.fall.n))):
             self._tally.smallest, self._ceiling, self.fall = self.fall.n, self.max_n, None
             self._estimate(math.log(n), math.log(LADDER_STEP))
             yield from self._cross()
-        assert self.crossing is not None
         self._settled = self._narrow_enough()
         if not self._settled and self.crossing.exponent < FLAT:
             yield from self._bracket()
@@ -139,7 +141,6 @@ class Search:
         if not (yield from self._find_window()):
             yield from self._narrow()
             yield from self._find_window()
-        assert self.crossing is not None
         if self.crossing.n <= self.max_n:
             yield from self._find_fall(self.crossing)
             if self.fall and self._ceiling == self.max_n:
@@ -150,7 +151,6 @@ class Search:
 
     def _find_recovery(self, n: int) -> Steps[int | None]:
         """Climb on from a fall, and return a rung at which the rate is plainly met again."""
-        assert self.crossing is not None
         while n < self.max_n and self.crossing.n <= self.max_n:
             n = _on_lattice(math.log(n * LADDER_STEP), self.max_n)
             yield from self._falls_short(n, FAR_TRIALS, level=0.1, until_ample=True)
@@ -161,7 +161,6 @@ class Search:
     def _bracket(self) -> Steps[None]:
         """Give up the model, for a curve that is too flat to cross the rate at any sure place."""
         tally, found = self._tally, self.crossing
-        assert found is not None
         if self._best_before_a_drop() is None:
             self.fall = None  # one size that misses is no fall, where none plainly meets the rate
         top = self.fall.best_n if self.fall else self.max_n
@@ -191,15 +190,13 @@ class Search:
     def _follow_teeth(self) -> Steps[None]:
         """If no smooth curve fits the trials, judge each n by itself."""
         for level in SUSPECT if self._look_ahead else ():
-            assert self.crossing is not None
             if not PLAIN <= self.crossing.smoothness < level:
                 break
-            centre, width = self._span(self.crossing)
+            centre, width = self._span()
             sizes = {_on_lattice(centre + i * width / 4, self._ceiling) for i in range(-4, 5)}
             more = self._in_range // (2 * len(sizes))
             yield from self._if_affordable({n: self.trials.get(n, 0) + more for n in sorted(sizes)})
             self._estimate(centre, width)
-        assert self.crossing is not None
         if self.crossing.smoothness >= PLAIN or self.crossing.n > self._ceiling:
             return
         teeth = Sawtooth(self._tally, self.crossing, self._ceiling)
@@ -211,9 +208,8 @@ class Search:
 
     def _confirm(self) -> Steps[None]:
         """Move the answer up to the first n whose own trials meet the rate."""
-        found = self.crossing
-        assert found is not None
-        tally, fewest = self._tally, math.ceil(EXPECTED_MISSES / 2 / (1 - self.success_rate))
+        tally, found = self._tally, self.crossing
+        fewest = math.ceil(EXPECTED_MISSES / 2 / (1 - self.success_rate))
         batch = max(self._in_range // 25, fewest, int(CONFIRMING / self.precision**2))
         n = _written_in_full(max(found.n, tally.smallest), self.max_n)
         while (yield from self._if_affordable({n: batch}, 0)) and n < min(found.high, self.max_n):
@@ -228,13 +224,13 @@ class Search:
 
     def _narrow(self, until_a_drop: bool = False) -> Steps[None]:
         """Add trials around the crossing until its interval is narrow enough."""
-        while (found := self.crossing) and not self._narrow_enough() and self._spare > 0:
+        while not self._narrow_enough() and self._spare > 0:
             if until_a_drop and self._best_before_a_drop():
                 return
-            shortfall = (found.spread / self.precision) ** 2 - 1
+            shortfall = (self.crossing.spread / self.precision) ** 2 - 1
             growth = min(max(0.7 * shortfall, 0.12), 0.8)
             batch = min(max(int(growth * self._in_range), 40), self._spare)
-            centre, width = self._span(found)
+            centre, width = self._span()
             wanted: dict[int, int] = {}
             for i, offset in enumerate((0, -1, 1, -0.5, 0.5)):
                 n = _on_lattice(centre + offset * width, self._ceiling)
@@ -256,8 +252,7 @@ class Search:
         self._tried_ceilings.add(top)
         self._ceiling = top
         self._estimate(math.log(top), math.log(LADDER_STEP))
-        assert self.crossing is not None
-        self._estimate(*self._span(self.crossing))
+        self._estimate(*self._span())
         yield from self._narrow()
         if self.crossing.n > top:
             self._window_in_doubt |= not self._narrow_enough()
@@ -286,7 +281,6 @@ class Search:
 
     def _gaps(self) -> dict[int, int]:
         """Return the untried half-doublings of n around a hump, whose top may lie between rungs."""
-        assert self.crossing is not None
         cheap = min(self.crossing.n, self.max_n) / LADDER_STEP**2
         drops = self._tally.drops().items()
         humps = [n for n, drop in drops if drop > (FAINT_DROP if n <= cheap else LIKELY_DROP)]
@@ -366,9 +360,7 @@ class Search:
 
     def _narrow_enough(self) -> bool:
         """Whether the interval is narrow enough, or the largest n has plainly fallen short."""
-        if (found := self.crossing) is None:
-            return False
-        top = self._ceiling
+        found, top = self.crossing, self._ceiling
         # An extrapolation alone is too weak a ground for "not reached".
         if found.low > top and top in self.trials and self._tally.short(top, PLAIN):
             return True
@@ -379,8 +371,9 @@ class Search:
             return True
         return found.spread <= self.precision and self._in_range >= NARROWING / self.precision**2
 
-    def _span(self, found: Crossing) -> tuple[float, float]:
-        """Return the centre and half-width, in log n, of the sizes that hessian the crossing."""
+    def _span(self) -> tuple[float, float]:
+        """Return the centre and half-width, in log n, of the sizes that locate the crossing."""
+        found = self.crossing
         centre = min(max(found.n, self._tally.smallest), self._ceiling)
         one_step = max(math.log(2) / SIZES_PER_DOUBLING, math.log1p(1 / centre))
         # Near the top of a hump the model holds only close by.

@@ -71,7 +71,6 @@ class Sawtooth:
         share = (won + 1) / (run + 2)
         error = np.sqrt(share * (1 - share) / run)
         rises = np.diff(share) > 1.5 * np.hypot(error[1:], error[:-1])
-        is_low = (share + error < rate + 0.15 * (1 - rate)) & (
-            self._last_miss().cumsum()[1:] > 0.025
-        )
+        may_be_last = self._last_miss().cumsum()[1:] > 0.025
+        is_low = (share + error < rate + 0.15 * (1 - rate)) & may_be_last
         return [(sizes[i] + sizes[i + 1]) // 2 for i in np.flatnonzero(rises & is_low[:-1])]

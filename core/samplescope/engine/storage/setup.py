@@ -58,28 +58,24 @@ class Setup:
     def to_dict(self) -> dict[str, Any]:
         """Return JSON-ready data. A point holds only the settings in which it differs."""
         base = self.study.to_dict()
-        return {
+        points = [
+            {"at": p.at, "settings": {n: v for n, v in p.study.to_dict().items() if v != base[n]}}
+            for p in self.points
+        ]
+        data = {
             "family": self.study.family,
             "study": base,
             "seed": self.seed,
             "metrics": list(self.metrics),
             "revision": self.revision,
-            "points": [
-                {
-                    "at": p.at,
-                    "settings": {n: v for n, v in p.study.to_dict().items() if v != base[n]},
-                }
-                for p in self.points
-            ],
+            "points": points,
             "targets": [asdict(target) for target in self.targets],
-        } | self._for_a_stand_in()
-
-    def _for_a_stand_in(self) -> dict[str, Any]:
-        """Return what lets a file open without the user's code, or without their table."""
-        described = (
-            {"described": describe(self.study)} if self.code or self.study.needs_data else {}
-        )
-        return described | ({"code": self.code} if self.code else {})
+        }
+        if self.code or self.study.needs_data:  # so that the file opens without that code or table
+            data["described"] = describe(self.study)
+        if self.code:
+            data["code"] = self.code
+        return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Setup":
@@ -101,9 +97,8 @@ class Setup:
                 usual, revision = kind(), -1
                 changed = [n for n, v in data["study"].items() if v != usual.to_dict().get(n)]
                 about = describe(usual) | {"changed": changed}
-            study = stand_in(
-                data, about, str(error) if about.get("needs_data") else f"{error} {remedy}"
-            )
+            reason = str(error) if about.get("needs_data") else f"{error} {remedy}"
+            study = stand_in(data, about, reason)
             points = _points(study, data)
         targets = [Target(**target) for target in data["targets"]]
         seed, metrics = int(data["seed"]), tuple(data["metrics"])
@@ -124,9 +119,8 @@ class Setup:
             if value != theirs.get(name):
                 if isinstance(value, dict) and "digest" in value and other.study.needs_data:
                     return "it was made from another table, or with another model of it"
-                return (
-                    f"{name} is {short_repr(value)} there and {short_repr(theirs.get(name))} here"
-                )
+                there, here = short_repr(value), short_repr(theirs.get(name))
+                return f"{name} is {there} there and {here} here"
         if differs(self.code, other.code):
             return "your own code, or a value that it reads, has changed since"
         return None

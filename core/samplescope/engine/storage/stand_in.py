@@ -47,9 +47,7 @@ def stand_in(header: Mapping[str, Any], about: Mapping[str, Any], reason: str) -
     def refuse(self: StandIn, *_: Any) -> NoReturn:
         self.check()
 
-    encoded = [
-        each for point in header["points"] for each in point["settings"].get("estimators", ())
-    ]
+    encoded = [each for p in header["points"] for each in p["settings"].get("estimators", ())]
     chosen = [e if isinstance(e, dict) else {"name": e} for e in encoded + settings["estimators"]]
     own = {each["name"]: each for each in sorted(chosen, key=len)}
     estimators = [
@@ -66,10 +64,9 @@ def stand_in(header: Mapping[str, Any], about: Mapping[str, Any], reason: str) -
         name: param.Parameter(default, label=about["labels"].get(name, name))
         for name, default in defaults.items()
     }
+    choices = Choices(Estimator, defaults["estimators"], label="", doc="", among=estimators)
     body |= {
-        "estimators": Choices(
-            Estimator, defaults["estimators"], label="", doc="", among=estimators
-        ),
+        "estimators": choices,
         "family": header["family"],
         "metrics": {name: Metric(**metric) for name, metric in about["metrics"].items()},
         "default_metrics": tuple(about["default_metrics"]),

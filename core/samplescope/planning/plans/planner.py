@@ -90,8 +90,8 @@ class Planner:
 
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
-        search, step = self._search, self._step
-        if (found := search.crossing) is None:
+        search, found, step = self._search, self._search.crossing, self._step
+        if search.is_climbing:
             return None
         n, interval, fall, plateau = None, None, search.fall, search.plateau
         if found.n <= search.max_n:
