@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
-from samplescope.charts.marks import Dots, Line, Mark, Marker, band
+from samplescope.charts.marks import MARKERS, SERIES, Dots, Line, Mark, Marker, band
 from samplescope.engine.study import CONVERGED
 from samplescope.engine.summary import Z95, Summary, summarise
 from samplescope.engine.trials import Row
@@ -43,6 +43,11 @@ def curves_table(curves: Iterable[Curve], x_name: str) -> pd.DataFrame:
         for curve in curves
         for x, summary in zip(curve.x, curve.summaries, strict=True)
     )
+
+
+def series_style(index: int) -> tuple[str, Marker]:
+    """Return the colour and the marker of one of several curves."""
+    return SERIES[index % len(SERIES)], MARKERS[index % len(MARKERS)]
 
 
 def mean_marks(

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from samplescope.charts.axes import setting_axis
-from samplescope.charts.curves import Curve, curves_table, mean_marks
-from samplescope.charts.marks import MARKERS, SERIES, Area, Chart, Dots, Line, Mark, axis_over
+from samplescope.charts.curves import Curve, curves_table, mean_marks, series_style
+from samplescope.charts.marks import SERIES, Area, Chart, Dots, Line, Mark, axis_over
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Row
 
@@ -91,15 +91,14 @@ class Figure:
         least = means[means > 0].min(initial=np.inf) / 3 if plot.log else 0
         heights += [np.maximum(mark.y, least) for mark in marks if isinstance(mark, Area)]
         alone = len(plot.measures) == 1 and not plot.measures[0].formula
-        y = axis_over(
-            plot.y_label, heights, plot.log, name=plot.measures[0].metric if alone else ""
-        )
+        name = plot.measures[0].metric if alone else ""
+        y = axis_over(plot.y_label, heights, plot.log, name=name)
         y = y if plot.log else replace(y, low=min(plot.floor, max(y.low, 0)))
         table = pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
         return Chart(x, y, marks, self.title, table)
 
     def _marks(self, curve: Curve, plot: Plot, turn: int, dashed: bool) -> list[Mark]:
-        color, marker = SERIES[turn], MARKERS[turn % len(MARKERS)]
+        color, marker = series_style(turn)
         marks = mean_marks(curve, self.x, color, marker)
         if plot.median:
             y = np.where(np.isfinite(curve["median"]), curve["median"], np.nan)

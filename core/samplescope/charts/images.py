@@ -13,6 +13,7 @@ from samplescope.charts.marks import Chart
 from samplescope.engine.storage.whole_file import whole_file
 from samplescope.errors import SettingError
 from samplescope.settings.validation import number, short_repr
+from samplescope.settings.words import sentences
 
 KINDS = ("pdf", "svg", "png")
 USUAL_SIZE = (7.0, 5.0)
@@ -71,7 +72,7 @@ def to_image(chart: Chart, kind: str, size: tuple[float, float] = USUAL_SIZE) ->
     from samplescope.charts.plots import overlay  # isort: skip
     import holoviews.plotting.mpl  # noqa: F401
 
-    title = " ".join(filter(None, [chart.title, chart.unfinished]))
+    title = sentences(chart.title, chart.unfinished)
     return _drawn(overlay(replace(chart, title=title), ["matplotlib"]), kind, size)
 
 
@@ -86,9 +87,8 @@ def _drawn(plot: Any, kind: str, size: tuple[float, float]) -> bytes:
     with matplotlib.rc_context(_STYLE | {"font.size": font}):
         figure = Figure(figsize=size, layout="constrained")
         panels = list(plot) if isinstance(plot, hv.Layout) else [plot]
-        for panel, axes in zip(
-            panels, figure.subplots(len(panels), squeeze=False).flat, strict=True
-        ):
+        column = figure.subplots(len(panels), squeeze=False).flat
+        for panel, axes in zip(panels, column, strict=True):
             renderer.get_plot(panel, fig=figure, axis=axes)
             axes.title.set_text(textwrap.fill(axes.get_title(), int(95 * size[0] / font)))
         file, dpi = io.BytesIO(), 130 * USUAL_SIZE[0] / min(size[0], USUAL_SIZE[0])

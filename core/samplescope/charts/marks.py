@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,6 @@ Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 Marker = Literal["circle", "square", "triangle", "diamond", "inverted_triangle", "x", "star"]
 MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "inverted_triangle", "star")
 
-HALF_TILE = 0.48  # which leaves a gap between neighbours
 
 _LOG_LEADS = ((1,), (1, 2, 5), (1, 1.5, 2, 3, 4, 5, 6, 8))
 
@@ -98,6 +97,7 @@ class Dots(Mark):
 class Tiles(Mark):
     """Unit squares centred on the points, each as opaque as its shade in [0, 1]."""
 
+    HALF_SIDE: ClassVar[float] = 0.48  # which leaves a gap between neighbours
     shade: ArrayLike = ()
     hover: Sequence[str] = ()
 

@@ -32,9 +32,8 @@ def _add_to_legend(chart: Chart, mark: Mark, plot: Any) -> None:
 
     axes, artist = plot.handles["axis"], plot.handles["artist"]
     entries = vars(axes).setdefault("legend_entries", {})
-    swatch = (
-        Patch(facecolor=mark.color, alpha=mark.alpha) if isinstance(mark, Area | Tiles) else artist
-    )
+    is_filled = isinstance(mark, Area | Tiles)
+    swatch = Patch(facecolor=mark.color, alpha=mark.alpha) if is_filled else artist
     entries.setdefault(without_mathtext(mark.label), {})[type(swatch)] = swatch
     for earlier in axes.findobj(lambda each: each.get_gid() == "legend"):
         earlier.remove()

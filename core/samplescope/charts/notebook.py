@@ -59,9 +59,8 @@ def _with_loader(shown: Any) -> Any:
         script = script.removesuffix("</script>").replace(f'"url":"{CDN_DIST}', '"url":dist+"')
         # A rerun may clear the output while it waits.
         places = json.dumps(re.findall(r'id="([^"]+)" data-root-id', markup))
-        draw = (
-            f"(dist) => {{if ({places}.every((id) => document.getElementById(id))) {{{script}}}}}"
-        )
+        is_there = f"{places}.every((id) => document.getElementById(id))"
+        draw = f"(dist) => {{if ({is_there}) {{{script}}}}}"
         data["text/html"] = f"{markup}{_SCRIPT}{_loader()}.then({draw})</script>"
     return data, metadata
 

@@ -13,18 +13,7 @@ import holoviews.plotting.bokeh  # before Matplotlib's: the first backend loaded
 import numpy as np
 
 from samplescope.charts import bokeh_hooks, matplotlib_hooks
-from samplescope.charts.marks import (
-    HALF_TILE,
-    Area,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    Tiles,
-    without_tex,
-)
+from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, without_tex
 from samplescope.charts.matplotlib_hooks import POINTS_PER_PIXEL, without_mathtext
 from samplescope.charts.notebook import show_in_notebooks
 
@@ -79,8 +68,8 @@ def element(chart: Chart, mark: Mark, columns: Sequence[Any]) -> Any:
         case Dots():
             return hv.Scatter((xs, ys, notes), x, [y, hover], label=label)
         case Tiles():
-            corners = xs - HALF_TILE, ys - HALF_TILE, xs + HALF_TILE, ys + HALF_TILE
-            data = *corners, np.asarray(mark.shade), notes
+            half = Tiles.HALF_SIDE
+            data = xs - half, ys - half, xs + half, ys + half, np.asarray(mark.shade), notes
             return hv.Rectangles(data, [x, y, x_end, y_end], [shade, hover], label=label)
         case Text():
             return hv.Labels((xs, ys, list(mark.text)), [x, y], text)
@@ -139,10 +128,8 @@ def _bokeh_style(chart: Chart, mark: Mark) -> Options:
         return options | paint | {"line_dash": mark.dash, "line_width": mark.width}
     if isinstance(mark, Text):
         return options | {"text_align": mark.align, "text_font_size": "9pt", "text_color": "black"}
-    options |= paint | {
-        "legend_position": "bottom",
-        "legend_cols": bokeh_hooks.legend_shape(chart)[1],
-    }
+    _, columns = bokeh_hooks.legend_shape(chart)
+    options |= paint | {"legend_position": "bottom", "legend_cols": columns}
     if isinstance(mark, Dots):
         return options | {"marker": mark.marker, "size": mark.size}
     return options | {"line_width": 0}

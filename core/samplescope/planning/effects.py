@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from samplescope.engine.effect import Effect
 from samplescope.engine.study import Study
 from samplescope.errors import SettingError
+from samplescope.numerics.large_sample import LargeSample
 
 
 def with_effect(study: Study, size: float) -> Study:
@@ -13,10 +14,15 @@ def with_effect(study: Study, size: float) -> Study:
     return study.replace(**{study.effect_setting: size})
 
 
+def formula_of(study: Study) -> LargeSample | None:
+    """Return the large-sample formula for a study's test, if it has one."""
+    effect = study.tested_effect
+    return effect.formula() if effect and effect.formula else None
+
+
 def n_by_formula(study: Study, power: float) -> int | None:
     """Return the n that the large-sample formula gives, if there is a formula and such an n."""
-    effect = study.tested_effect
-    return effect.formula().n_for(power) if effect and effect.formula else None
+    return formula.n_for(power) if (formula := formula_of(study)) else None
 
 
 def plausible_sizes(effect: Effect) -> list[float]:

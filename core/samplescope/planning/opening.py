@@ -62,7 +62,6 @@ def _read(file: BinaryIO, name: str) -> SweepResult | PlanGrid:
     plans: list[Plan | None] = [None] * len(setup.points)
     for i, answer in record.answers.items():
         own = by_point.get(tuple(setup.points[i].at.values()), rows[:0])
-        plans[i] = replace(
-            Plan.from_dict(answer, setup.targets[i]), rows=own.reset_index(drop=True)
-        )
+        plan = Plan.from_dict(answer, setup.targets[i])
+        plans[i] = replace(plan, rows=own.reset_index(drop=True))
     return PlanGrid(setup, plans, rows, record.runs)

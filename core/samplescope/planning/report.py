@@ -10,6 +10,10 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+_BULLET = textwrap.TextWrapper(
+    width=100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Report:
@@ -25,14 +29,7 @@ class Report:
         parts += [
             f"{name}\n{table.map(cell).to_string(index=False)}" for name, table in self.tables
         ]
-        parts += [
-            "\n".join(
-                textwrap.fill(
-                    n, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
-                )
-                for n in self.notes
-            )
-        ]
+        parts.append("\n".join(map(_BULLET.fill, self.notes)))
         return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:

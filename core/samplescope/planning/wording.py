@@ -7,13 +7,7 @@ from typing import Any, ClassVar
 from samplescope.engine.pilot import FromPilot
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
-from samplescope.planning import code
-from samplescope.planning.effects import (
-    across_the_interval,
-    n_by_formula,
-    plausible_sizes,
-    with_effect,
-)
+from samplescope.planning import code, effects
 from samplescope.settings.text import as_text
 from samplescope.settings.words import about, joined, percent, sentences
 
@@ -52,8 +46,8 @@ class Wording:
         assumed = study.pilot.assumption if isinstance(study, FromPilot) else ""
         if not (target and target.is_power and (effect := study.tested_effect)):
             return assumed
-        ends = {size: self._by_formula(size, target) for size in plausible_sizes(effect)}
-        return sentences(effect.why_no_power, assumed, across_the_interval(effect, ends))
+        ends = {size: self._by_formula(size, target) for size in effects.plausible_sizes(effect)}
+        return sentences(effect.why_no_power, assumed, effects.across_the_interval(effect, ends))
 
     def data(self) -> str:
         """Say how each simulated study came about, for a methods paragraph."""
@@ -95,8 +89,8 @@ class Wording:
         return f"{code.IMPORT}\n{recipe}\nstudy = {code.call('fit.study', **changed)}{other}"
 
     def _by_formula(self, size: float, target: Target) -> str:
-        variant = with_effect(self.study, size)
-        if (n := n_by_formula(variant, target.success_rate)) is None:
+        variant = effects.with_effect(self.study, size)
+        if (n := effects.n_by_formula(variant, target.success_rate)) is None:
             return "more than any number that could be recruited"
         words = f"about {about(n)}" if n >= FEWEST_BY_FORMULA else f"under {FEWEST_BY_FORMULA}"
         return f"{words} {variant.sampling_unit.name}, by the large-sample formula"

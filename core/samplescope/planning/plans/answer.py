@@ -14,7 +14,7 @@ from samplescope.engine.target import Target
 from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.planning.plans.success_chart import success_chart
 from samplescope.planning.report import Report
-from samplescope.settings.words import rounded
+from samplescope.settings.words import about
 
 if TYPE_CHECKING:
     import holoviews as hv
@@ -116,15 +116,15 @@ class Plan:
         if self.floor and self.reached and self.target.threshold < self.floor.least:
             caveats.append("So these trials succeed by luck, which runs out as n grows.")
         if fall := self.fall:
-            there = f"{fall.success:.0%} at n = {rounded(fall.n):,}"
+            there = f"{fall.success:.0%} at n = {about(fall.n)}"
             caveats.append(
                 f"With more samples success falls again, to {there}."
                 if self.reached
-                else f"Success is highest near n = {rounded(fall.best_n):,}, and falls to {there}."
+                else f"Success is highest near n = {about(fall.best_n)}, and falls to {there}."
             )
         if level := self.plateau:
             caveats.append(
-                f"Success levels off near {level.success:.0%}, from about n = {rounded(level.n):,}."
+                f"Success levels off near {level.success:.0%}, from about n = {about(level.n)}."
             )
         if self.failed >= MANY_FAILED:
             where = "Near that n" if self.reached else "At the largest n"

@@ -19,7 +19,7 @@ from samplescope.errors import SettingError
 from samplescope.planning.code import call
 from samplescope.planning.plans import grid_charts
 from samplescope.planning.plans.answer import Plan
-from samplescope.planning.plans.grid_table import GridTable, numeric
+from samplescope.planning.plans.grid_table import GridTable, numeric, power_law
 from samplescope.planning.plans.planner import planners_of
 from samplescope.planning.plans.success_chart import success_chart
 from samplescope.planning.report import Report
@@ -142,7 +142,8 @@ class PlanGrid:
             return pd.DataFrame()
         for bend in self._table.bends(x):
             warnings.warn(bend, stacklevel=2)
-        return self._table.laws(x)
+        laws = [(fixed, power_law(curve, x)) for fixed, curve in self._table.curves(x)]
+        return pd.DataFrame([fixed | {"against": x} | vars(law) for fixed, law in laws if law])
 
     def plot(self, x: str | None = None) -> "hv.Overlay":
         """Draw the n needed against a varied setting or a size, with the fitted exponents."""

@@ -2,34 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from samplescope.charts.axes import setting_label
-from samplescope.charts.curves import error_bars
-from samplescope.charts.marks import (
-    BLUE,
-    MARKERS,
-    SERIES,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    Tiles,
-    axis_over,
-)
+from samplescope.charts.curves import error_bars, series_style
+from samplescope.charts.marks import BLUE, Axis, Chart, Dots, Line, Mark, Text, Tiles, axis_over
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.summary import Z95
 from samplescope.errors import SettingError
 from samplescope.planning.plans.grid_table import GridTable, numeric, power_law
 from samplescope.planning.rows import groups
 from samplescope.settings.text import as_text
-from samplescope.settings.words import rounded
+from samplescope.settings.words import about
 
 Y_LABEL = "Samples needed"
 MAX_TICKS = 12
@@ -51,12 +38,12 @@ def needed_chart(grid: GridTable, x: str | None) -> Chart:
     if not (x := x or next(iter(numeric(grid.setup)), None)):
         return _by_place(grid)
     marks: list[Mark] = []
-    for (fixed, curve), color, marker in zip(grid.curves(x), cycle(SERIES), cycle(MARKERS)):
+    for i, (fixed, curve) in enumerate(grid.curves(x)):
+        color, marker = series_style(i)
         reached, label = curve.dropna(subset="n"), grid.label(fixed)
         if reached.empty:
-            label = ": ".join(
-                filter(None, [label, "not reached" if len(curve) else "no search has ended"])
-            )
+            reason = "not reached" if len(curve) else "no search has ended"
+            label = f"{label}: {reason}" if label else reason
         xs = reached[x].to_numpy(float)
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
         if law := power_law(curve, x):
@@ -132,7 +119,7 @@ def _heat_map(grid: GridTable, table: pd.DataFrame, x: str, y: str, title: str) 
         places.append([values.index(value) for value in table[name]])
     lines = table.to_dict("records")
     hover = [_hover(grid, line) for line in lines]
-    text = [f"{rounded(line['n']):,}" if line["reached"] else "not reached" for line in lines]
+    text = [about(line["n"]) if line["reached"] else "not reached" for line in lines]
     label = f"{Y_LABEL}; stronger is more"
     marks = [
         Tiles(places[0], places[1], BLUE, label, shade=table["shade"], hover=hover),

@@ -37,11 +37,6 @@ class GridTable:
             for place, group in groups(table, fixed)
         ]
 
-    def laws(self, x: str) -> pd.DataFrame:
-        """Return the power law of each curve along x."""
-        laws = [(fixed, power_law(curve, x)) for fixed, curve in self.curves(x)]
-        return pd.DataFrame([fixed | {"against": x} | vars(law) for fixed, law in laws if law])
-
     @property
     def estimator_titles(self) -> dict[str, str]:
         """The name that each estimator has on the page, by its key."""

@@ -1,24 +1,12 @@
 """The chart of one plan: how often trials succeeded at each n that its search tried."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import pandas as pd
 
 from samplescope.charts.axes import n_label
-from samplescope.charts.curves import error_bars
-from samplescope.charts.marks import (
-    GREY,
-    MARKERS,
-    SERIES,
-    VERMILION,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    axis_over,
-)
+from samplescope.charts.curves import error_bars, series_style
+from samplescope.charts.marks import GREY, VERMILION, Axis, Chart, Dots, Line, Mark, axis_over
 from samplescope.engine.summary import share_interval
 from samplescope.engine.target import Target
 from samplescope.engine.unit import Unit
@@ -37,12 +25,12 @@ def success_chart(
         raise SettingError("This plan holds no trials to draw. Plot one that ss.plan returned.")
     tables, rate = [_shares(each, target) for each in rows], target.success_rate
     x = axis_over(n_label(unit), [table["n"] for table in tables], log=True, name="n")
-    marks: list[Mark] = [
-        Line([x.low, x.high], [rate] * 2, GREY, f"Target: {rate:.3g}", dash="dashed")
-    ]
+    target_line = Line([x.low, x.high], [rate] * 2, GREY, f"Target: {rate:.3g}", dash="dashed")
+    marks: list[Mark] = [target_line]
     found: list[Mark] = []
     lines = answers.to_dict("records")
-    for table, line, color, marker in zip(tables, lines, cycle(SERIES), cycle(MARKERS)):
+    for i, (table, line) in enumerate(zip(tables, lines, strict=False)):
+        color, marker = series_style(i)
         whose = f" ({line['label']})" if line["label"] else ""
         hover = [f"n = {r.n:,}: {r.success:.1%} of {r.trials:,} trials" for r in table.itertuples()]
         label = f"Simulated, with its 95% interval{whose}"

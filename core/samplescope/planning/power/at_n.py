@@ -136,12 +136,8 @@ def power(
         Which of the study's estimators makes the test, if it has several.
     trials
         How many data sets to simulate for each number. By default 4,000, or fewer at a large n.
-    seed
-        Fixes the random data.
-    executor
-        Where to run, as for `plan`.
-    progress
-        Whether to show a bar. By default there is one in a terminal or a notebook.
+    seed, executor, progress
+        As for `plan`.
 
     Returns
     -------
@@ -171,20 +167,19 @@ def ask_power(
 ) -> Inquiry[Power]:
     """Do the work of `power`."""
     n = study.checked_n(n)
-    count = (
-        affordable(TRIALS, study, n) if trials is None else whole_number("trials", trials, 1, 10**6)
-    )
+    if trials is None:
+        trials = affordable(TRIALS, study, n)
+    trials = whole_number("trials", trials, 1, 10**6)
     variants = {"power": study}
     if effect := study.tested_effect:
         variants["size"] = with_effect(study, effect.null)
-        variants |= {"assurance": effect.uncertain()} if effect.uncertain else {}
-    rows = yield [Ask(Experiment(each, seed, [metric]), n, count) for each in variants.values()]
-    share = {
-        name: detections(some, metric) / count for name, some in zip(variants, rows, strict=True)
-    }
-    failed = sum(row["status"] != CONVERGED for row in rows[0]) / count
+        if effect.uncertain:
+            variants["assurance"] = effect.uncertain()
+    rows = yield [Ask(Experiment(each, seed, [metric]), n, trials) for each in variants.values()]
+    share = {name: detections(rows[i], metric) / trials for i, name in enumerate(variants)}
+    failed = sum(row["status"] != CONVERGED for row in rows[0]) / trials
     return Power(
-        *(n, share["power"], share.get("size"), share.get("assurance"), failed, count),
+        *(n, share["power"], share.get("size"), share.get("assurance"), failed, trials),
         effect and replace(effect, formula=None, uncertain=None),  # which hold the whole study
         study.sampling_unit,
         wording_of(study).cautions(),

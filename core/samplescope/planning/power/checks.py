@@ -7,12 +7,7 @@ from samplescope.engine.execution.inquiry import Inquiry, together
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
-from samplescope.planning.effects import (
-    across_the_interval,
-    n_by_formula,
-    plausible_sizes,
-    with_effect,
-)
+from samplescope.planning import effects
 from samplescope.planning.plans.planner import Planner
 from samplescope.planning.power.at_n import Power, ask_power
 from samplescope.settings.words import about, rounded
@@ -45,7 +40,7 @@ def most_simulated(study: Study) -> int:
 
 def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
     """Find a rough n for a variant of the main study."""
-    guess = n_by_formula(study, target.success_rate) if target.is_power else None
+    guess = effects.n_by_formula(study, target.success_rate) if target.is_power else None
     if guess and guess > most_simulated(study):
         return Need(guess, False)
     planner = Planner(study, target, PRECISION, min(2 * most_simulated(study), study.largest_n))
@@ -77,12 +72,13 @@ def ask_checks(study: Study, target: Target, n: int | None, seed: int) -> Inquir
     if not target.is_power:
         return Checks(None, {}, [])
     effect = study.tested_effect
-    sizes = plausible_sizes(effect) if effect else []
-    inquiries: list[Inquiry[Any]] = [ask_need(with_effect(study, s), target, seed) for s in sizes]
+    sizes = effects.plausible_sizes(effect) if effect else []
+    variants = [effects.with_effect(study, size) for size in sizes]
+    inquiries: list[Inquiry[Any]] = [ask_need(variant, target, seed) for variant in variants]
     if n:
         inquiries.append(ask_power(study, target.metric, n, seed))
     found = yield from together(inquiries)
     ends, at_answer = dict(zip(sizes, found, strict=False)), found[-1] if n else None
     needs = {size: need.in_words(study) for size, need in ends.items()}
-    said = [effect.why_no_power, across_the_interval(effect, needs)] if effect else []
+    said = [effect.why_no_power, effects.across_the_interval(effect, needs)] if effect else []
     return Checks(at_answer, ends, [*filter(None, said), *(at_answer.checks if at_answer else [])])

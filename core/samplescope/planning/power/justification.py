@@ -60,26 +60,23 @@ class Justification:
     def methods(self) -> str:
         """A paragraph to paste into a form."""
         plan, words, unit = self.plan, wording_of(self.study), self.plan.sampling_unit
-        effect, lost = self.study.tested_effect, f"{100 * unit.loss:.3g}%"
+        effect, share = self.study.tested_effect, f"{100 * unit.loss:.3g}%"
+        lost = f"Of the {unit.name} recruited, {share} were taken to be lost at random."
         return sentences(
             f"The sample size was found by simulation with SampleScope {version('samplescope')}.",
             words.data(),
             f"The study is planned for {effect.planned}." if effect else "",
             words.in_plain_terms(),
             words.analysis(plan.target),
-            f"Of the {unit.name} recruited, {lost} were taken to be lost at random."
-            if unit.loss
-            else "",
+            lost if unit.loss else "",
             self._result(),
             words.expectation(unit.rounded(plan.n)) if plan.n else "",
         )
 
     def to_html(self) -> str:
         """Return the report as one page that needs no network, and prints well."""
-        words, keywords = wording_of(self.study), self.keywords
-        repeat = (
-            f'{words.python()}\n{call("ss.justify", "study", **keywords)}.save("report.html")\n'
-        )
+        words = wording_of(self.study)
+        repeat = f'{call("ss.justify", "study", **self.keywords)}.save("report.html")'
         return render(
             "justification.html",
             found=self,
@@ -87,7 +84,7 @@ class Justification:
             curve=inline_svg(self.chart()),
             alternatives=self._alternatives(),
             precision=percent(PRECISION),
-            python=repeat,
+            python=f"{words.python()}\n{repeat}\n",
             versions={"Python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
         )
 

@@ -89,13 +89,9 @@ def ask_justification(
     """Do the work of `justify`."""
     experiment = Experiment(study, seed, [target.metric])
     plan = yield from Planner(study, target, precision, max_n).inquire(experiment)
-    checks, table, rows = yield from together(
-        [
-            ask_checks(study, target, plan.n, seed),
-            _ask_table(study, plan, seed),
-            _ask_curve(experiment, plan),
-        ]
-    )
+    checking = ask_checks(study, target, plan.n, seed)
+    tabulating, drawing = _ask_table(study, plan, seed), _ask_curve(experiment, plan)
+    checks, table, rows = yield from together([checking, tabulating, drawing])
     aim: dict[str, Any] = {"metric": target.metric}
     if not study.metrics[target.metric].is_event:
         aim[target.keyword] = target.threshold

@@ -1,9 +1,8 @@
 """The smallest effect that a test can detect at a given n."""
 
-import functools
 import math
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import param
@@ -19,9 +18,8 @@ from samplescope.engine.seeding import MAX_SEED, Purpose, checked_seed, rng_at
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
-from samplescope.numerics.large_sample import LargeSample
 from samplescope.planning.defaults import DEFAULT_MAX_TRIALS
-from samplescope.planning.effects import can_have, with_effect
+from samplescope.planning.effects import can_have, formula_of, with_effect
 from samplescope.planning.power.at_n import affordable, detections
 from samplescope.planning.targets import verdict_metric
 from samplescope.settings.validation import number
@@ -97,14 +95,10 @@ def smallest_effect(
         The share of simulated trials that must detect the effect.
     metric, estimator
         As for `power`.
-    seed
-        Fixes the random data.
     precision
         How closely to find the effect. At 0.02, its 95% interval is about ± 2%.
-    executor
-        Where to run, as for `plan`.
-    progress
-        Whether to show a bar. By default there is one in a terminal or a notebook.
+    seed, executor, progress
+        As for `plan`.
 
     Returns
     -------
@@ -149,19 +143,17 @@ def ask_smallest_effect(
         )
     search = partial(_ask_one_sign, study, metric, n, power, seed, spread)
     guess = math.copysign(_guess(at_null, effect, n, power), effect.side or effect.size)
-    own, other = (yield from search(guess)), None
+    own = yield from search(guess)
+    other, unlike = None, ""
     has_other_sign = not (effect.side or effect.is_a_span)
     if has_other_sign and not (own and _signs_are_alike(study, own[0])):
         other = yield from search(-guess)
         unlike = "No effect in the other direction is detected so often."
-    else:
-        unlike = ""
     aim = f"{percent(power)} power with {n:,} {study.sampling_unit.name}"
     if (found := own or other) is None:
         cause = "n may be too small, or too many fits may fail"
-        return SmallestEffect(
-            None, None, n, power, f"No effect that was tried gives {aim}: {cause}."
-        )
+        sentence = f"No effect that was tried gives {aim}: {cause}."
+        return SmallestEffect(None, None, n, power, sentence)
     least, low, high = found
     ends, opposite = f"{effect.written(low)} to {effect.written(high)}", own and other and other[0]
     sentence = sentences(
@@ -171,20 +163,15 @@ def ask_smallest_effect(
     return SmallestEffect(least, (low, high), n, power, sentence, effect.as_ratio(least), opposite)
 
 
-def _formula(study: Study) -> LargeSample | None:
-    effect = study.tested_effect
-    return effect.formula() if effect and effect.formula else None
-
-
 def _guess(at_null: Study, effect: Effect, n: int, power: float) -> float:
     """Return about how far from the null the answer lies."""
-    if (formula := _formula(at_null)) and formula.se > 0:
+    if (formula := formula_of(at_null)) and formula.se > 0:
         return formula.distance_for(power) * formula.se / math.sqrt(n)
     return 3 / math.sqrt(n) if formula else abs(effect.size - effect.null) or 3 / math.sqrt(n)
 
 
 def _signs_are_alike(study: Study, size: float) -> bool:
-    one, other = (_formula(with_effect(study, each)) for each in (size, -size))
+    one, other = (formula_of(with_effect(study, each)) for each in (size, -size))
     return bool(one and other and not abs(one.distance - other.distance) > ALIKE * one.distance)
 
 
@@ -198,7 +185,7 @@ def _ask_one_sign(
     def size_at(m: float) -> float:
         return effect.null + guess * math.sqrt(m / GUESSED_M)
 
-    @functools.cache
+    @cache
     def experiment(size: float, m: int) -> Experiment:
         # The search counts on independent trials, which one seed for all effects would not give.
         own_seed = int(rng_at(seed, Purpose.TRUTH, m).integers(MAX_SEED))
@@ -214,7 +201,6 @@ def _ask_one_sign(
             lambda m, rows: detections(rows, metric),
         )
         found = search.crossing
-        assert found is not None
         may_be_larger = guess == wanted and not effect.formula and not zoom
         if FEWEST_M <= found.n <= LARGEST_M or (found.n > LARGEST_M and not may_be_larger):
             break

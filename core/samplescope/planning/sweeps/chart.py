@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
 
 from samplescope.arrays import Array
 from samplescope.charts.axes import metric_label, on_log_scale, setting_axis
-from samplescope.charts.curves import Curve, mean_marks, spread_mark
-from samplescope.charts.marks import MARKERS, SERIES, Chart, Mark, axis_over
+from samplescope.charts.curves import Curve, mean_marks, series_style, spread_mark
+from samplescope.charts.marks import SERIES, Chart, Mark, axis_over
 from samplescope.charts.theory import curves_for, theory_lines
 from samplescope.engine.grid import is_several
 from samplescope.engine.metric import Metric
@@ -39,8 +38,8 @@ def sweep_chart(
 
     one_spread = len(curves) == 1 and not kind.is_event
     marks: list[Mark] = [spread_mark(curves[0], SERIES[0])] if one_spread else []
-    for curve, color, marker in zip(curves, cycle(SERIES), cycle(MARKERS)):
-        marks += mean_marks(curve, x, color, marker, kind.limits)
+    for i, curve in enumerate(curves):
+        marks += mean_marks(curve, x, *series_style(i), kind.limits)
     settings = [name for name in others if name != "estimator"]
     # A theory curve for each of several settings would bury the simulation, unless it is asked for.
     if names := _chosen(setup.study, metric, False if theory is None and settings else theory):

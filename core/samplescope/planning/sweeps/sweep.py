@@ -45,18 +45,13 @@ def sweep(
         One sample size, or several.
     trials
         How many data sets to draw at each n.
-    seed
-        Fixes the random data. The same seed gives the same rows on any executor.
     metrics
         Further scores to compute, from `study.metrics`.
-    executor
-        Where to run: a number of worker processes, an executor, or a Dask client or address.
-        By default, on all cores.
     path
         A file to write to as the sweep goes. The same call resumes from it, and more trials or
         more n extend it.
-    progress
-        Whether to show a bar. By default there is one in a terminal or a notebook.
+    seed, executor, progress
+        As for `plan`.
     **vary
         Values of the study's settings to run in every combination, as in `k=[5, 10]`.
 

@@ -6,6 +6,7 @@ on the server too, for every chart of every visitor, would cost more than all th
 
 import functools
 import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,18 +15,7 @@ from bokeh import models
 from bokeh.document import Document
 from bokeh.transform import dodge
 
-from samplescope.charts.marks import (
-    HALF_TILE,
-    Area,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    Tiles,
-    without_tex,
-)
+from samplescope.charts.marks import Area, Axis, Chart, Dots, Line, Mark, Text, Tiles, without_tex
 
 DASHES = {"solid": [], "dashed": [8, 5], "dotted": [2, 4], "dashdot": [9, 4, 2, 4]}
 _STYLES: Mapping[type[Mark], Sequence[str]] = {
@@ -135,10 +125,11 @@ def _fields() -> dict[type[Mark], dict[str, Any]]:
     """Return the column behind each property, so that one glyph draws all marks of its kind."""
     fill = {"fill_color": "color", "fill_alpha": "alpha"}
     line = {"line_color": "color", "line_alpha": "alpha"}
-    left, right, bottom, top = (dodge(c, half) for c in "xy" for half in (-HALF_TILE, HALF_TILE))
+    half = Tiles.HALF_SIDE
+    sides = {"left": dodge("x", -half), "right": dodge("x", half)}
+    sides |= {"bottom": dodge("y", -half), "top": dodge("y", half)}
     return {
-        Tiles: {"left": left, "right": right, "bottom": bottom, "top": top, "line_color": None}
-        | fill,
+        Tiles: sides | {"line_color": None} | fill,
         Area: {"xs": "x", "ys": "y", "line_color": None} | fill,
         Line: {"xs": "x", "ys": "y", "line_width": "width", "line_dash": "dash"} | line,
         Dots: {"size": "size", "marker": "marker"} | fill | line,
@@ -165,7 +156,7 @@ def _columns(kind: type[Mark], chart: Chart) -> dict[str, Any]:
 
 def _numbers(values: Any) -> list[float | None]:
     """Return floats, with None for NaN, which JSON lacks."""
-    return [None if v != v else v for v in np.asarray(values, dtype=float).tolist()]
+    return [None if math.isnan(v) else v for v in np.asarray(values, dtype=float).tolist()]
 
 
 def _translated(mark: Mark) -> dict[str, Any]:
