@@ -3,7 +3,6 @@
 import functools
 import sys
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from samplescope_dashboard.origins import why_refused
 from samplescope_dashboard.pages import HOME, PAGES, PageEntry
 from samplescope_dashboard.sharing.toolbar import Toolbar
 from samplescope_dashboard.ui.compat import open_tabs
+from samplescope_dashboard.ui.html import nav_link
 from samplescope_dashboard.ui.latest import describe
 from samplescope_dashboard.ui.parts import Box
 from samplescope_dashboard.ui.screen import Screen
@@ -64,9 +64,9 @@ class App:
         entries = [(own.title, HOME, {"study": name}) for name, own in studies.items()]
         entries += [(entry.title, name, {}) for name, entry in self._pages.items()]
         study = self._link.query().get("study") if self._name == HOME else None
+        here = self._name, study
         links = "".join(
-            f'<a href="?{escape(self._address(page, keys))}" aria-current='
-            f'"{str((page, keys.get("study")) == (self._name, study)).lower()}">{escape(title)}</a>'
+            nav_link(self._address(page, keys), title, (page, keys.get("study")) == here)
             for title, page, keys in entries
         )
         brand = '<span class="brand">SampleScope</span>'

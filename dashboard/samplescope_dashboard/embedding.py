@@ -129,14 +129,13 @@ def explorer_app(
             f"{name} is the study's setting. Pass study.replace({name}=...) instead."
         )
     view = View.of(study, **settings)
-    chosen = {"controls": controls, "hide": hide}
-    link = Link({key: _listed(names) for key, names in chosen.items() if names is not None})
+    query = {}
+    for key, names in {"controls": controls, "hide": hide}.items():
+        if names is not None:
+            query[key] = names if isinstance(names, str) else ",".join(map(str, names))
+    link = Link(query)
     hidden = link.hidden(study, view)
     if link.problems:
         raise SettingError(" ".join(link.problems))
     show_in_notebooks()
     return ExplorerApp(Explorer(Screen(), study, view, (), hidden))
-
-
-def _listed(names: str | Iterable[str]) -> str:
-    return names if isinstance(names, str) else ",".join(map(str, names))

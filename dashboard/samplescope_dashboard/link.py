@@ -89,13 +89,12 @@ class Link:
         parts = [key for owner in owners for key in option_settings(owner)]
         targets = [name for o in owners if isinstance(o, View) for name in o.target_settings()]
         known = [*names, TARGET] if any(isinstance(owner, View) for owner in owners) else names
-        hidden, shown = (
-            {*listed, *(targets if TARGET in listed else [])} - {TARGET}
-            for listed in (
-                self._names("hide", known + parts, []),
-                self._names("controls", known, names),
-            )
-        )
+        hidden = set(self._names("hide", known + parts, []))
+        shown = set(self._names("controls", known, names))
+        for listed in (hidden, shown):
+            if TARGET in listed:
+                listed.update(targets)
+                listed.remove(TARGET)
         return hidden | (set(names) - shown)
 
     def explorer(self, screen: Screen, study: Study) -> Explorer:

@@ -86,14 +86,11 @@ class Comparison:
     def live_curves(self) -> list[LiveCurve]:
         """Return the curves, labelled by what differs. Points over the size limits are left out."""
         studies, xs = [each.study for each in (*self.current, *self.pinned)], self.xs()
-        return [
-            LiveCurve(
-                label,
-                {x: place for x in xs if (place := self._place(i, study, x))},
-                self.view.trials,
-            )
-            for i, (study, label) in enumerate(zip(studies, self._labels, strict=True))
-        ]
+        curves = []
+        for i, (study, label) in enumerate(zip(studies, self._labels, strict=True)):
+            places = {x: place for x in xs if (place := self._place(i, study, x))}
+            curves.append(LiveCurve(label, places, self.view.trials))
+        return curves
 
     def styles(self) -> list[int]:
         """Number each curve's colour and marker. A method keeps its own, whatever else is shown."""
@@ -111,9 +108,8 @@ class Comparison:
         key = index, None if along_n else x
         if key not in self._logs:
             try:
-                self._logs[key] = self._open(
-                    study if along_n else study.replace(**{self.view.axis: x})
-                )
+                variant = study if along_n else study.replace(**{self.view.axis: x})
+                self._logs[key] = self._open(variant)
             except SettingError:
                 self._logs[key] = None
         log, n = self._logs[key], int(x) if along_n else self.view.n

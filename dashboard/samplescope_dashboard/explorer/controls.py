@@ -41,16 +41,8 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
     names = dict.fromkeys([*study.declared(), "metric", TARGET, *view.declared()])
     shown = [name for name in names if name not in unused]
     own = [name for name in study.declared() if name != "estimators"]
-    first = view.main_controls or [
-        "n",
-        *own,
-        "metric",
-        TARGET,
-        "success_rate",
-        "axis",
-        "estimators",
-    ]
-    main = [name for name in first if name in shown]
+    usual = ["n", *own, "metric", TARGET, "success_rate", "axis", "estimators"]
+    main = [name for name in view.main_controls or usual if name in shown]
     rest = [name for name in shown if name not in main]
     if len(shown) <= MOST_UNFOLDED:
         main, rest = main + rest, []

@@ -99,9 +99,9 @@ class Explorer(Live):
             return self.study_rows
         axis = self.snapshot.comparison.view.column
         return pd.DataFrame(
-            {"curve": live_curve.label} | row
-            for live_curve in self.snapshot.live_curves
-            for row in live_curve.table(axis)
+            {"curve": live.label} | row
+            for live in self.snapshot.live_curves
+            for row in live.table(axis)
         )
 
     @property
@@ -111,9 +111,7 @@ class Explorer(Live):
             return pd.DataFrame()
         comparison = self.snapshot.comparison
         own = self.snapshot.live_curves[: len(comparison.current)]
-        return pd.DataFrame(
-            row for live_curve in own for row in live_curve.table(comparison.view.column)
-        )
+        return pd.DataFrame(row for live in own for row in live.table(comparison.view.column))
 
     def python(self) -> str:
         return explorer_python(self.snapshot) if self.snapshot else ""
@@ -182,9 +180,7 @@ class Explorer(Live):
                 jobs.follow("Narrowing the answer", task)
         while True:
             snapshot = Snapshot.of(comparison)
-            places = [
-                place for live_curve in snapshot.live_curves for place in live_curve.places.values()
-            ]
+            places = [place for live in snapshot.live_curves for place in live.places.values()]
             jobs.want([*places, *comparison.at_marker], comparison.view.trials)
             marks, facts = comparison.view.annotations(_so_far(snapshot, jobs, self.stopped))
             yield partial(self._draw, snapshot, marks, facts, jobs)
@@ -194,21 +190,14 @@ class Explorer(Live):
         self._snapshot_is_current = comparison.shows(self.study, self.view)
         if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
-        self.trial.follow(comparison, jobs, "Fitting…")
+        self.trial.follow(comparison, jobs)
         self.chart.show(main_chart(snapshot, self._ghost_curve(comparison), marks))
         self._headline.markup = headline.headline(snapshot, self.stopped, self.lead)
         facts = [*headline.at_marker(snapshot), *facts]
         self._facts.markup = html.paragraphs(facts)
-        self.sentences = [
-            self.lead,
-            *headline.answers(snapshot),
-            f"{comparison.study!r}, seed {comparison.view.seed}",
-            *(
-                f"Pinned as “{live_curve.label}”: {pin.study!r}"
-                for pin, live_curve in snapshot.pinned()
-            ),
-            *facts,
-        ]
+        settings = f"{comparison.study!r}, seed {comparison.view.seed}"
+        pinned = [f"Pinned as “{live.label}”: {pin.study!r}" for pin, live in snapshot.pinned()]
+        self.sentences = [self.lead, *headline.answers(snapshot), settings, *pinned, *facts]
         self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
         self.progress.change(self._unpin, visible=bool(self.pins))
         self.on_snapshot()
@@ -232,9 +221,8 @@ class Explorer(Live):
         names = ["seed"] if axis == "n" else ["n", "seed"]
         old, new = before.view.values(), comparison.view.values()
         parts += [f"{name} = {old[name]:,}" for name in names if old[name] != new[name]]
-        if not any(parts) or not other_curves(
-            before.current[:1], comparison.pinned, comparison.varied
-        ):
+        unpinned = other_curves(before.current[:1], comparison.pinned, comparison.varied)
+        if not (any(parts) and unpinned):
             return None
         same_method = before.study.estimators[0] == comparison.study.estimators[0]
         label = f"Before: {', '.join(filter(None, parts))}{before.whose(0) if same_method else ''}"

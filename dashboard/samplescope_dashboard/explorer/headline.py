@@ -23,23 +23,21 @@ STOPPED = "The search was stopped, and this guess may be far off. Resume finishe
 def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
     """Return each estimator's answer so far, as markup. Only a final one is in bold."""
     comparison = snapshot.comparison
+    unit, goal = comparison.study.sampling_unit.name, comparison.target.goal
     if len(snapshot.plans) > 1:
         items = "".join(
             f"<li>{escape(each.title)}: {_in_brief(plan, stopped)}</li>"
             for each, plan in zip(comparison.study.estimators, snapshot.plans, strict=True)
         )
-        unit = comparison.study.sampling_unit.name.capitalize()
-        title = escape(f"{lead}{unit} needed for {comparison.target.goal}")
+        title = escape(f"{lead}{unit.capitalize()} needed for {goal}")
         return f'<h1 class="headline several">{title}</h1><ul class="answers">{items}</ul>'
     if (plan := snapshot.plans[0]) is None:
-        goal = f"reach {comparison.target.goal}"
-        unit = comparison.study.sampling_unit.name
-        text = f"Stopped before finding how many {unit} {goal}."
-        return message(lead + (text if stopped else f"How many {unit} {goal}?"))
+        if stopped:
+            return message(f"{lead}Stopped before finding how many {unit} reach {goal}.")
+        return message(f"{lead}How many {unit} reach {goal}?")
     if plan.provisional:
-        return message(f"{lead}{plan.sentence}.") + html.tag(
-            "p", STOPPED if stopped else "", "notice"
-        )
+        notice = html.tag("p", STOPPED, "notice") if stopped else ""
+        return message(f"{lead}{plan.sentence}.") + notice
     unit = re.escape(escape(plan.unit))
     sentence = re.sub(
         rf"About ([\d,]+ {unit})|(not reached by n = [\d,]+|^No n is enough)",
@@ -60,13 +58,11 @@ def _in_brief(plan: Plan | None, stopped: bool) -> str:
     elif plan.n == 1 and not plan.provisional:
         found = "<b>a single sample</b>"
     else:
-        n, low, high = (
-            f"{plan.sampling_unit.rounded(size):,}" for size in (plan.n, *plan.interval)
-        )
+        n, low, high = map(plan.sampling_unit.rounded, (plan.n, *plan.interval))
         if plan.provisional:
             state = "when the search was stopped" if stopped else "so far"
-            return html.tag("span", f"provisional, about {n} ({low}–{high}) {state}.", "soft")
-        found = f"about <b>{n}</b> ({low}–{high})"
+            return html.tag("span", f"provisional, about {n:,} ({low:,}–{high:,}) {state}.", "soft")
+        found = f"about <b>{n:,}</b> ({low:,}–{high:,})"
     return " ".join([f"{found}.", *map(escape, plan.caveats)])
 
 
@@ -77,9 +73,8 @@ def message(text: str) -> str:
 
 def answers(snapshot: Snapshot) -> list[str]:
     """Return each estimator's answer in full, as plain text."""
-    unknown = (
-        f"The search for the n that reaches {snapshot.comparison.target.goal} has no answer yet."
-    )
+    goal = snapshot.comparison.target.goal
+    unknown = f"The search for the n that reaches {goal} has no answer yet."
     return [
         f"{each.title}: {plan or unknown}" if len(snapshot.plans) > 1 else str(plan or unknown)
         for each, plan in zip(snapshot.comparison.study.estimators, snapshot.plans, strict=True)

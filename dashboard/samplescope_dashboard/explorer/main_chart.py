@@ -7,26 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from samplescope.charts.axes import metric_label, on_log_scale, setting_axis
-from samplescope.charts.curves import Curve, curves_table, mean_marks, spread_mark
-from samplescope.charts.marks import (
-    GREY,
-    MARKERS,
-    SERIES,
-    VERMILION,
-    Axis,
-    Chart,
-    Dots,
-    Line,
-    Mark,
-    Text,
-    axis_over,
-)
+from samplescope.charts.curves import Curve, curves_table, mean_marks, series_style, spread_mark
+from samplescope.charts.marks import GREY, VERMILION, Axis, Chart, Dots, Line, Mark, Text, axis_over
 from samplescope.engine.summary import quantile
 from samplescope.planning.plans.answer import Plan
 from samplescope.views.view import View
 from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live.curve import STEADY_TRIALS, LiveCurve
 from samplescope_dashboard.explorer.subjects import Subject, symbol
+
+ROOM_FOR_TEXT = 0.8  # the share of the axis up to which a label fits on the right
 
 
 @dataclass(frozen=True)
@@ -50,12 +40,8 @@ class Snapshot:
             plan if plan and (plan.reached or not plan.provisional) else None
             for plan in (search.plan for search in comparison.searches)
         ]
-        return cls(
-            comparison,
-            live_curves,
-            [live_curve.curve(view.metric, mean) for live_curve in live_curves],
-            plans,
-        )
+        curves = [Curve.of(live.label or mean, live.rows, view.metric) for live in live_curves]
+        return cls(comparison, live_curves, curves, plans)
 
     @property
     def final_n(self) -> int | None:
@@ -65,13 +51,8 @@ class Snapshot:
 
     def pinned(self) -> list[tuple[Subject, LiveCurve]]:
         """Return each pinned study with its live curve."""
-        return list(
-            zip(
-                self.comparison.pinned,
-                self.live_curves[len(self.comparison.current) :],
-                strict=True,
-            )
-        )
+        live_curves = self.live_curves[len(self.comparison.current) :]
+        return list(zip(self.comparison.pinned, live_curves, strict=True))
 
 
 def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -> Chart:
@@ -81,24 +62,19 @@ def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -
     x = setting_axis(comparison.study, comparison.view.axis, comparison.xs())
     y = metric_axis(comparison.view, snapshot.curves, main)
     marks: list[Mark] = []
-    styles, metric = comparison.styles(), comparison.study.metrics[comparison.view.metric]
-    for curve, style in zip(snapshot.curves, styles, strict=True):
-        marks += mean_marks(
-            curve, comparison.view.axis, _color(style), MARKERS[style % len(MARKERS)], metric.limits
-        )
+    metric = comparison.study.metrics[comparison.view.metric]
+    colors, markers = zip(*map(series_style, comparison.styles()), strict=True)
+    for curve, color, marker in zip(snapshot.curves, colors, markers, strict=True):
+        marks += mean_marks(curve, comparison.view.axis, color, marker, metric.limits)
     if not metric.is_event:
-        spread = spread_mark(main, _color(styles[comparison.focus]))
+        spread = spread_mark(main, colors[comparison.focus])
         marks.append(replace(spread, label=spread.label + whose))
-    marks += _target_marks(snapshot, x, y, [_color(style) for style in styles])
+    marks += _target_marks(snapshot, x, y, colors)
     marks += extra
     if ghost is not None:
         marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
     marks += [*_marker(comparison, x, y), *_failures(main, y, whose)]
     return Chart(x, y, marks, table=curves_table(snapshot.curves, comparison.view.column))
-
-
-def _color(style: int) -> str:
-    return SERIES[style % len(SERIES)]
 
 
 def metric_axis(view: View, curves: Sequence[Curve] = (), spread: Curve | None = None) -> Axis:
@@ -146,10 +122,9 @@ def _target_marks(snapshot: Snapshot, x: Axis, y: Axis, colors: Sequence[str]) -
             points = {at: v for at, v in points.items() if abs(math.log(at / n)) > 0.3}
             points[n] = level
         label = f"{target.success_rate * 100:g}% of trials do at least this well"
-        xs, label = sorted(points), label + comparison.whose(comparison.focus)
-        marks.append(
-            Line(xs, [points[at] for at in xs], colors[comparison.focus], label, dash="dotted")
-        )
+        label += comparison.whose(comparison.focus)
+        xs, color = sorted(points), colors[comparison.focus]
+        marks.append(Line(xs, [points[at] for at in xs], color, label, dash="dotted"))
     for i, plan in enumerate(snapshot.plans if along_n else ()):
         if plan is not None:
             marks += _answer_marks(plan, comparison.whose(i), colors[i], level, x, y)
@@ -170,11 +145,8 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
         Dots([n], [level], paint, label, alpha, "diamond", 16, [plan.sentence + whose]),
     ]
     if not whose:
-        right = n < x.at(0.8)
-        offset = 9 if right else -9, -12 if right and plan.target.higher_is_better else 12
-        marks.append(
-            Text([n], [level], text=[text], align="left" if right else "right", offset=offset)
-        )
+        is_below = n < x.at(ROOM_FOR_TEXT) and plan.target.higher_is_better
+        marks.append(_beside(text, n, level, x, gap=9, up=-12 if is_below else 12))
     if plan.fall:
         label, hover = f"Success falls again{whose}", [" ".join(plan.caveats)]
         marks.append(Dots([plan.fall.n], [level], paint, label, 1, "inverted_triangle", 14, hover))
@@ -185,17 +157,15 @@ def _marker(comparison: Comparison, x: Axis, y: Axis) -> list[Mark]:
     at = comparison.x_now
     axis = comparison.view.axis
     name = axis if axis == "n" else symbol(comparison.study, axis)
-    right = at < x.at(0.8)
-    return [
-        Line([at, at], [y.low, y.high], GREY, width=1.5),
-        Text(
-            [at],
-            [y.high],
-            text=[f"{name} = {at:,.10g}"],
-            align="left" if right else "right",
-            offset=(5 if right else -5, -10),
-        ),
-    ]
+    text = _beside(f"{name} = {at:,.10g}", at, y.high, x, gap=5, up=-10)
+    return [Line([at, at], [y.low, y.high], GREY, width=1.5), text]
+
+
+def _beside(text: str, at: float, height: float, x: Axis, gap: int, up: int) -> Text:
+    """Write to the right of a point, or to its left near the end of the axis."""
+    if at < x.at(ROOM_FOR_TEXT):
+        return Text([at], [height], text=[text], align="left", offset=(gap, up))
+    return Text([at], [height], text=[text], align="right", offset=(-gap, up))
 
 
 def _failures(curve: Curve, y: Axis, whose: str) -> list[Mark]:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from samplescope.planning.code import call, construct, imports
-from samplescope_dashboard.explorer.comparison import Comparison
 from samplescope_dashboard.explorer.live.curve import LiveCurve
 from samplescope_dashboard.explorer.live.python import PANDAS, gather_code, joined_code, sweep_code
 from samplescope_dashboard.explorer.main_chart import Snapshot
@@ -44,19 +43,12 @@ def explorer_python(snapshot: Snapshot) -> str:
         upload = " It needs its file as that was when it was pinned." if pin.study.private else ""
         lines += [f"\n# A pinned curve.{upload}", _define(pin, fixed), gather("study", live_curve)]
     lines += ["", _define(comparison.subject, fixed)]
-    for study, live_curve in zip(_each_estimator(comparison), snapshot.live_curves, strict=False):
+    count = len(comparison.current)
+    for i, live_curve in enumerate(snapshot.live_curves[:count]):
+        study = "study" if count == 1 else f"study.replace(estimators=study.estimators[{i}])"
         lines.append(gather(study, live_curve))
-    return "\n".join(
-        [*lines, "", joined_code(snapshot.live_curves), "print(rows)", "", _plans(snapshot), ""]
-    )
-
-
-def _each_estimator(comparison: Comparison) -> list[str]:
-    if len(comparison.current) == 1:
-        return ["study"]
-    return [
-        f"study.replace(estimators=study.estimators[{i}])" for i in range(len(comparison.current))
-    ]
+    lines += ["", joined_code(snapshot.live_curves), "print(rows)"]
+    return "\n".join([*lines, "", _plans(snapshot), ""])
 
 
 def _plans(snapshot: Snapshot) -> str:

@@ -74,9 +74,8 @@ def labels(subjects: Sequence[Subject], varied: Varied) -> list[str]:
             continue
         lead = "" if name == "estimators" else f"{symbol(subjects[0].study, name)} = "
         texts = [_in_words(getattr(subjects[i].study, name)) for i in active]
-        for i, text in zip(
-            active, _numbered(texts, [values[i][name] for i in active]), strict=True
-        ):
+        texts = _numbered(texts, [values[i][name] for i in active])
+        for i, text in zip(active, texts, strict=True):
             parts[i].append(lead + text)
     return [", ".join(words) for words in parts]
 
@@ -100,8 +99,6 @@ def _in_words(value: Any) -> str:
     if isinstance(value, Option):
         changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
         return f"{value.title} ({changed})" if changed else value.title
-    return (
-        as_text(value)
-        if value is None or np.isscalar(value)
-        else str(getattr(value, "name", value))
-    )
+    if value is None or np.isscalar(value):
+        return as_text(value)
+    return str(getattr(value, "name", value))

@@ -22,9 +22,8 @@ class TrialPanel:
     """Has a worker rerun one trial, and shows what comes back."""
 
     def __init__(self, screen: Screen, view: View) -> None:
-        self._gallery = ChartGallery(
-            screen, *(220, "small") if view.trial_beside else (420, "large")
-        )
+        height, css = (220, "small") if view.trial_beside else (420, "large")
+        self._gallery = ChartGallery(screen, height, css)
         self._shown: tuple[Any, Any] | None = None
         resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
         self._title = Bar(resample, markup=html.tag("h2", "One trial"))
@@ -37,18 +36,16 @@ class TrialPanel:
             self._title, self._chooser, self._text, self._controls, self._gallery, self._table
         )
 
-    def follow(self, comparison: Comparison, jobs: RunJobs, meanwhile: str) -> None:
+    def follow(self, comparison: Comparison, jobs: RunJobs) -> None:
         """Ask for the comparison's trial, and show it once it is there."""
         n, number, log = comparison.view.n, comparison.view.trial, comparison.logs[comparison.focus]
         key = "trial", n, number
         self._title.markup = html.tag("h2", f"One trial at n = {n:,}")
         self._offer(comparison)
-        trial = jobs.result(
-            key,
-            Memo(TrialsAt(log, n), key, partial(comparison.view.rerun, log.experiment, n, number)),
-        )
+        rerun = partial(comparison.view.rerun, log.experiment, n, number)
+        trial = jobs.result(key, Memo(TrialsAt(log, n), key, rerun))
         if trial is None:
-            self.clear(meanwhile)
+            self.clear("Fitting…")
         elif self._shown is None or self._shown[0] is not trial or self._shown[1] is not comparison:
             self._shown = trial, comparison
             self._show(comparison.view.report(trial, log.experiment.study))

@@ -19,8 +19,8 @@ from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.charts.gallery import ChartGallery
 from samplescope_dashboard.ui.inputs.forms import form, watch
-from samplescope_dashboard.ui.layout import gallery, reading_column
-from samplescope_dashboard.ui.parts import Markup
+from samplescope_dashboard.ui.layout import reading_column
+from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 INTRODUCTION = (
@@ -59,7 +59,7 @@ class FiguresPage(FigureSource):
             self._charts,
             self.progress,
             self._caption,
-            gallery(form([view], ["trials"]), form([view], ["seed"])),
+            Box(form([view], ["trials"]), form([view], ["seed"]), css="gallery"),
         )
         watch(view, self.refresh)
 

@@ -6,7 +6,6 @@ from typing import Any
 import param
 
 from samplescope.engine.study import Study
-from samplescope.families.generative.study import GenerativeStudy
 from samplescope.planning.plans.grid import PlanGrid
 from samplescope.settings.base import Settings
 from samplescope.settings.registry import is_built_in
@@ -15,7 +14,7 @@ from samplescope.views.settings import epsilon_parameter, seed_parameter, succes
 from samplescope.views.view import View
 from samplescope_dashboard.explorer.live.grid import GridRequest, GridSource
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.pages.studies import chosen_study, study_tabs
+from samplescope_dashboard.pages.studies import all_studies, chosen_study, study_tabs
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.charts.gallery import ChartGallery
 from samplescope_dashboard.ui.inputs.forms import form, watch
@@ -24,16 +23,9 @@ from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 NOTHING = "none"
-MAIN_CONTROLS = (
-    "across",
-    "down",
-    "steps",
-    "covariance",
-    "distribution",
-    "distance",
-    "epsilon",
-    "success_rate",
-)
+AXES = ("across", "down")
+AIMS = ("epsilon", "success_rate")
+MAIN_CONTROLS = (*AXES, "steps", "covariance", "distribution", "distance", *AIMS)
 INTRODUCTION = "Each point is a whole search for n. For a larger grid, use samplescope plan."
 PROVISIONAL = "They are not drawn, and the exponents will move as they end."
 
@@ -94,12 +86,11 @@ class GridsPage(GridSource):
         self._charts = ChartGallery(screen, 340, "large")
         names = [name for owner in (view, study) for name in owner.declared() if name not in hidden]
         if len(self._guide.values) == 1:
-            names = [name for name in names if name not in ("across", "down", *self._guide.values)]
+            names = [name for name in names if name not in (*AXES, *self._guide.values)]
         plain = [name for name in MAIN_CONTROLS if name in names]
         rest = [name for name in names if name not in plain]
-        self.controls = Box(
-            Markup(html.tag("p", INTRODUCTION, "prose")), form([view, study], plain)
-        )
+        introduction = Markup(html.tag("p", INTRODUCTION, "prose"))
+        self.controls = Box(introduction, form([view, study], plain))
         if rest:
             self.controls.append(Fold("More settings", lambda: form([view, study], rest)))
         main = Box(self.notice, self._title, self.progress, self._warnings, self._charts)
@@ -110,33 +101,23 @@ class GridsPage(GridSource):
     def request(self) -> GridRequest:
         view, values = self.view, self._guide.values
         vary = {n: list(values[n][: view.steps]) for n in (view.across, view.down) if n != NOTHING}
-        aims: dict[str, Any] = {
-            n: v for n, v in view.values().items() if n in ("epsilon", "success_rate")
-        }
+        aims = {name: value for name, value in view.values().items() if name in AIMS}
         return GridRequest(self.study.replace(), aims, vary, view.precision, view.seed)
 
     def show(self, grid: PlanGrid) -> None:
-        title = grid.title
-        idle = [
-            reason
-            for name in grid.setup.varied
-            if all(name in point.study.inactive() for point in grid.setup.points)
-            for reason in [f"{grid.setup.points[0].study.inactive()[name]} See More settings."]
-        ]
+        title, setup = grid.title, grid.setup
+        inactive = [point.study.inactive() for point in setup.points]
+        idle = [name for name in setup.varied if all(name in each for each in inactive)]
         charts, findings = grid.overview()
-        warnings = [*idle, *findings]
+        warnings = [f"{inactive[0][name]} See More settings." for name in idle] + findings
         if grid.unfinished:
             warnings.insert(0, f"Provisional: {grid.unfinished} {PROVISIONAL}")
         notice = html.paragraphs(warnings, "notice facts") if warnings else ""
         self._title.markup, self._warnings.markup = html.tag("h1", title), notice
         self._charts.show(charts)
         self._facts.markup = html.paragraphs(self._guide.theory, "prose")
-        self.sentences = [
-            title,
-            f"{grid.setup.study!r}, varying {' and '.join(grid.setup.varied)}",
-            *warnings,
-            *self._guide.theory,
-        ]
+        varying = f"{setup.study!r}, varying {' and '.join(setup.varied)}"
+        self.sentences = [title, varying, *warnings, *self._guide.theory]
 
     def clear(self) -> None:
         self._title.markup = self._warnings.markup = ""
@@ -145,12 +126,7 @@ class GridsPage(GridSource):
 
 def build(screen: Screen, link: Link) -> Any:
     """Return the page."""
-    offered = [
-        kind
-        for kind in Study.available().values()
-        if is_built_in(kind) and View.kind_for(kind).grid
-    ]
-    offered.sort(key=lambda kind: kind is not GenerativeStudy)
+    offered = [kind for kind in all_studies() if is_built_in(kind) and View.kind_for(kind).grid]
     kind = chosen_study(link, offered)
     study, view = kind(), grid_view(kind)()
     link.start_from(_guide(kind).preset)

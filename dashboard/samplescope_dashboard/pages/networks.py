@@ -47,7 +47,10 @@ def _scaling(screen: Screen, link: Link, is_open: bool) -> Fold:
     fold = Fold("How n grows with the number of nodes", lambda: scaling().layout)
 
     def follow() -> None:
-        scaling().start() if fold.is_open else scaling().suspend()
+        if fold.is_open:
+            scaling().start()
+        else:
+            scaling().suspend()
         link.changed()
 
     fold.on_toggle = follow

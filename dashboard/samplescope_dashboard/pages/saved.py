@@ -34,9 +34,8 @@ def build(screen: Screen, link: Link) -> Any:
         screen.sources = [exported]
 
     async def read(name: str, data: bytes) -> None:
-        opened = await screen.client.submit(
-            Errand(partial(open_saved, name, data, registry.users()))
-        )
+        errand = Errand(partial(open_saved, name, data, registry.users()))
+        opened = await screen.client.submit(errand)
         await screen.draw(partial(show, name, opened))
 
     result = Box(facts, charts)

@@ -1,11 +1,44 @@
-"""The choice between the studies that share a page."""
+"""The pages that are one study's explorer, and the choice between studies that share a page."""
 
 from collections.abc import Sequence
-from html import escape
+from typing import Any
 
 from samplescope.engine.study import Study
+from samplescope.families.classics.learning import DiscreteStudy
+from samplescope.families.classics.uniformity import UniformityStudy
+from samplescope.families.generative.study import GenerativeStudy
+from samplescope.families.regression.study import RegressionStudy
 from samplescope_dashboard.link import Link
+from samplescope_dashboard.ui.html import nav_link
 from samplescope_dashboard.ui.parts import Markup
+from samplescope_dashboard.ui.screen import Screen
+
+CLASSICS = (DiscreteStudy, UniformityStudy)
+
+
+def explore(screen: Screen, link: Link) -> Any:
+    """Return the explorer of linear and ReLU models, or of the study that the link names."""
+    kind = chosen_study(link, all_studies())
+    return link.explorer(screen, kind()).layout
+
+
+def classics(screen: Screen, link: Link) -> Any:
+    """Return the explorer of a die with k faces: learning it, or testing whether it is fair."""
+    kind = chosen_study(link, CLASSICS)
+    explorer = link.explorer(screen, kind())
+    if not explorer.hidden:
+        explorer.controls.insert(0, study_tabs(link, "classics", CLASSICS, kind))
+    return explorer.layout
+
+
+def power(screen: Screen, link: Link) -> Any:
+    """Return the explorer of a regression that needs no pilot table."""
+    return link.explorer(screen, RegressionStudy()).layout
+
+
+def all_studies() -> list[type[Study]]:
+    """Return the studies that a link can name, the default one first."""
+    return sorted(Study.available().values(), key=lambda kind: kind is not GenerativeStudy)
 
 
 def chosen_study(link: Link, offered: Sequence[type[Study]]) -> type[Study]:
@@ -25,8 +58,7 @@ def study_tabs(
 
     def show() -> None:
         anchors = "".join(
-            f'<a href="?{escape(link.to(page, {"study": kind.family}))}" '
-            f'aria-current="{str(kind is chosen).lower()}">{escape(kind.title)}</a>'
+            nav_link(link.to(page, {"study": kind.family}), kind.title, kind is chosen)
             for kind in offered
         )
         tabs.markup = f'<div class="tabs">{anchors}</div>'

@@ -27,7 +27,7 @@ from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.charts.gallery import ChartGallery
 from samplescope_dashboard.ui.inputs.forms import form, watch
-from samplescope_dashboard.ui.layout import gallery, reading_column
+from samplescope_dashboard.ui.layout import reading_column
 from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
@@ -111,7 +111,7 @@ class WhyPage(FigureSource):
         first, second, third = self._galleries
         self.layout = reading_column(
             Markup(html.tag("h1", "Why it works") + html.paragraphs([INTRODUCTION], "prose")),
-            gallery(form([view], ["k"]), form([view], ["x_distribution"])),
+            Box(form([view], ["k"]), form([view], ["x_distribution"]), css="gallery"),
             self.progress,
             self.notice,
             Box(Box(texts[0], form([view], ["n"]), resample), first, css="gallery large"),
@@ -130,12 +130,8 @@ class WhyPage(FigureSource):
         draw = partial(likelihood_ratio_chart, log.experiment, view.n, view.trial)
         while True:
             first = jobs.result(key, Memo(TrialsAt(log, 10 * view.n), key, draw))
-            charts = [
-                [first] if first else [],
-                second.charts(view.trials),
-                third.charts(view.trials),
-            ]
-            yield partial(self._draw, charts)
+            simulated = [figure.charts(view.trials) for figure in (second, third)]
+            yield partial(self._draw, [[first] if first else [], *simulated])
 
     def clear(self) -> None:
         for each in self._galleries:

@@ -52,12 +52,10 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def summary_bytes(charts: Sequence[Chart]) -> bytes:
     """Return the numbers behind the charts as one CSV file."""
-    tables = [
-        noted(chart.table, chart.unfinished).assign(
-            chart=", ".join(filter(None, [chart.title, chart.y.label]))
-        )
-        for chart in charts
-    ]
+    tables = []
+    for chart in charts:
+        name = ", ".join(filter(None, [chart.title, chart.y.label]))
+        tables.append(noted(chart.table, chart.unfinished).assign(chart=name))
     return csv_bytes(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
 
 

@@ -13,7 +13,7 @@ class Button:
     """A button of a `Bar`, which is also where it is changed."""
 
     label: str
-    action: Callable[[], None]
+    action: Callable[[], object]
     quiet: bool = False
     """Whether it has no outline."""
 

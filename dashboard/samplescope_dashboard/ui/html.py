@@ -13,9 +13,15 @@ def tag(name: str, text: str, css: str = "") -> str:
 
 def paragraphs(texts: Iterable[str], css: str = "facts") -> str:
     """Return a paragraph for each plain text."""
-    stands_out = "notice" not in css
-    each = (tag("p", t, "notice" if stands_out and t[:8] == "Warning:" else "") for t in texts)
+    warns = "notice" not in css
+    each = (tag("p", t, "notice" if warns and t.startswith("Warning:") else "") for t in texts)
     return f'<div class="{css}">{"".join(each)}</div>'
+
+
+def nav_link(query: str, title: str, is_current: bool) -> str:
+    """Return a link that says whether it leads to the page that is shown."""
+    current = "true" if is_current else "false"
+    return f'<a href="?{escape(query)}" aria-current="{current}">{escape(title)}</a>'
 
 
 class Notice(Markup):

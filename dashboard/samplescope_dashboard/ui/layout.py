@@ -6,11 +6,6 @@ from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.parts import Box, Part
 
 
-def gallery(*children: Part) -> Box:
-    """Return children in as many equal columns as fit."""
-    return Box(*children, css="gallery")
-
-
 def reading_column(*children: Part) -> Box:
     """Return a centred column, no wider than is comfortable to read."""
     return Box(*children, css="stack reading")

@@ -95,7 +95,7 @@ class Slot(Part):
     kind = "slot"
     shown = ("label",)
 
-    def __init__(self, widget: Any, label: str = "") -> None:
+    def __init__(self, widget: Any) -> None:
         super().__init__()
-        self.widget, self.label = widget, label or widget.label
+        self.widget, self.label = widget, widget.label
         widget.tags = [self.id]

@@ -95,12 +95,9 @@ def analyse_categories(table: Table, arguments: Mapping[str, Any]) -> TableAnaly
     """Learn a skeleton."""
     found = learn_skeleton(table, **arguments)
     chart = skeleton_chart(found)
-    facts = [
-        f"{len(found.edges)} edges among {len(found.data.names)} columns, "
-        f"from {found.n_used:,} rows."
-    ]
+    edges, columns = len(found.edges), len(found.data.names)
+    facts = [f"{edges} edges among {columns} columns, from {found.n_used:,} rows."]
     report = Report(f"Skeleton, by {found.settings.method.title}", facts, [], found.notes)
-    assert chart.table is not None
     analysis = TableAnalysis(
         report, {"skeleton": chart}, chart.table, found.to_dict(), found.n_used, skeleton=found
     )
@@ -119,7 +116,6 @@ def with_frequencies(analysis: TableAnalysis, resampled: Sequence[Mask]) -> Tabl
     shown = shown.assign(found=shown["found"].map({True: "yes", False: "no"}))
     details = analysis.details | {"edge_frequencies": table.to_dict("records"), "resamples": count}
     chart = skeleton_chart(found, np.array(resampled))
-    assert chart.table is not None
     return replace(
         analysis,
         charts={"skeleton": chart},

@@ -24,7 +24,7 @@ from samplescope_dashboard.your_data.goals import GOALS, LINKS, Goals
 from samplescope_dashboard.your_data.reading import LABELS
 from samplescope_dashboard.your_data.source import Source
 
-KINDS = ("censored", "categories")
+REGRESSION, SKELETON = "censored", "categories"
 """What links call a regression of any model, and a skeleton."""
 
 LISTS = ("response", "covariates", "categorical", "columns")
@@ -33,9 +33,8 @@ KEYS = ("kind", "model", "formula", "cluster", "term", *LIMITS, *LISTS)
 FIRST = ("response", "term", "columns")
 NO_FLAG = {"(none)": ""}
 NO_CLUSTER = {"An ID that repeats": AUTO, "None": "none"}
-MODEL_MENU = {"Follow the response": AUTO} | {
-    m.title.capitalize(): key for key, m in MODELS.items()
-}
+_MODEL_TITLES = {model.title.capitalize(): key for key, model in MODELS.items()}
+MODEL_MENU = {"Follow the response": AUTO} | _MODEL_TITLES
 HINTS = {
     "response": "The column to explain.",
     "covariates": "Columns that it may depend on. Text becomes dummies.",
@@ -112,10 +111,11 @@ class FitChoices:
         """Start from a table's guess, earlier `values` or a link. Return what did not fit."""
         columns = source.table.columns
         is_decided, self.goals.is_linked = self.goals.is_pressed or self.goals.is_linked, False
+        is_a_fit = self.is_a_fit if is_decided else bool(source.responses)
         names_columns = linked.keys() & {"response", "covariates"}
         values: dict[str, Any] = {key: [] for key in LISTS} | dict.fromkeys(LIMITS, "")
         values |= {
-            "kind": KINDS[not (self.is_a_fit if is_decided else source.responses)],
+            "kind": REGRESSION if is_a_fit else SKELETON,
             "goal": self.goals.of_a_fit,
             "response": list(source.responses),
             "covariates": list(source.covariates),
@@ -130,13 +130,13 @@ class FitChoices:
             value: Any = list(filter(None, text.split(","))) if key in LISTS else text
             free = dict.fromkeys(["lower", "upper", "formula", "term"], (text,))
             menus = {"model": [AUTO, *MODELS], "cluster": [*NO_CLUSTER.values(), *columns]}
-            known = {"kind": KINDS, **menus, **free}.get(key, columns)
+            known = {"kind": [REGRESSION, SKELETON], **menus, **free}.get(key, columns)
             if all(item in known for item in (value if key in LISTS else [value])):
                 values[key] = value
             else:
                 problems.append(f"{key} must be among {', '.join(known)}; got {text[:60]!r}.")
         self.goals.choose(values.pop("goal"))
-        if values.pop("kind") == KINDS[1]:
+        if values.pop("kind") == SKELETON:
             self.goals.choose(LINKS)
         self.term, self._formula_response = values.pop("term"), _left_of(values["formula"])
         with self._quietly():
@@ -184,7 +184,8 @@ class FitChoices:
         """Return the choices that belong to one table."""
         values = {key: each.value for key, each in self._widgets.items()}
         values |= {key: list(each.chosen) for key, each in self._lists.items()}
-        own = {"kind": KINDS[not self.is_a_fit], "goal": self.goals.of_a_fit, "term": self.term}
+        kind = REGRESSION if self.is_a_fit else SKELETON
+        own = {"kind": kind, "goal": self.goals.of_a_fit, "term": self.term}
         return values | own | {"formula": values["formula"].strip()}
 
     def _in_use(self) -> list[str]:
@@ -267,7 +268,7 @@ def _still_there(earlier: dict[str, Any], columns: list[str]) -> tuple[dict[str,
         return {}, []
     kept = earlier | {key: [name for name in earlier[key] if name in columns] for key in LISTS}
     # The fit itself will name any column that a formula misses.
-    ticked = ["columns"] if earlier["kind"] == KINDS[1] else [] if earlier["formula"] else LISTS[:2]
+    ticked = ["columns"] if earlier["kind"] == SKELETON else [] if earlier["formula"] else LISTS[:2]
     gone = [name for key in ticked for name in earlier[key] if name not in columns]
     for key, blanks in {"censored": [""], "cluster": list(NO_CLUSTER.values())}.items():
         if kept[key] not in (*blanks, *columns):

@@ -68,9 +68,8 @@ class YourData:
             visible=False,
         )
         self._reason, self._warnings, self._assumed = Markup(), Markup(), Markup()
-        self._result = Box(
-            Box(self._report, self._downloads), self._charts, css="gallery large part"
-        )
+        summary = Box(self._report, self._downloads)
+        self._result = Box(summary, self._charts, css="gallery large part")
         self._plan_part = Box(self._warnings, self._planning.view, self._assumed, css="stack pilot")
         self._parts = Box(self._plan_part, self._result)
         notices = Box(self._link_notice, self._notice)
@@ -84,7 +83,7 @@ class YourData:
         first = Box(self._tables, *self._choices.first, css="gallery strip")
         privacy = Markup(html.tag("p", INTRODUCTION, "hint"))
         self.layout = Box(
-            *(self._choices.goals, first, self._reason, self._more, notices, self._parts, privacy)
+            self._choices.goals, first, self._reason, self._more, notices, self._parts, privacy
         )
 
     @property
@@ -101,25 +100,25 @@ class YourData:
         self._linked = {k: text for k in KEYS if (text := link.take(k)) is not None}
         own = [self._choices.switches, self._choices.skeleton]
         keys = ["intercept", "robust", "method", "bins", "missing"]
-        link.problems += apply_text(
-            own, {k: text for k in keys if (text := link.take(k)) is not None}
-        )
+        texts = {k: text for k in keys if (text := link.take(k)) is not None}
+        link.problems += apply_text(own, texts)
         if origin is None and self._linked:
             origin = FIRST_EXAMPLE
         if origin not in (*EXAMPLES, UPLOAD, None):
-            link.problems.append(
-                f"table must be one of {', '.join(EXAMPLES)}; got {short_repr(origin)}."
-            )
+            known = ", ".join(EXAMPLES)
+            link.problems.append(f"table must be one of {known}; got {short_repr(origin)}.")
             origin = FIRST_EXAMPLE
             self._linked = {}
         self._planning = Planning(self._screen, link.take_rest(), link.changed)
-        link.write(lambda: {"table": self._tables.origin} | to_text(own[0]) | to_text(own[1]))
-        link.write(
-            lambda: {} if self._tables.origin == UPLOAD else self._linked or self._choices.to_text()
-        )
-        link.write(lambda: {"goal": self._choices.goals.chosen})
-        link.write(self._planning.to_text)
+        link.write(self._to_text)
         return origin
+
+    def _to_text(self) -> dict[str, str]:
+        choices, origin = self._choices, self._tables.origin
+        text = {"table": origin} | to_text(choices.switches) | to_text(choices.skeleton)
+        if origin != UPLOAD:
+            text |= self._linked or choices.to_text()
+        return text | {"goal": choices.goals.chosen} | self._planning.to_text()
 
     def _lose_upload(self) -> None:
         self._linked = {}
@@ -157,16 +156,16 @@ class YourData:
 
         if choices.is_a_fit:
             aim = choices.term, GOALS[choices.goals.chosen].has_a_term
-            result = await work_out(
-                aim, partial(analysis.analyse_regression, table, arguments, *aim)
-            )
+            analyse = partial(analysis.analyse_regression, table, arguments, *aim)
+            result = await work_out(aim, analyse)
         else:
             result = await work_out(None, partial(analysis.analyse_categories, table, arguments))
         await self._screen.draw(partial(self._show, result))
         await self._screen.draw(partial(self._plan, result))
+        if result.skeleton is None:
+            return
         resampled = []
-        for i in range(RESAMPLES if result.skeleton else 0):
-            assert result.skeleton is not None
+        for i in range(RESAMPLES):
             resampled.append(await work_out(i, partial(result.skeleton.resampled_edges, i)))
             if len(resampled) % 10 == 0:
                 stable = partial(analysis.with_frequencies, result, resampled)
@@ -201,16 +200,12 @@ class YourData:
     def _plan(self, result: TableAnalysis) -> None:
         goal, recipe = GOALS[self._choices.goals.chosen], self._recipe()
         problems, study = self._choices.offer_terms(result.terms, result.term), result.study
-        self._reason.markup = html.tag(
-            "p", f"{self._choices.guess} {result.reason}".strip(), "hint"
-        )
+        reason = f"{self._choices.guess} {result.reason}".strip()
+        self._reason.markup = html.tag("p", reason, "hint")
         # A fit's warnings bear on its plan, and that comes first on the page.
-        warnings = [
-            n for n in result.report.notes if n.startswith("Warning:") and not result.skeleton
-        ]
-        self._warnings.markup = html.tag(
-            "p", " ".join(warnings if study else [result.about_plan]), "notice"
-        )
+        notes = [] if result.skeleton else result.report.notes
+        warnings = " ".join(note for note in notes if note.startswith("Warning:"))
+        self._warnings.markup = html.tag("p", warnings if study else result.about_plan, "notice")
         self._assumed.markup = html.paragraphs([result.about_plan] if study else [])
         parts = [self._plan_part, self._result]
         self._parts.children = parts if result.skeleton is None else parts[::-1]

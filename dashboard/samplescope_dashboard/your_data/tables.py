@@ -51,9 +51,8 @@ class Tables(Box):
         self._edited: File | None = None  # that one, or a later one that other options may open
         self._key = TabKey(lambda: screen.call_soon(self._come_back))
         self._upload = Upload("Upload a table", self._receive, replaces=replaces)
-        self._menu = select(
-            "Table", self._options(), origin if origin in EXAMPLES else FIRST_EXAMPLE
-        )
+        example = origin if origin in EXAMPLES else FIRST_EXAMPLE
+        self._menu = select("Table", self._options(), example)
         self._menu.param.watch(lambda _: self._choose(), "value")
         self._about = Markup()
         self._opening = Latest(screen, self._fail)
@@ -134,11 +133,10 @@ class Tables(Box):
 
     async def _take(self, file: File, source: Source) -> None:
         last, columns = self.file, source.table.columns
-        if last is not file:
-            is_the_same = last is not None and last.is_corrected_by(columns)
-            file.choices, file.typed = (
-                (last.choices, last.typed) if last and is_the_same else ({}, {})
-            )
+        if last and last.is_corrected_by(columns):
+            file.choices, file.typed = last.choices, last.typed
+        elif last is not file:
+            file.choices, file.typed = {}, {}
         file.columns = columns
         await self._screen.draw(partial(self._use_upload, file, source))
         SHELF.put(self._key.key, file)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from samplescope.charts.curves import Curve
 from samplescope.engine.trials import Row
 from samplescope_dashboard.compute.cache import TrialsAt
 
@@ -30,7 +29,3 @@ class LiveCurve:
     def table(self, axis: str) -> list[Row]:
         """Return the rows, each with its place on the horizontal axis."""
         return [{axis: x} | row for x, rows in self.rows.items() for row in rows]
-
-    def curve(self, metric: str, label: str) -> Curve:
-        """Summarise a column. `label` serves when the live curve has none."""
-        return Curve.of(self.label or label, self.rows, metric)

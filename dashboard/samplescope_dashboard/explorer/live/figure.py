@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from samplescope.charts.figure import Figure
+from samplescope.charts.figure import Figure, Series
 from samplescope.charts.marks import Chart
-from samplescope.engine.trials import Experiment, Row
+from samplescope.engine.trials import Experiment
 from samplescope_dashboard.compute.cache import TrialsAt
 from samplescope_dashboard.compute.pool import Client
 from samplescope_dashboard.explorer.live.curve import LiveCurve
@@ -20,15 +20,12 @@ class LiveFigure:
 
     def __init__(self, client: Client, figure: Figure, seed: int) -> None:
         self.figure = figure
-        self._series: list[dict[float, TrialsAt]] = []
-        for series in figure.series:
-            points = {x: figure.point(series, x) for x in figure.xs}
-            self._series.append(
-                {
-                    x: TrialsAt(client.log(Experiment(study, seed, figure.metrics)), n)
-                    for x, (study, n) in points.items()
-                }
-            )
+
+        def place(series: Series, x: float) -> TrialsAt:
+            study, n = figure.point(series, x)
+            return TrialsAt(client.log(Experiment(study, seed, figure.metrics)), n)
+
+        self._series = [{x: place(series, x) for x in figure.xs} for series in figure.series]
         self.drawn: list[LiveCurve] = []
         """Each series as it was last drawn."""
 
@@ -38,14 +35,6 @@ class LiveFigure:
         """Draw the rows so far."""
         self.drawn = [LiveCurve("", places, trials) for places in self._series]
         return self.figure.charts([live_curve.rows for live_curve in self.drawn])
-
-    def rows(self) -> list[Row]:
-        """Return the rows that were last drawn."""
-        return [
-            row | {"series": series.label}
-            for series, live_curve in zip(self.figure.series, self.drawn, strict=False)
-            for row in live_curve.table(self.figure.x)
-        ]
 
 
 class FigureSource(Live):
@@ -66,7 +55,12 @@ class FigureSource(Live):
 
     @property
     def rows(self) -> pd.DataFrame:
-        return pd.DataFrame([row for live in self._figures for row in live.rows()])
+        return pd.DataFrame(
+            row | {"series": series.label}
+            for live in self._figures
+            for series, live_curve in zip(live.figure.series, live.drawn, strict=False)
+            for row in live_curve.table(live.figure.x)
+        )
 
     def python(self) -> str:
         return figures_python([(live.figure, live.drawn) for live in self._figures], self._seed)

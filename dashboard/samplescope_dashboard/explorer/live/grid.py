@@ -11,10 +11,10 @@ import pandas as pd
 
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
+from samplescope.planning.code import call, construct, imports
 from samplescope.planning.plans.grid import PlanGrid
 from samplescope.planning.plans.plan import plan_setup
 from samplescope_dashboard.explorer.live.plan import LivePlan
-from samplescope_dashboard.explorer.live.python import grid_python
 from samplescope_dashboard.explorer.live.run_jobs import RunJobs
 from samplescope_dashboard.explorer.live.source import Draw, Live
 
@@ -56,7 +56,9 @@ class GridSource(Live):
             return ""
         asked, grid, lives = self._shown
         search = {"precision": asked.precision, "max_n": lives[0].max_n, "seed": asked.seed}
-        code = grid_python(asked.study, {**asked.aims, **asked.vary, **search})
+        plan = call("ss.plan", "study", **{**asked.aims, **asked.vary, **search})
+        code = f"{imports([asked.study])}\nstudy = {construct(asked.study)}\n"
+        code += f"grid = {plan}\nrows = grid.rows\nprint(grid)\n"
         if not grid.unfinished:
             return code
         ended = [i for i, plan in enumerate(grid.plans) if plan]
@@ -68,14 +70,9 @@ class GridSource(Live):
     def pictures(self, jobs: RunJobs) -> Iterator[Draw]:
         self._shown, asked, client = None, self.request(), self.screen.client
         setup = plan_setup(asked.study, {"success_rate": 0.9, **asked.aims}, asked.seed, asked.vary)
-        lives = [
-            LivePlan(
-                client.log(Experiment(point.study, setup.seed, setup.metrics)),
-                target,
-                asked.precision,
-            )
-            for point, target in zip(setup.points, setup.targets, strict=True)
-        ]
+        logs = [client.log(Experiment(p.study, setup.seed, setup.metrics)) for p in setup.points]
+        searches = zip(logs, setup.targets, strict=True)
+        lives = [LivePlan(log, target, asked.precision) for log, target in searches]
         if not self.stopped:
             jobs.follow("Searching", asyncio.create_task(self._run_in_turn(lives)))
         while True:

@@ -1,10 +1,9 @@
-"""The Python that reproduces live curves, figures and grids."""
+"""The Python that reproduces live curves and figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from samplescope.charts.figure import Figure
-from samplescope.engine.study import Study
 from samplescope.planning.code import call, construct, imports
 from samplescope_dashboard.explorer.live.curve import LiveCurve
 
@@ -41,15 +40,6 @@ def joined_code(live_curves: Iterable[LiveCurve]) -> str:
     return "rows = pd.concat(tables, ignore_index=True)" if some else "rows = pd.DataFrame()"
 
 
-def grid_python(study: Study, keywords: Mapping[str, Any]) -> str:
-    """Return code whose `grid` holds the page's plans, and whose `rows` are their trials."""
-    plan = call("ss.plan", "study", **keywords)
-    return (
-        f"{imports([study])}\nstudy = {construct(study)}\ngrid = {plan}\n"
-        "rows = grid.rows\nprint(grid)\n"
-    )
-
-
 def figures_python(drawn: Sequence[tuple[Figure, Sequence[LiveCurve]]], seed: int) -> str:
     """Return code whose `rows` are those behind some figures, given each series' curve."""
     studies = (series.study for figure, _ in drawn for series in figure.series)
@@ -62,6 +52,5 @@ def figures_python(drawn: Sequence[tuple[Figure, Sequence[LiveCurve]]], seed: in
                 f"\nstudy = {construct(series.study)}",
                 gather_code("study", live_curve, figure.x, series.n, label, **keywords),
             ]
-    return "\n".join(
-        [*lines, "", joined_code(t for _, live_curves in drawn for t in live_curves), ""]
-    )
+    joined = joined_code(live for _, live_curves in drawn for live in live_curves)
+    return "\n".join([*lines, "", joined, ""])

@@ -1,7 +1,7 @@
 """Controls bound both ways to settings, each with its line of explanation."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from samplescope.errors import SettingError
@@ -46,11 +46,10 @@ class Control(Box):
     ) -> None:
         self._settings, self._name, self._hidden, self._gesture = settings, name, hidden, gesture
         self._parameter = settings.declared()[name]
-        self._field = field_for(
-            self._parameter, getattr(settings, name), settings.slider_stops(name)
-        )
+        value, stops = getattr(settings, name), settings.slider_stops(name)
+        self._field = field_for(self._parameter, value, stops)
         self._remedy_changes = remedy[1] if remedy else {}
-        self._remedy = remedy and Button(remedy[0], lambda: _update(settings, remedy[1]))
+        self._remedy = remedy and Button(remedy[0], lambda: settings.param.update(**remedy[1]))
         self._hint = Bar(*filter(None, [self._remedy]))
         self._syncing = False
         self._options: list[Option] = []
@@ -90,10 +89,8 @@ class Control(Box):
         def follow(*_: Any) -> None:
             apply = [each for each in ratios if getattr(settings, each) is not None]
             slot.visible = self._name not in settings.inactive() and name in (self._name, *apply)
-            what = (
-                f"{parameter.label} as its log" if apply and name == self._name else parameter.label
-            )
-            box.placeholder = f"{what}: type a value"
+            scale = " as its log" if apply and name == self._name else ""
+            box.placeholder = f"{parameter.label}{scale}: type a value"
 
         box.param.watch(take, "value")
         settings.param.watch(follow, list(settings.declared()))
@@ -149,23 +146,16 @@ class Control(Box):
         self._hint.markup = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
         if self._remedy:
             self._hint.change(self._remedy, visible=idle is not None and self._remedy_works())
-        chosen = [
-            v for v in (value if isinstance(value, list) else [value]) if isinstance(v, Option)
-        ]
+        values = value if isinstance(value, list) else [value]
+        chosen = [each for each in values if isinstance(each, Option)]
         if list(map(id, chosen)) != list(map(id, self._options)):
-            self._options = chosen
+            self._options, several = chosen, len(chosen) > 1
             self._nested.children = [
-                Control(
-                    each, name, None, (), self._gesture, f" ({each.title})" if chosen[1:] else ""
-                )
+                Control(each, name, None, (), self._gesture, f" ({each.title})" if several else "")
                 for each in chosen
                 for name in each.declared()
                 if f"{prefix_of(self._parameter, each)}.{name}" not in self._hidden
             ]
-
-
-def _update(settings: Settings, changes: Mapping[str, Any]) -> None:
-    settings.param.update(**changes)
 
 
 def form(owners: Iterable[Settings], names: Iterable[str]) -> Box:

@@ -18,6 +18,8 @@ from samplescope_dashboard.ui import compat, html, web_file
 from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
 
 WidgetT = TypeVar("WidgetT")
+Showing = Callable[[Any], dict[str, Any]]
+"""From a setting's value to the parameters with which a widget shows it."""
 
 AUTO = "auto"
 _LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -75,9 +77,8 @@ class Checklist(Box):
         self.widget.param.update(options=list(options), value=list(chosen))
 
     def _follow(self, event: Any) -> None:
-        self.chosen = [
-            item for item in dict.fromkeys([*self.chosen, *event.new]) if item in event.new
-        ]
+        in_order = dict.fromkeys([*self.chosen, *event.new])
+        self.chosen = [item for item in in_order if item in event.new]
 
 
 def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> Field:
@@ -94,7 +95,8 @@ def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> F
     if isinstance(parameter, param.Boolean):
         return _plain(widget(compat.Checkbox, label, value=value))
     if isinstance(parameter, param.ListSelector):
-        return _plain(_checkboxes(label, dict(parameter.get_range()), value))
+        options = dict(parameter.get_range())
+        return _plain(widget(compat.CheckBoxGroup, label, options=options, value=list(value)))
     if isinstance(parameter, param.Selector):
         return _plain(select(label, dict(parameter.get_range()), value))
     if isinstance(parameter, param.Number):
@@ -104,12 +106,16 @@ def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> F
     return _plain(widget(compat.LiteralInput, label, value=value))
 
 
-def _checkboxes(label: str | None, options: dict[str, Any], value: list[Any]) -> Any:
-    return widget(compat.CheckBoxGroup, label, options=options, value=list(value))
-
-
 def _plain(control: Any) -> Field:
     return Field(control, lambda value: setattr(control, "value", value))
+
+
+def _following(
+    kind: Any, parameter: Parameter, value: Any, showing: Showing, **fixed: Any
+) -> Field:
+    """Return a widget whose options or ends change with its value."""
+    control = widget(kind, parameter.label, **fixed, **showing(value))
+    return Field(control, lambda new: control.param.update(**showing(new)))
 
 
 def _chooser(parameter: Choice, value: Any) -> Field:
@@ -119,48 +125,42 @@ def _chooser(parameter: Choice, value: Any) -> Field:
         titles |= {kind.key: kind.title for kind in kinds if kind is not None}
         return {title: key for key, title in titles.items()}
 
-    if isinstance(parameter, Choices):
-        boxes = _checkboxes(parameter.label, options(value), [each.key for each in value])
-        return Field(
-            boxes, lambda new: boxes.param.update(options=options(new), value=[e.key for e in new])
-        )
-
     def showing(new: Any) -> dict[str, Any]:
+        if isinstance(parameter, Choices):
+            return {"options": options(new), "value": [each.key for each in new]}
         return {"options": options([new]), "value": AUTO if new is None else new.key}
 
-    menu = select(parameter.label, **showing(value))
-    return Field(menu, lambda new: menu.param.update(**showing(new)))
+    kind = compat.CheckBoxGroup if isinstance(parameter, Choices) else compat.Select
+    return _following(kind, parameter, value, showing)
 
 
 def _array(parameter: Numbers, value: Any) -> Field:
     def text(new: Any) -> str:
         return "" if new is None else parameter.encode(new).replace(",", ", ").replace(";", "; ")
 
-    box = widget(compat.TextInput, parameter.label, value=text(value))
-    return Field(
-        box, lambda new: setattr(box, "value", text(new)), lambda new: new.strip() or None, True
-    )
+    return _text_box(parameter, value, text, lambda new: new.strip() or None)
+
+
+def _text_box(
+    parameter: Parameter, value: Any, write: Callable[[Any], str], read: Callable[[str], Any]
+) -> Field:
+    box = widget(compat.TextInput, parameter.label, value=write(value))
+    return Field(box, lambda new: setattr(box, "value", write(new)), read, keeps_mistakes=True)
 
 
 def _named(parameter: CustomParameter, value: Any) -> Field:
-    def choices(new: Any) -> dict[str, Any]:
-        options = {name: name for name in parameter.offered()} | {
-            as_text(parameter.encode(new)): new
-        }
-        return {"options": options, "value": new}
+    def showing(new: Any) -> dict[str, Any]:
+        offered = {name: name for name in parameter.offered()}
+        return {"options": offered | {as_text(parameter.encode(new)): new}, "value": new}
 
-    menu = select(parameter.label, **choices(value))
-    return Field(menu, lambda new: menu.param.update(**choices(new)))
+    return _following(compat.Select, parameter, value, showing)
 
 
 def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     whole = isinstance(parameter, param.Integer)
     low, high = parameter.get_soft_bounds()
     if low is None or high is None or (whole and high > 1e7):
-        box = widget(compat.TextInput, parameter.label, value=as_text(value))
-        return Field(
-            box, lambda new: setattr(box, "value", as_text(new)), partial(typed, parameter), True
-        )
+        return _text_box(parameter, value, as_text, partial(typed, parameter))
     logarithmic = low > 0 and high / low > 99.9
     if whole and not logarithmic and not parameter.allow_None:
         # A value from a link or from Python may lie beyond the usual ends.
@@ -198,9 +198,8 @@ def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field
 
     def stepped(new: float | None) -> dict[str, Any]:
         places.clear()
-        places.update(
-            {named(at): stops.automatic if at is None else at for at in [*stops.values, new, None]}
-        )
+        for at in [*stops.values, new, None]:
+            places[named(at)] = stops.automatic if at is None else at
         return {"stops": sorted(places, key=places.__getitem__), "value": named(new)}
 
     slider = _slider(compat.SteppedSlider, parameter, value, stepped)
@@ -208,12 +207,9 @@ def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field
     return replace(slider, read=lambda at: None if at == stops.automatic_label else places[at])
 
 
-def _slider(
-    kind: Any, parameter: Parameter, value: Any, showing: Callable[[Any], dict[str, Any]]
-) -> Field:
-    look = {"stylesheets": [_STYLE, _SLIDER_STYLE], "tooltips": False}
-    slider = widget(kind, parameter.label, **look, **showing(value))
-    return Field(slider, lambda new: slider.param.update(**showing(new)))
+def _slider(kind: Any, parameter: Parameter, value: Any, showing: Showing) -> Field:
+    sheets = [_STYLE, _SLIDER_STYLE]
+    return _following(kind, parameter, value, showing, stylesheets=sheets, tooltips=False)
 
 
 def _label(value: float | None) -> str:
