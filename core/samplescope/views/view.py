@@ -278,6 +278,7 @@ def _completed(
     tests = [name for name, metric in study.metrics.items() if metric.is_test]
     bounded = [name for name, metric in study.metrics.items() if not metric.is_event]
     keys = {name: view.target_keys.get(name) or declare.target_key(name) for name in bounded}
+    n = view.param.n if unit == SAMPLES else declare.n_parameter(view.param.n.default, unit)
     body: dict[str, Any] = {
         "metric": param.Selector(
             default=(tests or study.default_metrics)[0],
@@ -287,7 +288,7 @@ def _completed(
         ),
         "axis": param.Selector(
             default="n",
-            objects={str(settings.get(name, view.param.n).label): name for name in axes},
+            objects={str(settings.get(name, n).label): name for name in axes},
             label="Horizontal axis",
             doc="Any other than n is drawn at the chosen n.",
         ),
@@ -302,7 +303,7 @@ def _completed(
             doc="The study does not say whether higher or lower is better.",
         )
     if unit != SAMPLES:
-        body["n"] = declare.n_parameter(view.param.n.default, unit)
+        body["n"] = n
     if tests:
         body["success_rate"] = declare.power_parameter()
         body["shorthands"] = (*view.shorthands, "power")
