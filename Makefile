@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
-COMPILE := $(BIN)/python -m compileall -q core dashboard && $(BIN)/python -c "from samplescope.warm_up import warm_up; warm_up(everything=True)"
+COMPILE := $(BIN)/python -c "from samplescope.warm_up import warm_up; warm_up(everything=True)"
 
 .PHONY: serve test test-slow lint notebook benchmarks docs
 
