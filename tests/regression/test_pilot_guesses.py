@@ -7,6 +7,7 @@ import pytest
 import samplescope as ss
 from samplescope.tables import read_table
 from samplescope_dashboard.your_data.analysis import analyse_regression
+from samplescope_dashboard.your_data.examples import spending
 from samplescope_dashboard.your_data.shelf import File
 from samplescope_dashboard.your_data.source import open_upload
 from support import InProcess
@@ -112,3 +113,11 @@ def test_a_table_without_the_response_is_no_correction():
     file = File("bp.csv", b"", columns=["id", "arm", "age", "sbp"], choices={"response": ["sbp"]})
     assert file.is_corrected_by(["id", "arm", "sbp"])
     assert not file.is_corrected_by(["id", "arm", "age", "hba1c"])
+
+
+def test_a_column_that_has_one_word_throughout_changes_no_plan():
+    def power(table):
+        study = ss.fit(table, "spending").study("children")
+        return ss.power(study, 100, trials=50, executor=InProcess()).to_dict()
+
+    assert power(spending().assign(remarks="checked")) == power(spending())

@@ -43,7 +43,7 @@ def words_of_terms(sample: Sample) -> dict[str, TermWords]:
 def _layout(sample: Sample, part: Term, groups: Sequence[str]) -> str:
     """Give the shares of a column's groups, or else its unit."""
     piece, *more = part.pieces
-    if more or not (part.dummies[0] or isinstance(piece.expression, ColumnName)):
+    if more or not part.width or not (part.dummies[0] or isinstance(piece.expression, ColumnName)):
         return ""
     values = pd.Series(sample.inputs[name := piece.reads[0]])
     if not (part.dummies[0] or groups):
