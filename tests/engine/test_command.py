@@ -80,3 +80,7 @@ def test_through_matplotlib_no_tick_overprints_and_the_legend_is_off_the_data(re
         assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes) != []
     (legend,) = axes.findobj(Legend)
     assert not legend.get_window_extent().overlaps(axes.get_window_extent())
+
+
+def test_an_option_with_no_value_does_not_swallow_the_next(run):
+    assert "--effect needs a value" in run("plan --study regression --effect --power 0.8")

@@ -6,7 +6,7 @@ from html import unescape
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from scipy import stats
+from scipy import special
 from statsmodels.stats.power import TTestIndPower
 
 import samplescope as ss
@@ -24,7 +24,7 @@ def schools(n, rng, gain=1.0, arms=2):
 def t_test(data):
     control, treated = data
     spread = np.sqrt((control.var(ddof=1) + treated.var(ddof=1)) / len(control))
-    return 2 * stats.t.sf(abs(treated.mean() - control.mean()) / spread, 2 * len(control) - 2)
+    return 2 * special.stdtr(2 * len(control) - 2, -abs(treated.mean() - control.mean()) / spread)
 
 
 def trial(fit=t_test, **keywords):
@@ -105,3 +105,35 @@ def test_the_command_gives_a_plug_in_its_power_and_its_report(tmp_path):
     assert "false alarm" in run("power", "--n", 10, "--trials", 200)
     assert "80% power" in run("plan", "--precision", 0.3, "--report", tmp_path / "r.html")
     assert "Methods" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def two_rates():
+    def generate(n, rng, control=0.3, treated=0.1):
+        return n // 2, rng.binomial(n // 2, control), rng.binomial(n // 2, treated)
+
+    def p_value(data):
+        size, one, other = data
+        pooled = (one + other) / (2 * size)
+        if pooled in (0, 1):
+            return np.nan
+        return 2 * special.ndtr(-abs(one - other) / np.sqrt(2 * size * pooled * (1 - pooled)))
+
+    named = {"effect": "treated", "null_effect": "control", "multiple_of": 2}
+    return ss.Study.from_functions(generate, p_value, lambda p: {"rejects": p < 0.05}, **named)
+
+
+def test_the_null_can_follow_another_setting():
+    found = ss.power(two_rates().replace(control=0.5, treated=0.3), 400, trials=2000, **HERE)
+    assert found.size == pytest.approx(0.05, abs=4 * np.sqrt(0.05 * 0.95 / 2000))
+    assert found.power > 0.9
+
+
+def test_a_fit_that_gives_nan_has_failed():
+    failed, right = ss.power(two_rates(), 10, trials=2000, **HERE).failed, (0.7 * 0.9) ** 5
+    assert failed == pytest.approx(right, abs=4 * np.sqrt(right * (1 - right) / 2000))
+
+
+def test_no_effect_is_tried_that_the_user_s_code_refuses():
+    found = ss.justify(two_rates(), precision=0.2, **HERE)
+    assert sorted(set(found.table["effect"]) - {0}) == [0.1, 0.15, 0.2]
+    assert ss.smallest_effect(two_rates(), 20, **HERE).effect is None

@@ -115,9 +115,15 @@ def test_a_table_without_the_response_is_no_correction():
     assert not file.is_corrected_by(["id", "arm", "age", "hba1c"])
 
 
-def test_a_column_that_has_one_word_throughout_changes_no_plan():
+@pytest.mark.parametrize("remarks", ["checked", pd.Series(["late", "moved"])])
+def test_a_column_of_one_word_or_of_a_few_notes_changes_no_plan(remarks):
     def power(table):
         study = ss.fit(table, "spending").study("children")
         return ss.power(study, 100, trials=50, executor=InProcess()).to_dict()
 
-    assert power(spending().assign(remarks="checked")) == power(spending())
+    assert power(spending().assign(remarks=remarks)) == power(spending())
+
+
+def test_a_column_of_one_word_is_no_term_to_test():
+    with pytest.raises(ss.SampleScopeError, match="income"):
+        ss.fit(spending().assign(remarks="checked"), "spending").study("remarks")

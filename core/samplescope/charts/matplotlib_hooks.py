@@ -13,6 +13,7 @@ POINTS_PER_PIXEL = 0.75
 def finish_mark(chart: Chart, mark: Mark, plot: Any, element: Any) -> None:
     """Hide the minor ticks, which overprint the round ones, and enter a mark in the legend."""
     axes = plot.handles["axis"]
+    axes.figure.set_layout_engine("constrained")  # which makes room for the legend
     # An overlay switches their labels on again after this, but leaves their colour.
     axes.tick_params(which="minor", length=0, labelsize=1, labelcolor="none")
     for name, axis in {"x": chart.x, "y": chart.y}.items():
@@ -50,6 +51,7 @@ def _add_to_legend(chart: Chart, mark: Mark, plot: Any) -> None:
         ncols=2 if axes.figure.get_figwidth() > 6 else 1,
         fontsize=0.9 * font,
         frameon=False,
+        markerscale=0.7,
         scatteryoffsets=[0.5],
     )
     axes.add_artist(legend).set(gid="legend", clip_on=False)

@@ -101,7 +101,7 @@ def dimensions(chart: Chart) -> list[Any]:
 
 def _shared_options(chart: Chart, backend: str) -> Options:
     plain = without_tex if backend == "bokeh" else without_mathtext
-    title = chart.title if backend == "bokeh" else textwrap.fill(chart.title, 45)
+    title = chart.title if backend == "bokeh" else textwrap.fill(chart.title, 36)
     title = plain(title).replace("{", "{{").replace("}", "}}")  # it goes through str.format
     options: Options = {"title": title, "show_grid": chart.grid, "axiswise": True}
     for name, axis in {"x": chart.x, "y": chart.y}.items():

@@ -18,7 +18,7 @@ from samplescope.cli.studies import study_and_grid
 from samplescope.cli.tables import pilot_study
 from samplescope.engine.execution.executors import Where
 from samplescope.engine.execution.runner import answer
-from samplescope.errors import TrialError
+from samplescope.errors import SettingError, TrialError
 from samplescope.planning.plans.grid_table import numeric
 from samplescope.planning.plans.plan import plan_setup
 from samplescope.planning.power.checks import ask_checks
@@ -42,7 +42,8 @@ def sweep(given: Given) -> None:
         result = ss.sweep(study, sizes, trials=given["trials"], metrics=extra, **shared, **vary)
     metric = extra[0] if extra else study.default_metrics[0]
     summary = result.summary(metric)
-    text = f"{study.metrics[metric].label} of {study!r}, seed {result.seed}\n{_readable(summary)}"
+    label = study.metrics[metric].mean_label or study.metrics[metric].label
+    text = f"{label} of {study!r}, seed {result.seed}\n{_readable(summary)}"
     _echo({"metric": metric, "summary": json_ready(summary)}, text, facts, given)
     _write_tables(given, summary, result.rows)
     if given["plot"]:
@@ -92,7 +93,7 @@ def power(given: Given) -> None:
             try:
                 least = ss.smallest_effect(study, n, given["power"], **how)
                 content["smallest_effect"], text = least.to_dict(), f"{text}\n{least}"
-            except TrialError as error:  # a user's code, at another effect
+            except (TrialError, SettingError) as error:  # the power stands all the same
                 text += f"\nThe smallest effect could not be found. {error}"
     _echo(content, text, facts, given)
 
@@ -161,7 +162,10 @@ def _echo(content: Given, text: str, facts: Given, given: Given) -> None:
         output.echo_json({**content, **facts})
         return
     lead = f"You have {facts['n_have']:,} {facts['unit']}. " if facts else ""
-    click.echo("\n".join([lead + text, *(n for n in facts.get("notes", []) if n not in text)]))
+    for note in facts.get("notes", []):
+        if note not in text:
+            text += f"\n{note}"
+    click.echo(lead + text)
 
 
 def _write_tables(given: Given, summary: pd.DataFrame, rows: pd.DataFrame) -> None:

@@ -53,6 +53,8 @@ def setting_options(name: str, setting: Parameter) -> list[click.Option]:
     """Return a setting's option. One that is true or false needs no value, and has a --no- too."""
 
     def keep(_: click.Context, __: click.Parameter, text: str | bool | None) -> None:
+        if str(text).startswith("--"):
+            raise click.UsageError(f"{as_flag(name)} needs a value before {text}.")
         if text is not None and text is not False:
             offer().texts[name] = "false" if text is True else text
 

@@ -132,8 +132,8 @@ class Study(Settings):
 
     effect_setting: ClassVar[str] = "effect"
     """The setting whose size its test is to detect, if it has one of that name."""
-    null_effect: ClassVar[float] = 0.0
-    """That setting's value when there is nothing to detect."""
+    null_effect: ClassVar[float | str] = 0.0
+    """That setting's value when there is nothing to detect, or the setting that it then equals."""
     sizes: ClassVar[Mapping[str, str]] = {}
     """The attributes that measure the model's size, with their labels."""
 
@@ -156,7 +156,7 @@ class Study(Settings):
         metrics: Mapping[str, Metric] | None = None,
         theory: Callable[..., Mapping[str, ArrayLike]] | None = None,
         effect: str | None = None,
-        null_effect: float = 0.0,
+        null_effect: float | str = 0.0,
         unit: str = "samples",
         multiple_of: int | str = 1,
         smallest_n: int = 1,
@@ -172,7 +172,7 @@ class Study(Settings):
             keyword whose default is a number, a bool, a string or a `param` parameter is a
             setting of the study, and gets a control.
         fit
-            `fit(data)` returns an estimate of any kind, or None if the fit fails. It may also
+            `fit(data)` returns an estimate of any kind, or None or NaN if that fails. It may also
             name `rng`, and keywords with defaults, which are its own settings. A scikit-learn
             estimator is cloned, fitted to `data = (x, y)`, and is then the estimate. To compare
             several, give a dict of them by name.
@@ -191,7 +191,8 @@ class Study(Settings):
             The setting whose size the test is to detect; by default, one called `effect`. With
             it, `power` gives the test's real size, and `smallest_effect` works.
         null_effect
-            That setting's value when there is nothing to detect, such as 1 for a ratio.
+            That setting's value when there is nothing to detect, such as 1 for a ratio. Or the
+            name of the setting that it then equals, such as the control group's rate.
         unit
             What n counts, in the plural, such as "schools".
         multiple_of
@@ -259,7 +260,8 @@ class Study(Settings):
     @property
     def tested_effect(self) -> Effect | None:
         """What its test is to detect, if it says. Only the direction of that counts as known."""
-        name, null = self.effect_setting, self.null_effect
+        name, given = self.effect_setting, self.null_effect
+        null = getattr(self, given) if isinstance(given, str) else given
         if not isinstance(setting := self.declared().get(name), param.Number):
             return None
         size, (low, high) = getattr(self, name), setting.bounds or (None, None)

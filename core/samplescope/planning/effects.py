@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
 from samplescope.engine.effect import Effect
 from samplescope.engine.study import Study
-from samplescope.errors import SettingError
 from samplescope.numerics.large_sample import LargeSample
+from samplescope.settings.registry import is_built_in
 
 
 def with_effect(study: Study, size: float) -> Study:
@@ -50,7 +52,10 @@ def across_the_interval(effect: Effect, needs: Mapping[float, str]) -> str:
 def can_have(study: Study, size: float) -> bool:
     """Whether the study can be simulated with its effect at this size."""
     try:
-        with_effect(study, size).check()
-    except SettingError:
+        (other := with_effect(study, size)).check()
+        if not is_built_in(type(study)):  # only their own code knows that a share is positive, say
+            n = other.sampling_unit.allowed(max(other.smallest_n, min(other.largest_n, 100)))
+            other.generate(n, np.random.default_rng(0))
+    except Exception:
         return False
     return True

@@ -63,7 +63,7 @@ def verdict_metric(study: Study | type[Study], name: str | None) -> str:
 def _no_test(study: Study | type[Study]) -> str:
     if study.needs_data:
         return f" For power or an interval's width, make the study with {option('term')}."
-    return " Choose a study that makes a test, such as a regression."
+    return " Choose a study that makes a test, or have your own score return a bool."
 
 
 def _spelt_out(study: Study | type[Study], aim: dict[str, Any]) -> dict[str, Any]:

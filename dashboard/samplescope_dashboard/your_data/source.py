@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.families.regression.pilot.reading.identifiers import identifiers, name_in_words
+from samplescope.families.regression.pilot.reading.identifiers import (
+    identifiers,
+    name_in_words,
+    remarks,
+)
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import ReadOptions, Table, TableError, read_table
 from samplescope.tables.errors import listed
@@ -54,7 +58,8 @@ def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
     """Read an upload, and guess its response and its covariates."""
     table = read_table(data, ReadOptions(**options), _check_size)
     ids = identifiers(table)
-    columns = [table[name] for name in table.columns if name not in ids]
+    empty = remarks(table, ids)
+    columns = [table[name] for name in table.columns if name not in (*ids, *empty)]
     levels = {column.name: _levels(column) for column in columns}
     if (response := _likeliest_response(columns, levels)) is None:
         return Source(table, [], [])
@@ -65,8 +70,8 @@ def open_upload(data: bytes, options: Mapping[str, Any]) -> Source:
         and (column.is_numeric or 1 < levels[column.name] <= MAX_GUESSED_LEVELS)
     ]
     about = [f"A first guess: the response is {listed([response])}."]
-    if ids:
-        about.append(f"Left out as IDs: {listed(ids, 4)}.")
+    left_out = {"IDs": ids, "mostly empty": empty}
+    about += [f"Left out as {why}: {listed(some, 4)}." for why, some in left_out.items() if some]
     if len(usable) > MAX_GUESSED_COVARIATES:
         about.append(
             f"Only the first {MAX_GUESSED_COVARIATES} of {len(usable):,} covariates are ticked."

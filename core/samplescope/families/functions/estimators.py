@@ -24,6 +24,8 @@ class FunctionEstimator(calls.KeywordSettings, Estimator):
 
     def fit(self, data: Any, rng: Generator) -> Estimate[Any] | None:
         found = self.call(self._derive("values", self.values) | {"data": data, "rng": rng})
+        if isinstance(found, float | np.floating) and np.isnan(found):
+            return Estimate(None, "estimate_is_nan")
         return found if found is None or isinstance(found, Estimate) else Estimate(found)
 
 

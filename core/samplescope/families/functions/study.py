@@ -24,7 +24,6 @@ from samplescope.families.functions.rehearsal import SIZES, check_same_metrics, 
 from samplescope.settings.base import check_key, in_words
 from samplescope.settings.validation import (
     Parameter,
-    number,
     sample_sizes,
     short_repr,
     validated,
@@ -54,7 +53,7 @@ class FunctionStudy(KeywordSettings, Study):
         metrics: Mapping[str, Metric] | None,
         theory: Any,
         effect: str | None,
-        null_effect: float,
+        null_effect: float | str,
         unit: str,
         multiple_of: int | str,
         smallest_n: int,
@@ -72,10 +71,12 @@ class FunctionStudy(KeywordSettings, Study):
             raise SettingError(f'unit must be a word such as "schools"; got {short_repr(unit)}.')
         if isinstance(multiple_of, str):
             _check_names_a_setting("multiple_of", multiple_of, param.Integer, settings)
-        null_effect = number("null_effect", null_effect)
         if effect is not None:
             _check_names_a_setting("effect", effect, param.Number, settings)
-            validated("null_effect", settings[effect], null_effect)
+        if isinstance(null_effect, str):
+            _check_names_a_setting("null_effect", null_effect, param.Number, settings)
+        else:
+            validated("null_effect", settings.get(effect or "", param.Number()), null_effect)
         functions, estimators = Functions(draw, judge, predict), estimators_of(fit)
         for shared in {key for each in estimators for key in each.declared()} & settings.keys():
             warnings.warn(

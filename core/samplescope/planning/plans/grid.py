@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
 
@@ -72,6 +72,12 @@ class PlanGrid:
         if (plan := self.plans[found[0]]) is None:
             raise SettingError("That search has not ended. Run it again, or see grid.guesses.")
         return plan
+
+    @property
+    def n(self) -> NoReturn:
+        """A grid has no one n, and says where to find each."""
+        example = call("grid.plan", **self.setup.points[0].at)
+        raise AttributeError(f"A grid has an n for each row of summary(). For one, use {example}.n")
 
     @property
     def unfinished(self) -> str:

@@ -116,7 +116,7 @@ def testable_terms(sample: Sample, estimates: Estimates) -> dict[str, list[int]]
         columns = [j for j in range(span.start, span.stop) if estimates.reported[j]]
         # One level that is left of several is no test of the factor.
         whole = len(columns) >= min(part.width, 2) and not estimates.runaway[:, span].round(3).any()
-        terms |= {part.name: columns} if whole else {}
+        terms |= {part.name: columns} if whole and columns else {}
         terms |= {design.terms[j]: [j] for j in columns}
     return terms | ({design.terms[0]: [0]} if design.intercept and estimates.reported[0] else {})
 

@@ -32,6 +32,12 @@ def identifiers(table: Table, taken: Collection[str] = ()) -> list[str]:
     return [n for n in names if _is_named(table, n, table.columns) or _numbers_rows(table[n])]
 
 
+def remarks(table: Table, taken: Collection[str] = ()) -> list[str]:
+    """Return the columns of words that are mostly empty, for which most rows would be dropped."""
+    words = (name for name in table.columns if name not in taken and not table[name].is_numeric)
+    return [name for name in words if table.categories(name).isna().mean() > 0.5]
+
+
 def repeating_identifier(table: Table, used: Collection[str]) -> str | None:
     """Return the unused column that is named as an ID and repeats. Of several, the coarsest."""
     names = [name for name in table.columns if name not in used and _is_named(table, name, used)]

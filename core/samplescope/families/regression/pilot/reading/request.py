@@ -13,6 +13,7 @@ from samplescope.families.regression.models.normal import Linear, Tobit
 from samplescope.families.regression.pilot.reading.censoring import AUTO, Limits
 from samplescope.families.regression.pilot.reading.identifiers import (
     identifiers,
+    remarks,
     repeating_identifier,
 )
 from samplescope.families.regression.pilot.reading.model_choice import suited_model
@@ -40,12 +41,13 @@ class Request:
         """Return the formula that is given, or that the covariates amount to, and notes."""
         named = [*self.responses, self.cluster, *(each for own in self.limits for each in own)]
         taken = {table.resolve(name) for name in named if isinstance(name, str) and table.has(name)}
-        left_out: list[str] = []
+        left_out: dict[str, list[str]] = {}
 
         def others(used: Sequence[str] = ()) -> list[str]:
             wanted = {*taken, *used, *map(table.resolve, self.categorical)}
-            left_out.extend(identifiers(table, wanted))
-            return [name for name in table.columns if name not in {*taken, *used, *left_out}]
+            left_out["IDs"] = ids = identifiers(table, wanted)
+            left_out["mostly empty"] = empty = remarks(table, {*wanted, *ids})
+            return [name for name in table.columns if name not in {*taken, *used, *ids, *empty}]
 
         if self.formula is not None:
             formula = read_formula(self.formula, table, others)
@@ -53,10 +55,12 @@ class Request:
         else:
             inputs = others() if self.covariates is None else map(table.resolve, self.covariates)
             formula = Formula([[Piece.column(n)] for n in dict.fromkeys(inputs)], self.intercept)
-        note = (
-            f"Left out as IDs: {listed(left_out)}. To use one, name it in {option('covariates')}."
-        )
-        return formula, [note] if left_out else []
+        remedy = f"To use one, name it in {option('covariates')}."
+        return formula, [
+            f"Left out as {why}: {listed(names)}. {remedy}"
+            for why, names in left_out.items()
+            if names
+        ]
 
     def cluster_in(
         self, table: Table, formula: Formula, used: Sequence[str]
