@@ -53,6 +53,7 @@ def test_an_app_of_ones_own_is_live_for_each_visitor(chromium, tmp_path):
         second.sees("Lower the signal").sees("Bound: None")
         second.page.close()
         shows_results(first, k=4)
+        # Read while it runs, since Bokeh logs an error for a tab that closes as it shuts down.
+        assert "Traceback" not in (tmp_path / "log").read_text()
         first.page.close()
     assert first.problems + second.problems == []
-    assert "Traceback" not in (tmp_path / "log").read_text()

@@ -11,9 +11,15 @@ from statsmodels.stats.power import TTestIndPower
 
 import samplescope as ss
 from samplescope.cli import main
-from support import ROOT, InProcess
+from support import InProcess
 
 HERE = {"executor": InProcess()}
+Z_TEST = """
+import samplescope as ss
+def generate(n, rng, effect=0.5):
+    return rng.normal(effect * n ** (1 / 2))
+study = ss.Study.from_functions(generate, lambda z: z, lambda z: {"rejects": abs(z) > 1.96})
+"""
 
 
 def schools(n, rng, gain=1.0, arms=2):
@@ -98,13 +104,17 @@ def test_a_bad_request_says_how_to_mend_it(call, message):
 
 
 def test_the_command_gives_a_plug_in_its_power_and_its_report(tmp_path):
+    (tmp_path / "mine.py").write_text(Z_TEST)
+
     def run(*words):
-        plugin = ["--plugin", ROOT / "examples" / "t_test.py", "--effect", 2, "--workers", 1]
+        plugin = ["--plugin", tmp_path / "mine.py", "--effect", 1, "--workers", 1]
         return CliRunner().invoke(main, list(map(str, [*words, *plugin]))).output
 
-    assert "false alarm" in run("power", "--n", 10, "--trials", 200)
+    assert "The least that can be detected" in run("power", "--n", 10, "--trials", 200)
     assert "80% power" in run("plan", "--precision", 0.3, "--report", tmp_path / "r.html")
-    assert "Methods" in (tmp_path / "r.html").read_text("utf-8")
+    assert "false alarm" in (tmp_path / "r.html").read_text("utf-8")
+    (tmp_path / "mine.py").write_text(Z_TEST.replace("0.5)", "2)"))
+    assert re.search("give .* power.*whole numbers", run("power", "--n", 10), re.DOTALL)
 
 
 def two_rates():

@@ -19,13 +19,24 @@ RUNS = 2000
 POWER_PER_LOG_N = 0.39  # the slope of a z test's power, at 80%
 
 
+class Columns(dict):
+    """Arrays by name. A DataFrame would take ten times as long as drawing them."""
+
+    def assign(self, **columns):
+        return Columns(self | {k: v(self) if callable(v) else v for k, v in columns.items()})
+
+    @property
+    def rows(self):
+        return len(self["x"])
+
+
 def rows(n, rng, share=0.5):
-    return pd.DataFrame({"x": (rng.random(n) < share) * 1.0})
+    return Columns(x=(rng.random(n) < share) * 1.0)
 
 
 def clusters(n, size):
     ids = np.repeat(np.arange(n), size)
-    return pd.DataFrame({"subject": ids, "x": ids % 2 * 1.0, "day": np.tile(np.arange(size), n)})
+    return Columns(subject=ids, x=ids % 2 * 1.0, day=np.tile(np.arange(size), n))
 
 
 def per_cluster(table, draws):
@@ -44,7 +55,7 @@ def small_steady_group(n, rng):
 
 def fanning_out(n, rng):
     x = rng.uniform(-2, 2, n)
-    return pd.DataFrame({"x": x, "y": 0.25 * x + np.exp(0.6 * x) * rng.normal(size=n)})
+    return Columns(x=x, y=0.25 * x + np.exp(0.6 * x) * rng.normal(size=n))
 
 
 def with_gaps(n, rng):
@@ -57,26 +68,26 @@ def with_gaps(n, rng):
 def repeated(n, rng):
     table = clusters(n, 4)
     own = per_cluster(table, rng.normal(size=n))
-    return table.assign(y=0.6 * table["x"] + own + rng.normal(size=len(table)))
+    return table.assign(y=0.6 * table["x"] + own + rng.normal(size=table.rows))
 
 
 def own_slopes(n, rng):
     table = clusters(n, 6)
     level, slope = (per_cluster(table, rng.normal(0, sd, n)) for sd in (3, 0.8))
-    return table.assign(y=level + (0.35 + slope) * table["day"] + rng.normal(size=len(table)))
+    return table.assign(y=level + (0.35 + slope) * table["day"] + rng.normal(size=table.rows))
 
 
 def clustered_yes_no(n, rng):
     table = clusters(n, 12)
     chance = np.where(np.arange(n) % 2, 0.45, 0.3)  # an odds ratio of 1.909
     own = per_cluster(table, rng.beta(6 * chance, 6 * (1 - chance)))
-    return table.assign(y=(rng.random(len(table)) < own) * 1)
+    return table.assign(y=(rng.random(table.rows) < own) * 1)
 
 
 def yes_no_with_own_slopes(n, rng):
     table = clusters(n, 10).assign(day=lambda t: t["day"] % 2)
     chances = rng.beta(4 * np.array([0.4, 0.5]), 4 * np.array([0.6, 0.5]), (n, 2))
-    return table.assign(y=(rng.random(len(table)) < chances[table["subject"], table["day"]]) * 1)
+    return table.assign(y=(rng.random(table.rows) < chances[table["subject"], table["day"]]) * 1)
 
 
 def counts_with_many_zeros(n, rng):
@@ -116,17 +127,21 @@ def two_instruments(n, rng):
 
 
 def two_groups(table, equal=False):
-    groups = (table["y"][table["x"] == x].dropna() for x in (0, 1))
-    return stats.ttest_ind(*groups, equal_var=equal).pvalue
+    groups = (table["y"][(table["x"] == x) & ~np.isnan(table["y"])] for x in (0, 1))
+    summaries = [each for y in groups for each in (y.mean(), y.std(ddof=1), len(y))]
+    return stats.ttest_ind_from_stats(*summaries, equal_var=equal).pvalue
 
 
 def on_means(table):
-    return two_groups(table.groupby("subject").mean(), equal=True)
+    sizes = np.bincount(table["subject"])
+    means = {name: np.bincount(table["subject"], table[name]) / sizes for name in "xy"}
+    return two_groups(means, equal=True)
 
 
 def on_slopes(table):
-    centred = table["day"] - table["day"].mean()
-    return stats.ttest_1samp((centred * table["y"]).groupby(table["subject"]).sum(), 0).pvalue
+    slopes = np.bincount(table["subject"], (table["day"] - table["day"].mean()) * table["y"])
+    t = slopes.mean() / slopes.std(ddof=1) * np.sqrt(len(slopes))
+    return 2 * special.stdtr(len(slopes) - 1, -abs(t))
 
 
 def robustly(model):
@@ -134,25 +149,25 @@ def robustly(model):
 
 
 def design(table):
-    return sm.add_constant(table["x"].to_numpy())
+    return sm.add_constant(table["x"])
 
 
 def by_least_squares(table):
-    return robustly(sm.OLS(table["y"].to_numpy(), design(table)))
+    return robustly(sm.OLS(table["y"], design(table)))
 
 
 def on_rates(table):
     """The t test of two ratios of sums, by the delta method."""
     logs, variances = [], []
-    for _, group in table.groupby("x"):
-        y, size = group["y"].to_numpy(), group.get("years", group.get("size")).to_numpy()
+    for group in (table["x"] == 0, table["x"] == 1):
+        y, size = table["y"][group], table.get("years", table.get("size"))[group]
         logs.append(rate := y.sum() / size.sum())
         variances.append(np.var(y - rate * size, ddof=1) * len(y) / size.sum() ** 2)
-    return 2 * stats.t.sf(abs(logs[1] - logs[0]) / np.sqrt(sum(variances)), len(table) - 2)
+    return 2 * stats.t.sf(abs(logs[1] - logs[0]) / np.sqrt(sum(variances)), table.rows - 2)
 
 
 def by_tobit(table):
-    return ss.fit(table, formula="y ~ x").table()["p"][1]
+    return ss.fit(pd.DataFrame(table), formula="y ~ x").table()["p"][1]
 
 
 CASES = {
@@ -191,7 +206,7 @@ def test_the_real_process_has_80_percent_power_at_the_planned_n(case):
     process, formula, model, effect, p_value = CASES[case]
     rng = np.random.default_rng(0)
     units = 4000 if "subject" in process(4, rng) else 20_000
-    fit = ss.fit(process(units, rng), formula=formula, model=model)
+    fit = ss.fit(pd.DataFrame(process(units, rng)), formula=formula, model=model)
     plan = ss.plan(fit.study(fit.terms[0], effect), precision=0.03, executor=InProcess())
     runs = RUNS // 2 if p_value is by_tobit else RUNS
     power = np.mean([p_value(process(plan.n, rng)) < 0.05 for _ in range(runs)])
