@@ -17,3 +17,4 @@ def warm_up(everything: bool = False) -> None:
         else [fill_normal, all_finite, respond, fit_censored, mean_tv, fill_cdf, fill_log_cdf]
     )
     agrees_with_numpy()
+    import scipy.optimize  # noqa: F401  (for small samples; a server itself is spared it)

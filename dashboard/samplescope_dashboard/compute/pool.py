@@ -26,7 +26,7 @@ GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left
 NOTICE_SECONDS = 2.0
 MAX_LOSSES = 3
 PRIVATE_ROWS = 30_000
-RESTING_ROWS = 20_000
+RESTING_ROWS = 10_000
 
 
 class Delay(Enum):

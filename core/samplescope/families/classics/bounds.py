@@ -4,7 +4,7 @@ import functools
 import math
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 from scipy.special import betaincinv, betaln
 
 from samplescope.arrays import Array
@@ -44,7 +44,7 @@ def lower_bound(k: int, n: int) -> float:
     A worst case is at least an average, so each prior gives a bound. This takes the best.
     """
     usual = math.log(max(n / k, 1) / 4) / 2  # for large n, the best a is near ½√(n/k)
-    best = minimize_scalar(
+    best = scipy.optimize.minimize_scalar(
         lambda log_a: -bayes_risk(k, n, math.exp(log_a)),
         bounds=(usual - (1.5 if n > k else 6), usual + 1.5),
         options={"xatol": 0.03},

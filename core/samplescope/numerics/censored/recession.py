@@ -1,7 +1,7 @@
 """Directions along which the censored likelihood rises for ever, so that no maximum exists."""
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from samplescope.arrays import Array, Mask
 
@@ -35,7 +35,9 @@ def recession_direction(equal: Array, at_least: Array) -> tuple[Array, Mask]:
         # Project the sum of the rows not yet strict onto the cone of feasible directions. The
         # projection is 0 exactly when no feasible direction makes any of them strict.
         wish = rows[~strict].mean(axis=0)
-        projection = wish + rows.T @ nnls(rows.T, -wish, maxiter=50 * len(rows) + 100)[0]
+        projection = (
+            wish + rows.T @ scipy.optimize.nnls(rows.T, -wish, maxiter=50 * len(rows) + 100)[0]
+        )
         gained = ~strict & (rows @ projection > _MARGIN)
         if not gained.any():
             break

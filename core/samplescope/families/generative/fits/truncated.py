@@ -1,7 +1,7 @@
 """Truncated regression: the likelihood of one output's positive rows, given that they are so."""
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from samplescope.arrays import Array
 from samplescope.numerics.censored.joint.problem import whitener
@@ -47,7 +47,7 @@ def fit_truncated(x: Array, y: Array, sigma: float | None) -> ScalarFit:
     limit = MAX_STANDARD_MEAN / max(abs(reach), 1e-12)
     bounds = [(-limit, limit if constant else np.inf)] + [(-np.inf, np.inf)] * (len(centre) - 1)
     bounds.append((0, 0) if sigma else (-30, 30))
-    end = minimize(
+    end = scipy.optimize.minimize(
         loss,
         np.append(centre, 0),
         jac=True,

@@ -9,8 +9,8 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.optimize import brentq, least_squares
 
 from samplescope.arrays import Array, Indices
 from samplescope.engine.seeding import Purpose, rng_at
@@ -100,7 +100,7 @@ class _Residuals:
             found = shares @ self.expected_squares(sigmas(line))
             return np.asarray(np.log((found + 1e-12) / (wanted + 1e-12)))
 
-        return sigmas(least_squares(gaps, [0.0, 0.0], xtol=1e-3, max_nfev=30).x)
+        return sigmas(scipy.optimize.least_squares(gaps, [0.0, 0.0], xtol=1e-3, max_nfev=30).x)
 
     def clustered(self, opens: Array) -> Spread | None:
         """Return the spread of rows in clusters."""
@@ -189,4 +189,4 @@ def _root(rising: Callable[[float], float]) -> float:
         if high > LARGEST_VARIANCE or at(high) <= at(low):
             return low
         low, high = high, 3 * high
-    return float(brentq(at, low, high, xtol=1e-6, rtol=2e-3))
+    return float(scipy.optimize.brentq(at, low, high, xtol=1e-6, rtol=2e-3))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from samplescope.arrays import Array, Indices
 from samplescope.families.networks.learners.encoding import Encoding
@@ -68,7 +68,7 @@ class KullbackLeibler(Adversary):
 
         # If even the sharpest tilt stays in the ball, all weight goes to the worst rows.
         if excess(30) > 0:
-            excess(brentq(excess, -30, 30, xtol=1e-10))
+            excess(scipy.optimize.brentq(excess, -30, 30, xtol=1e-10))
         return Attack(
             float(weights @ losses), partial(self._gram, weights), np.arange(len(weights)), weights
         )
