@@ -87,5 +87,7 @@ def _rest() -> None:
     if not _tabs:
         shared_pool().rest()
         gc.collect()
+        # One name in Python's cache of attributes can hold on to a megabyte of freed objects.
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()  # renamed in 3.13
         with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
             ctypes.CDLL(None).malloc_trim(0)

@@ -83,6 +83,16 @@ def test_the_cache_forgets_the_least_recently_used_unless_a_page_shows_it():
     assert cache.log(experiments[2]) is shown
 
 
+@pytest.mark.parametrize(("visitors", "is_kept"), [(3, True), (100, False)])
+def test_a_resting_cache_keeps_a_few_results_and_forgets_a_crowd_s(visitors, is_kept):
+    cache = Cache()
+    for seed in range(visitors):
+        latest = Experiment(ss.GenerativeStudy(), seed)
+        cache.log(latest).remember("seen", True)
+    cache.rest()
+    assert bool(cache.log(latest).memos) is is_kept
+
+
 @pytest.mark.slow
 def test_a_killed_worker_is_replaced_and_the_run_goes_on(pool):
     async def run_and_kill():

@@ -10,6 +10,7 @@ from samplescope.engine.execution.trial_log import TrialLog, TrialsSoFar
 from samplescope.engine.trials import Batch, Experiment, Row
 
 MAX_ROWS = 200_000
+RESTING_ROWS = 30_000
 ROW_BYTES = 450
 MEMO_ROWS = 200  # a memo or an empty log is charged as this many rows
 MAX_MEMOS = 32
@@ -88,8 +89,13 @@ class Cache:
         self._logs.move_to_end(key)
         return self._logs[key]
 
-    def trim(self, max_rows: int | None = None) -> None:
+    def trim(self) -> None:
         """Drop logs until the cache fits. A page that shows one keeps it."""
-        excess = self.size - (max_rows or self._max_rows)
+        excess = self.size - self._max_rows
         while excess > 0:
             excess -= self._logs.popitem(last=False)[1].size
+
+    def rest(self) -> None:
+        """Forget a crowd's results whole: a few would hold on to the memory that all had used."""
+        if self.size > RESTING_ROWS:
+            self._logs.clear()

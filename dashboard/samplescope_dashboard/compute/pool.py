@@ -26,7 +26,6 @@ GRACE_SECONDS = 1.5  # about what a new process costs, so shorter calls are left
 NOTICE_SECONDS = 2.0
 MAX_LOSSES = 3
 PRIVATE_ROWS = 30_000
-RESTING_ROWS = 10_000
 
 
 class Delay(Enum):
@@ -114,9 +113,9 @@ class Pool:
             self._wake(*self._lanes)
 
     def rest(self) -> None:
-        """Give memory back: keep the latest results, and one fresh worker for the next visitor."""
+        """Give memory back: keep a small cache at most, and one fresh worker."""
         with self.lock:
-            self.cache.trim(RESTING_ROWS)
+            self.cache.rest()
             self._kept_ready = {self.quick.workers[0]}
             self._retiring = {each for lane in self._lanes for each in lane.workers if each.alive}
             self._wake(*self._lanes)
