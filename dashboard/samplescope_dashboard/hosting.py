@@ -1,7 +1,5 @@
 """Tune a Panel server for a room, whichever command started it."""
 
-import contextlib
-import ctypes
 import functools
 import gc
 import itertools
@@ -18,7 +16,7 @@ from tornado.websocket import WebSocketClosedError
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.charts.canvas import figure_json
-from samplescope_dashboard.ui.compat import keep_session, send_without_delay
+from samplescope_dashboard.ui.compat import keep_session, release_memory, send_without_delay
 from samplescope_dashboard.ui.surface import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
@@ -86,8 +84,4 @@ def _see_off(session: Any) -> None:
 def _rest() -> None:
     if not _tabs:
         shared_pool().rest()
-        gc.collect()
-        # One name in Python's cache of attributes can hold on to a megabyte of freed objects.
-        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()  # renamed in 3.13
-        with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
-            ctypes.CDLL(None).malloc_trim(0)
+        release_memory()

@@ -4,6 +4,7 @@ import ast
 import asyncio
 import json
 import re
+import sys
 from pathlib import Path
 
 import holoviews as hv
@@ -42,6 +43,15 @@ def test_no_other_module_of_the_dashboard_reads_a_private_name():
         if ast.unparse(node.value) not in ("self", "cls", "super()", "app")
     ]
     assert found == []
+
+
+def test_releasing_memory_empties_the_cache_of_attributes():
+    name = "".join(["looked", "_up"])
+    before = sys.getrefcount(name)
+    assert not hasattr(Blank(), name)
+    assert sys.getrefcount(name) > before
+    compat.release_memory()
+    assert sys.getrefcount(name) == before
 
 
 @pytest.mark.parametrize("name", ["_debounce", "_update_design", "_process_param_change"])

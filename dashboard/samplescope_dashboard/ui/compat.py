@@ -1,7 +1,11 @@
-"""Panel's components, made lighter. All use of Panel's and Bokeh's internals is here."""
+"""Panel's components, made lighter. All use of Panel's, Bokeh's and Python's internals is here."""
 
 import asyncio
+import contextlib
+import ctypes
 import functools
+import gc
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -150,3 +154,12 @@ def route_by_host(server: Any, is_known: Callable[[str], bool], refusal: Any) ->
             return None if is_known(request.host_name) else {}
 
     server._tornado.add_handlers(".*", [(Unknown(), refusal)])
+
+
+def release_memory() -> None:
+    """Give the system back what closed tabs have used."""
+    gc.collect()
+    # One name in Python's cache of attributes can hold on to a megabyte of freed objects.
+    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()  # renamed in 3.13
+    with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
+        ctypes.CDLL(None).malloc_trim(0)
