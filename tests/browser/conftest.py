@@ -19,7 +19,9 @@ def chromium():
     if path is None:
         pytest.skip("browser tests need chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*OFFLINE, "--process-per-site"]
+        )
         # One context for all tests, so that the scripts are fetched and compiled once.
         yield browser.new_context(permissions=["clipboard-read"])
 
@@ -32,7 +34,12 @@ def server_log(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def server(chromium, server_log):
-    with serving("panel", "serve", "dashboard", "--address=127.0.0.1", log=server_log) as running:
+    with (
+        serving("panel", "serve", "dashboard", "--address=127.0.0.1", log=server_log) as running,
+        chromium.new_page() as anchor,
+    ):
+        # While one tab stays, the server keeps its workers and the browser its compiled scripts.
+        anchor.goto(f"{running.address}/dashboard?page=lessons")
         yield running
 
 
