@@ -16,7 +16,12 @@ from tornado.websocket import WebSocketClosedError
 from samplescope_dashboard.compute.pool import shared_pool
 from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.charts.canvas import figure_json
-from samplescope_dashboard.ui.compat import keep_session, release_memory, send_without_delay
+from samplescope_dashboard.ui.compat import (
+    keep_session,
+    release_memory,
+    send_every_message,
+    send_without_delay,
+)
 from samplescope_dashboard.ui.surface import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
@@ -38,6 +43,7 @@ def prepare_server() -> None:
     settings.perform_error_diagnostics.set_value(False)
     pn.config.browser_info = False
     send_without_delay()
+    send_every_message()
     logging.getLogger("asyncio").addFilter(_is_news)
     # A worker stands idle while the thread that feeds it waits for the interpreter.
     sys.setswitchinterval(0.001)

@@ -119,9 +119,13 @@ class Dashboard:
         """Return the first true value of `condition`, which a second look might not give."""
         deadline = time.monotonic() + seconds
         while not (found := condition()):
-            assert time.monotonic() < deadline, "the page never got there"
+            assert time.monotonic() < deadline, f"the page never got there: {self._status()}"
             self.page.wait_for_timeout(250)
         return found
+
+    def _status(self):
+        said = self.page.locator(".progress, .notice, .delay").all_inner_texts()
+        return self.page.url, said, self.problems
 
     def shows_curve(self, summary, label="Mean TV", x="n", **where):
         """Wait until the page's curve is exactly the library's."""

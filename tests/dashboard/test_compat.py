@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import holoviews as hv
 import panel as pn
@@ -140,3 +141,31 @@ def test_a_server_gives_its_loop_its_connections_and_its_routes(monkeypatch):
             server.unlisten()
 
     asyncio.run(visit())
+
+
+def test_a_message_queued_while_another_is_written_is_sent(monkeypatch):
+    written = []
+
+    class Connection:
+        _socket = object()
+        protocol = SimpleNamespace(create=lambda _, events: events)
+
+    def write(_, msg):
+        written.extend(msg)
+        if msg == ["first"]:
+            asyncio.get_running_loop().call_soon(send, "last")
+        return [asyncio.sleep(0)]
+
+    def send(event):
+        pn.io.document.schedule_write_events(document, connections, [event])
+
+    async def session():
+        send("first")
+        for _ in range(20):
+            await asyncio.sleep(0)
+
+    document, connections = Document(), [Connection()]
+    monkeypatch.setitem(pn.io.document.extra_socket_handlers, object, write)
+    compat.send_every_message()
+    asyncio.run(session())
+    assert written == ["first", "last"]

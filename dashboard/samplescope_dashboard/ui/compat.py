@@ -146,6 +146,23 @@ def send_without_delay() -> None:
     WSHandler.open = open_without_delay
 
 
+@functools.cache
+def send_every_message() -> None:
+    """Mend Panel 1.9, which leaves unsent a message that is queued while it writes earlier ones."""
+    queue: Any = pn.io.document
+    if not hasattr(queue, "_WRITE_MSGS"):
+        return
+    dispatch = queue._dispatch_msgs
+
+    async def drain(document: Any) -> None:
+        await dispatch(document)
+        while document in queue._WRITE_MSGS and document not in queue._WRITE_BLOCK:
+            queue._WRITE_BLOCK[document] = True
+            await dispatch(document)
+
+    queue._dispatch_msgs = drain
+
+
 def route_by_host(server: Any, is_known: Callable[[str], bool], refusal: Any) -> None:
     """Have a Tornado handler answer every request that is addressed to an unknown host."""
 
