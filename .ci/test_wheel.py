@@ -12,7 +12,9 @@ from browser.driver import Dashboard, serving
 PROGRAMS = Path(os.environ["SAMPLESCOPE_WHEEL"]) / "bin"
 
 
-def test_the_command_and_the_page_give_one_answer(tmp_path):
+def test_the_command_and_the_page_give_one_answer(tmp_path, monkeypatch):
+    monkeypatch.setenv("SAMPLESCOPE_CLASSES", str(tmp_path))
+
     def run(program, *arguments):
         return subprocess.check_output([PROGRAMS / program, *arguments], cwd=tmp_path, text=True)
 
@@ -29,4 +31,10 @@ def test_the_command_and_the_page_give_one_answer(tmp_path):
         assert "Mean TV" in app.lines()
         app.click("Lessons", "link")
         app.sees("Graphs from corrupted rows")
-        assert app.problems == []
+        app.click("Start a class")
+        app.sees("0 have joined")
+        run("samplescope", "publish", "course", "--lesson", "tv")
+        lesson = Dashboard(browser, (tmp_path / "course" / "lessons" / "tv.html").as_uri())
+        lesson.click("Skip")
+        lesson.sees("One trial at n = 5")
+        assert app.problems + lesson.problems == []

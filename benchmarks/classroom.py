@@ -1,4 +1,4 @@
-"""A hundred students and one heavy visitor on one server, class after class."""
+"""A hundred students and one heavy visitor on one server, class after class; then a vote."""
 
 import asyncio
 import statistics
@@ -8,6 +8,7 @@ from functools import partial
 import psutil
 from tornado.httpclient import AsyncHTTPClient
 
+from benchmarks import phones
 from benchmarks.report import duration, ratio_table
 from benchmarks.visitor import Visitor, both_servers, is_final
 
@@ -101,4 +102,5 @@ async def classes(ours, plain) -> str:
 
 def run() -> str:
     with both_servers() as servers:
-        return asyncio.run(classes(*servers))
+        explored = asyncio.run(classes(*servers))
+        return f"{explored}\n\n{asyncio.run(phones.vote(servers[0].address))}"

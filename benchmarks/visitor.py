@@ -4,10 +4,13 @@ import asyncio
 import contextlib
 import itertools
 import json
+import os
 import re
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest import mock
 
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
@@ -24,6 +27,8 @@ def both_servers() -> Iterator[tuple[Any, Any]]:
 
     options = "--address", "127.0.0.1", "--log-level", "warning"
     with (
+        tempfile.TemporaryDirectory() as classes,
+        mock.patch.dict(os.environ, SAMPLESCOPE_CLASSES=classes),
         serving("panel", "serve", "dashboard", *options) as ours,
         serving(
             "python", "-m", "panel", "serve", "benchmarks/plain/dashboard.py", *options
@@ -55,8 +60,9 @@ def is_final(message: str) -> bool:
 class Visitor:
     """Opens a page, moves k, and notes when what it waits for arrives."""
 
-    def __init__(self, address: str, query: str) -> None:
-        self._address, self._query = address, query
+    def __init__(self, address: str, query: str, cookie: str = "") -> None:
+        self._address, self._query, self._cookie = address, query, cookie
+        self.on_message: Callable[[str], None] = lambda message: None
         self._ids = itertools.count()
         self._awaited: tuple[Callable[[str], bool], asyncio.Future[str]] | None = None
         self._models: list[dict[str, Any]] = []
@@ -65,7 +71,8 @@ class Visitor:
         """Return the seconds from asking for the page to having its whole document."""
         start = time.perf_counter()
         url = f"{self._address}/dashboard"
-        page = await AsyncHTTPClient().fetch(f"{url}?{self._query}", request_timeout=PATIENCE)
+        options = {"headers": {"Cookie": self._cookie}, "request_timeout": PATIENCE}
+        page = await AsyncHTTPClient().fetch(f"{url}?{self._query}", **options)
         token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
         self._socket = await websocket_connect(
             f"ws{url[4:]}/ws", subprotocols=["bokeh", token], connect_timeout=PATIENCE
@@ -127,6 +134,8 @@ class Visitor:
 
     async def _read(self) -> None:
         while (message := await self._socket.read_message()) is not None:
+            if isinstance(message, str):
+                self.on_message(message)
             if isinstance(message, str) and self._awaited:
                 wanted, arrived = self._awaited
                 if not arrived.done() and wanted(message):

@@ -15,6 +15,11 @@ def _forget_the_classes_that_a_test_defines():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _keep_classes_out_of_the_user_s_folder(tmp_path_factory):
+    os.environ["SAMPLESCOPE_CLASSES"] = str(tmp_path_factory.mktemp("classes"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

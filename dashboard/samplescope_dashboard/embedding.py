@@ -2,9 +2,12 @@
 
 import functools
 import logging
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import panel as pn
 import param
@@ -16,10 +19,13 @@ from samplescope.errors import SettingError
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.grid import PlanGrid
 from samplescope.planning.plans.plan import plan_setup
+from samplescope.settings.text import as_text
 from samplescope.views.view import View
 from samplescope_dashboard.explorer.explorer import Explorer
 from samplescope_dashboard.explorer.main_chart import Snapshot
 from samplescope_dashboard.link import Link
+from samplescope_dashboard.publishing.dials import Wishes
+from samplescope_dashboard.publishing.files import save_page
 from samplescope_dashboard.ui.inputs.forms import watch
 from samplescope_dashboard.ui.parts import Box, Part
 from samplescope_dashboard.ui.screen import Screen
@@ -82,6 +88,29 @@ class ExplorerApp(pn.viewable.Viewer):
     def _whole(self) -> pn.viewable.Viewable:
         return self._show(self._explorer.layout)
 
+    def save(self, path: str | os.PathLike[str], **stops: Iterable[Any] | None) -> None:
+        """Write the explorer as one HTML file, whose controls work with no Python and no network.
+
+        Name one or two controls, each with the values to offer, or with None to have some chosen:
+        `app.save("k.html", k=[2, 5, 10], epsilon=None)`. With none named, the file has those that
+        `controls=` chose. Every combination is simulated now. The file at `path` is replaced.
+        """
+        texts = {key: None if v is None else as_text(_listed(v)) for key, v in stops.items()}
+        if not (texts or self._explorer.hidden):
+            raise SettingError(
+                "Name the controls that the file is to have, as in app.save(path, n=[10, 100])."
+            )
+        hidden = set() if texts else self._explorer.hidden
+        study, view, pins = self.study.replace(), self.view.replace(), list(self._explorer.pins)
+
+        def build(screen: Screen, link: Link) -> Part:
+            link.bind(own := study.replace(), own_view := view.replace())
+            explorer = Explorer(screen, own, own_view, (pin.study for pin in pins), hidden)
+            explorer.start()
+            return explorer.layout
+
+        save_page(Path(path), build, Wishes(stops=texts, only=bool(texts)), study.title)
+
     def __panel__(self) -> pn.viewable.Viewable:
         return self._whole
 
@@ -109,6 +138,12 @@ class ExplorerApp(pn.viewable.Viewer):
         """Return what is on the screen, unless the settings have moved on since."""
         snapshot = self._explorer.snapshot
         return snapshot if snapshot and snapshot.comparison.shows(self.study, self.view) else None
+
+
+def _listed(values: Any) -> list[Any]:
+    """Return values as Python's own types, whether they came as a list, an array or just one."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [v.item() if isinstance(v, np.generic) else v for v in (values if several else [values])]
 
 
 def _answer(snapshot: Snapshot) -> Plan | PlanGrid | None:

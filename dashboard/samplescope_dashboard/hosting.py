@@ -14,7 +14,6 @@ from bokeh.settings import settings
 from tornado.websocket import WebSocketClosedError
 
 from samplescope_dashboard.compute.pool import shared_pool
-from samplescope_dashboard.ui import web_file
 from samplescope_dashboard.ui.charts.canvas import figure_json
 from samplescope_dashboard.ui.compat import (
     keep_session,
@@ -22,6 +21,7 @@ from samplescope_dashboard.ui.compat import (
     send_every_message,
     send_without_delay,
 )
+from samplescope_dashboard.ui.documents import TEMPLATES
 from samplescope_dashboard.ui.surface import Page
 
 ARRIVAL_SECONDS = 300  # as long as Bokeh's token lets a page connect
@@ -30,7 +30,7 @@ SPARES_AFTER, REST_AFTER = 1, 5  # seconds from the first tab opening, and from 
 _tabs: set[str] = set()
 
 _REFUSAL = jinja2.Template("<!doctype html><meta charset=utf-8><p>{{ reason | e }}</p>")
-_TEMPLATE = jinja2.Template(web_file("index.html"))
+_TEMPLATE = TEMPLATES.get_template("index.html")
 
 
 @functools.cache

@@ -14,6 +14,8 @@ from samplescope_dashboard.explorer.explorer import MAX_PINS, Explorer
 from samplescope_dashboard.ui.inputs.forms import watch
 from samplescope_dashboard.ui.screen import Screen
 
+PICTURES = ("curve", "trial", "both")
+
 
 class Link:
     """Reads a query key by key, so that one bad key costs no other."""
@@ -54,9 +56,10 @@ class Link:
         self._preset |= preset
         self._unread = {k: v for k, v in preset.items() if k not in self._reset} | self._unread
 
-    def to(self, page: str | None, keys: Mapping[str, str]) -> str:
-        """Return the query of a page, in this one's theme and type size."""
-        return urlencode({**({"page": page} if page else {}), **keys, **self._look}, safe=",:")
+    def to(self, page: str | None, keys: Mapping[str, str], without: str = "") -> str:
+        """Return the query of a page, in this one's theme, type size and class."""
+        look = {key: text for key, text in self._look.items() if key != without}
+        return urlencode({**({"page": page} if page else {}), **keys, **look}, safe=",:")
 
     def follow_look(self, show: Callable[[], None]) -> None:
         """Call back whenever `to` gives other addresses, and when the page is first shown."""
@@ -103,13 +106,13 @@ class Link:
         texts = [self.take(f"pin{i}") for i in range(1, MAX_PINS + 1)]
         pins = [self._pin(study.replace(), text) for text in texts if text is not None]
         hidden = self.hidden(study, view)
-        trial_first = self.choose("picture", ["curve", "trial"]) == "trial"
+        picture = self.choose("picture", PICTURES)
         self.bind(study, view)
         explorer = Explorer(screen, study, view, filter(None, pins), hidden)
         explorer.on_pins = self.changed
-        if trial_first:
-            explorer.layout.lead_with_side()
-            self.write(lambda: {"picture": "trial"})
+        if picture != PICTURES[0]:
+            explorer.layout.lead_with(picture)
+            self.write(lambda: {"picture": picture})
         self.write(
             lambda: {
                 f"pin{i}": urlencode(to_text(pin.study)) or "default"

@@ -3,6 +3,7 @@
 import argparse
 import ipaddress
 import socket
+import sys
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatch
 from typing import Any
@@ -62,6 +63,11 @@ def why_refused(machine: str, host: str, command: Sequence[str]) -> str:
     if named or is_own(name, own_hosts(asked.address)):
         return ""
     return _unknown_name(host, "--allow-websocket-origin")
+
+
+def why_panel_refuses(machine: str, host: str) -> str:
+    """Say the same for the command that started this process."""
+    return why_refused(machine, host, sys.orig_argv)
 
 
 def _is_this_machine(machine: str) -> bool:

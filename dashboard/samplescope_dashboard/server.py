@@ -21,6 +21,7 @@ from samplescope_dashboard.app import create_app
 from samplescope_dashboard.hosting import prepare_server
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
 from samplescope_dashboard.origins import EVERY_ADDRESS, Refusal, is_own, own_addresses, own_hosts
+from samplescope_dashboard.room.routes import serve_classes
 from samplescope_dashboard.ui.compat import route_by_host
 
 
@@ -41,6 +42,7 @@ def serve(
     def page() -> Any:
         return create_app(lessons, problems)
 
+    serve_classes()
     port = port or _free_port()
     hosts = [*own_hosts(address), *(origin.partition(":")[0] for origin in others)]
     try:

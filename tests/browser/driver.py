@@ -28,8 +28,8 @@ class Server(NamedTuple):
 
 
 @contextlib.contextmanager
-def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent, log=None):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def serving(program, *arguments, cwd=ROOT, programs=Path(sys.executable).parent, log=None, port=0):
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     process = subprocess.Popen(
         [programs / program, *arguments, "--port", str(port)], cwd=cwd, stderr=log
@@ -87,6 +87,14 @@ class Dashboard:
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
+
+    def go(self, heading, page):
+        self.page.locator("nav summary", has_text=heading).click()
+        self.click(page, "link")
+
+    def open_menu(self, chart):
+        self.page.get_by_label(f"Plot of {chart}").first.click()
+        return self
 
     def download(self, button):
         with self.page.expect_download() as started:

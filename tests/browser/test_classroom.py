@@ -40,10 +40,10 @@ def room(chromium, tmp_path_factory):
 def test_a_lecturer_s_own_lesson(visit, room):
     app = visit("page=lessons", room, width=390).sees("2-broken.md: It has no title")
     app.sees("Graphs from corrupted rows").click("Café <b>noise</b>", "link")
+    app.click("Yes")
     app.done().shows_curve(curve(k=3))
     expect(app.page.get_by_role("slider")).to_have_count(1)
-    app.click("Yes")
-    app.click("Explanation")
+    app.page.get_by_text("Explanation").click()
     app.sees("You predicted “Yes”. The answer is “No”.")
     expect(app.page.locator(".explanation .formula svg")).to_be_visible()
     for k in (4, 5):
@@ -52,7 +52,11 @@ def test_a_lecturer_s_own_lesson(visit, room):
     app.until(lambda: "reset=k" in app.page.url)
     app.page.reload()
     app.done().shows_curve(curve(k=5))
-    expect(app.page.get_by_role("button", name="Yes")).to_have_attribute("aria-pressed", "true")
+    app.sees("You predicted: Yes")
+    assert "vote" not in app.page.url
+
+    saved = visit("page=lessons&lesson=mine&vote=2", room).sees("You predicted: No").done()
+    saved.until(lambda: "vote" not in saved.page.url)
 
 
 @pytest.mark.smoke

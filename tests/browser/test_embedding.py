@@ -46,7 +46,9 @@ def test_an_app_of_ones_own_is_live_for_each_visitor(chromium, tmp_path):
     ):
         first = Dashboard(chromium, f"{server.address}/own", strict=True)
         follows_its_slider(first)
-        assert first.download("SVG of TV against Samples n").startswith(b"<?xml")
+        assert (
+            first.open_menu("TV").download("Save SVG of TV against Samples n").startswith(b"<?xml")
+        )
         second = Dashboard(chromium, f"{server.address}/own", strict=True)
         shows_results(second, k=3)
         second.click("Refuse")

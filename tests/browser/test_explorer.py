@@ -21,7 +21,7 @@ def test_the_headline_the_picture_and_the_library_give_one_answer(visit):
     expect(app.page.locator("h1.headline")).to_have_text(f"{plan.sentence}.")
     app.shows_curve(curve())
     lines = app.lines()
-    assert (plan.n, 0.05) in zip(*lines["90% of trials do at least this well"], strict=True)
+    assert (plan.n, 0.05) in zip(*lines["90% do this well"], strict=True)
     assert lines["Rate: n = k/ε²"][1][3] == pytest.approx((5 / 100) ** 0.5)
     assert "Prediction c/√n (asymptotic)" in lines
     assert "Truth" in app.lines("densities")

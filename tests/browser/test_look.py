@@ -36,6 +36,11 @@ _LABEL_BOXES = f"""name => {{
     y_scale.compute(data.y[i]) + data.dy[i], ruler.measureText(text).width,
     parseFloat(glyph.text_font_size.value)])
 }}"""
+_LINE_PIXELS = f"""name => {{
+  const plot = ({_PLOT})(name), {{ x_scale, y_scale }} = Bokeh.index.find_one(plot).frame
+  const {{ x, y }} = plot.renderers.find(r => r.name == "line").data_source.data
+  return x.map((xs, i) => [[...x_scale.v_compute(xs)], [...y_scale.v_compute(y[i])]])
+}}"""
 
 
 def has_a_root_sign(formula):
@@ -56,10 +61,13 @@ def test_roots_are_drawn_in_a_lesson_s_title_choices_and_explanation(chromium, t
     sharp = chromium.browser.new_context(device_scale_factor=3)
     with serving("samplescope", "serve", "--lessons", tmp_path) as server:
         app = Dashboard(sharp, f"{server.address}/dashboard?page=lessons&lesson=roots")
-        app.click("Explanation")
-        for place in ("h1", "button", ".explanation h3", ".explanation .block"):
+        for place in ("h1", "button"):
             assert has_a_root_sign(app.page.locator(f"{place} svg").first), place
         assert not has_a_root_sign(app.page.locator(".prose svg").first)
+        app.page.locator(".question button").first.click()
+        app.page.get_by_text("Explanation").click()
+        for place in (".explanation h3", ".explanation .block"):
+            assert has_a_root_sign(app.page.locator(f"{place} svg").first), place
         # They are outlines, so no font of this machine's can have helped.
         expect(app.page.locator(".formula svg text")).to_have_count(0)
     sharp.close()
@@ -70,14 +78,52 @@ def test_roots_are_drawn_in_a_lesson_s_title_choices_and_explanation(chromium, t
     ("query", "chart"),
     [
         ("trials=20", "main"),
-        ("page=lessons&lesson=tv", "densities"),
-        ("page=lessons&lesson=epsilon", "main"),
+        ("page=lessons&lesson=tv&vote=1", "densities"),
         ("page=figures&figure=3b&trials=2", "figure 0"),
     ],
 )
 def test_on_a_projector_the_picture_and_its_legend_are_in_view(visit, query, chart):
-    app = visit(f"{query}&present=true", width=1280, height=800).done()
+    app = visit(f"{query}&present=true", width=1280, height=720).done()
     expect(app.page.locator(f"[data-name='{chart}']")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("query", ["trials=20", "page=lessons&lesson=lower-bound&vote=1"])
+def test_on_a_projector_the_answer_stays_in_view_while_the_last_control_moves(visit, query):
+    app = visit(f"{query}&present=true", width=1280, height=720).done()
+    app.page.locator(".controls").get_by_role("slider").last.press("ArrowLeft")
+    app.rest().done()
+    for part in (".headline", "[data-name=main]"):
+        expect(app.page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_lesson_keeps_its_secret_and_then_shows_what_it_points_to(visit):
+    app = visit("page=lessons&lesson=coin&present=true", width=1280, height=720)
+    expect(app.page.get_by_text("Done: ")).to_be_attached()
+    secrets = [".headline", ".chart", "[role=slider]", "text=Try it", "text=Explanation"]
+    for secret in secrets:
+        expect(app.page.locator(secret).locator("visible=true")).to_have_count(0)
+    app.click("Skip")
+    for shown in [*secrets[:4], "text=Resample >> nth=-1", ".side .chart"]:
+        expect(app.page.locator(shown).first).to_be_in_viewport(ratio=1)
+
+
+def test_a_long_formula_is_not_cut_off(visit):
+    app = visit("page=lessons&lesson=lower-bound&vote=3&present=true", width=1280, height=720)
+    app.page.get_by_text("Explanation").click()
+    formula = app.page.locator(".formula.block svg")
+    formula.scroll_into_view_if_needed()
+    expect(formula).to_be_in_viewport(ratio=1)
+
+
+def test_no_curve_strikes_a_label_on_the_first_screen(visit):
+    app = visit(width=1280, height=720).done().rest()
+    lines = app.page.evaluate(_LINE_PIXELS, "main")
+    for text, x, y, width, size in app.page.evaluate(_LABEL_BOXES, "main"):
+        for xs, ys in lines:
+            along = np.linspace(0, len(xs) - 1, 2000)
+            across, down = (np.interp(along, range(len(xs)), each) for each in (xs, ys))
+            assert not any((abs(across - x) < width / 2) & (abs(down - y) < size / 2)), text
+    expect(app.page.locator("[data-name=main] .legend li")).to_have_count(5)
 
 
 @pytest.mark.parametrize("present", ["false", "true"])
@@ -121,14 +167,14 @@ def test_a_chart_zooms_and_stays_so_until_reset_or_given_another_axis(visit):
     mouse.up()
     app.until(lambda: span() < whole**0.5)
     boxed = span()
-    app.click("Zoom of TV")
+    app.open_menu("TV").click("Zoom of TV")
     app.click("More trials")
     app.sees("Done: 400 trials")
     assert span() == pytest.approx(boxed**0.5)
     app.click("Reset of TV")
     assert span() == whole
 
-    app.click("Zoom of TV")
+    app.open_menu("TV").click("Zoom of TV")
     expect(reset := app.page.get_by_role("button", name="Reset of TV")).to_be_visible()
     app.choose("Horizontal axis", "Inputs k")
     expect(reset).to_be_hidden()
@@ -138,6 +184,7 @@ def test_buttons_stand_out_in_the_dark(visit):
     app = visit(QUICK).done()
     app.click("Dark")
     app.until(lambda: "theme=dark" in app.page.url)
+    app.open_menu("TV")
     for name in ("Pin curve", "Stop", "Table of TV"):
         pixels = imread(io.BytesIO(app.page.get_by_role("button", name=name).screenshot()))
         luminance = pixels[..., :3] ** 2.2 @ [0.2126, 0.7152, 0.0722]

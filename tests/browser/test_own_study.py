@@ -69,7 +69,7 @@ def test_the_headline_follows_the_metric(visit):
 
 def test_a_plug_in_s_study_has_a_page_with_its_sliders(visit, room, study, folder):
     app = visit("trials=20", room)
-    app.click("Location", "link")
+    app.go("Explore", "Location")
     bound = study.metrics[ERROR].typical
     app.sees(answer(study, metric=ERROR, at_most=bound)).done().sees("The estimate is")
     sizes, predicted = app.lines()["Theory"]

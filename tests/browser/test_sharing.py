@@ -60,6 +60,7 @@ def test_the_explorer_by_keyboard_and_every_export(visit):
             expect(control).to_have_accessible_name(re.compile(r"\w"), timeout=1000)
     app.page.get_by_role("button", name="Glossary").press("Enter")
     app.sees("The largest gap between the probabilities")
+    app.page.get_by_label("Plot of TV against").press("Enter")
     app.page.get_by_role("button", name="Table of TV against").press("Enter")
     expect(app.page.get_by_role("row")).to_have_count(11)
 

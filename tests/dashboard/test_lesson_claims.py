@@ -16,7 +16,7 @@ from samplescope.settings.words import rounded
 from samplescope.views.settings import MAX_N
 from samplescope.views.view import View
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
-from samplescope_dashboard.link import Link
+from samplescope_dashboard.link import PICTURES, Link
 from samplescope_dashboard.ui.prose import prose_markup
 from support import InProcess, summary, sweep
 
@@ -43,7 +43,7 @@ class Preset:
         page = link.take("page")
         self.study = STUDIES[link.take("study") or page]()
         self.view = View.of(self.study)
-        link.choose("picture", ["curve", "trial"])
+        link.choose("picture", PICTURES)
         link.hidden(self.study, self.view)
         assert link.problems + apply_text([self.study, self.view], link.take_rest()) == []
 

@@ -78,7 +78,7 @@ def error_bars(x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str) -> Mar
 
 def spread_mark(curve: Curve, color: str) -> Mark:
     """Draw the range that holds the middle 80% of trials."""
-    return band(curve.x, curve["q10"], curve["q90"], color, 0.13, "Middle 80% of trials")
+    return band(curve.x, curve["q10"], curve["q90"], color, 0.13, "Middle 80%")
 
 
 def _hover(curve: Curve, x_name: str, x: float, summary: Summary) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from samplescope.cli.commands import fit, plan, power, reproduce, serve, skeleton, sweep
+from samplescope.cli.commands import fit, plan, power, publish, reproduce, serve, skeleton, sweep
 from samplescope.cli.options import as_flag
 from samplescope.errors import SampleScopeError
 from samplescope.settings.vocabulary import speaking
@@ -30,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, sweep, plan, power, fit, skeleton, reproduce],
+    commands=[serve, publish, sweep, plan, power, fit, skeleton, reproduce],
     context_settings={"show_default": True, "max_content_width": 100},
 )
 @click.version_option(package_name="samplescope")

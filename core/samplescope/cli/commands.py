@@ -10,6 +10,12 @@ from samplescope.cli.options import rare
 from samplescope.cli.studies import SkeletonCommand, StudyCommand, of_a_study
 from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 
+own_lessons = click.option(
+    "--lessons",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of your own lessons, listed before the built-in ones.",
+)
+
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=5006)
@@ -22,17 +28,35 @@ from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
     help="Another name at which browsers reach the server, such as a proxy's. May be repeated.",
 )
 @click.option("--show", is_flag=True, help="Open the page in a browser.")
-@click.option(
-    "--lessons",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder of your own lessons, listed before the built-in ones.",
-)
+@own_lessons
 @options.plugin
 def serve(**given: Any) -> None:
     """Serve the dashboard."""
     from samplescope_dashboard.server import serve
 
     serve(**given)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--lesson",
+    "keys",
+    multiple=True,
+    metavar="KEY",
+    help="Publish this lesson, such as coin, and not all. May be repeated.",
+)
+@own_lessons
+@options.plugin
+def publish(**given: Any) -> None:
+    """Write the lessons as a site that needs no server.
+
+    Open FOLDER/index.html, or copy FOLDER to any web host. Lessons that are there already stay,
+    and are computed again only if they have changed.
+    """
+    from samplescope_dashboard.publishing.course import publish
+
+    publish(**given)
 
 
 @click.command(cls=StudyCommand)

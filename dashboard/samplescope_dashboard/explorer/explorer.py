@@ -54,13 +54,17 @@ class Explorer(Live):
         hidden: Collection[str] = (),
     ) -> None:
         self._more = Button("More trials", self.more_trials)
-        self._unpin = Button("Clear pins", self.clear_pins, visible=False)
-        super().__init__(screen, self._more, Button("Pin curve", self.pin), self._unpin)
+        self._unpin = Button("Clear pins", self.clear_pins, visible=False, offline="unpin")
+        pin = Button("Pin curve", self.pin, offline="pin")
+        super().__init__(screen, self._more, pin, self._unpin)
         self.study, self.view = study, view or View.of(study)
         self.pins, self.hidden = [Subject(pin) for pin in pins], set(hidden)
         self.on_pins: Callable[[], None] = lambda: None
         self.on_snapshot: Callable[[], None] = lambda: None
         """Called whenever `snapshot` has been replaced or cleared."""
+
+        self.decorate: Callable[[Comparison, Chart], Chart] = lambda _, chart: chart
+        """Adds to the main chart whenever it is drawn."""
 
         self.lead = ""
         """Words to put before the headline."""
@@ -69,6 +73,7 @@ class Explorer(Live):
         """Python that makes `study`, where its settings alone do not."""
 
         self.snapshot: Snapshot | None = None
+        self._marks: list[Mark] = []
         self._gesture = Gesture()
         self._snapshot_is_current = False
         self._rested: Snapshot | None = None
@@ -191,7 +196,8 @@ class Explorer(Live):
         if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
         self.trial.follow(comparison, jobs)
-        self.chart.show(main_chart(snapshot, self._ghost_curve(comparison), marks))
+        self._marks = marks
+        self.draw_chart()
         self._headline.markup = headline.headline(snapshot, self.stopped, self.lead)
         facts = [*headline.at_marker(snapshot), *facts]
         self._facts.markup = html.paragraphs(facts)
@@ -201,6 +207,13 @@ class Explorer(Live):
         self.progress.change(self._more, disabled=self.view.trials >= MAX_TRIALS)
         self.progress.change(self._unpin, visible=bool(self.pins))
         self.on_snapshot()
+
+    def draw_chart(self) -> None:
+        """Draw the snapshot's chart, as after a change in what `decorate` adds."""
+        if self.snapshot is not None:
+            comparison = self.snapshot.comparison
+            chart = main_chart(self.snapshot, self._ghost_curve(comparison), self._marks)
+            self.chart.show(self.decorate(comparison, chart))
 
     def clear(self) -> None:
         self.snapshot = None

@@ -121,7 +121,7 @@ def _target_marks(snapshot: Snapshot, x: Axis, y: Axis, colors: Sequence[str]) -
             # takes its point there, and the picture and the headline give one answer.
             points = {at: v for at, v in points.items() if abs(math.log(at / n)) > 0.3}
             points[n] = level
-        label = f"{target.success_rate * 100:g}% of trials do at least this well"
+        label = f"{target.success_rate * 100:g}% do this well"
         label += comparison.whose(comparison.focus)
         xs, color = sorted(points), colors[comparison.focus]
         marks.append(Line(xs, [points[at] for at in xs], color, label, dash="dotted"))
@@ -136,9 +136,9 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
     if plan.n is None or plan.interval is None:
         return []
     n, text = plan.n, f"n ≈ {plan.sampling_unit.rounded(plan.n):,}{'?' if plan.provisional else ''}"
-    name, alpha = ("Provisional answer", 0.45) if plan.provisional else ("The answer", 1.0)
+    name, alpha = ("Provisional answer", 0.45) if plan.provisional else ("", 1.0)
     # Several numbers on one line would cover each other, so they go in the legend.
-    label, paint = (f"{name}{whose}: {text}", color) if whose else (name, VERMILION)
+    label, paint = (text, color) if whose else (name, VERMILION)
     marks: list[Mark] = [
         Line([n, n], [y.low, level], color, alpha=0.6, width=1),
         Line(plan.interval, [level, level], paint, alpha=alpha, width=4),
@@ -175,8 +175,8 @@ def _failures(curve: Curve, y: Axis, whose: str) -> list[Mark]:
     xs, heights = list(failed), [y.at(0.03)] * len(failed)
     shares = [f"{share:.0%}" if share >= 0.01 else "<1%" for share in failed.values()]
     hover = [f"{share} of fits failed. They are scored like the others." for share in shares]
-    label = f"Fits that failed (they still count){whose}"
+    label = whose and f"Fits that failed{whose}"
     return [
         Dots(xs, heights, VERMILION, label, marker="x", size=8, hover=hover),
-        Text(xs, heights, text=shares, offset=(0, 13)),
+        Text(xs, heights, text=[f"{shares[0]} failed", *shares[1:]], offset=(0, 13)),
     ]

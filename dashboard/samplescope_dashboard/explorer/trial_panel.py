@@ -25,7 +25,9 @@ class TrialPanel:
         height, css = (220, "small") if view.trial_beside else (420, "large")
         self._gallery = ChartGallery(screen, height, css)
         self._shown: tuple[Any, Any] | None = None
-        resample = Button("Resample", lambda: setattr(view, "trial", view.trial + 1))
+        resample = Button(
+            "Resample", lambda: setattr(view, "trial", view.trial + 1), offline="resample"
+        )
         self._title = Bar(resample, markup=html.tag("h2", "One trial"))
         self._text, self._table = Markup(), Markup()
         self._controls = form([view], view.trial_controls)

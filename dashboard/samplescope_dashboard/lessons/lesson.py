@@ -1,4 +1,4 @@
-"""Read a lesson: a title, then the sections Question, Predict, Preset, Try and Explanation."""
+"""Read a lesson: a title, then sections such as Question, Preset and Explanation."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from samplescope.settings.validation import short_repr
 
 BUILT_IN = Path(__file__).parent / "builtin"
 MAX_BYTES = 100_000
-SECTIONS = ("question", "predict", "preset", "try", "explanation")
+SECTIONS = ("question", "predict", "preset", "try", "stops", "explanation")
 REQUIRED = ("question", "preset", "explanation")
 _CHOICE = re.compile(r"^\s*[-*+]\s+\[([ xX]?)\]\s+(.*\S)\s*$", re.MULTILINE)
 
@@ -31,6 +31,13 @@ class Lesson:
 
     task: str
     explanation: str
+    stops: Mapping[str, str]
+    """For a published copy: the values of some controls, with commas between them."""
+
+    @property
+    def asks(self) -> bool:
+        """Whether there is something to predict."""
+        return bool(self.prompt or self.choices)
 
 
 def lesson_files(own: Path | None) -> dict[str, Path]:
@@ -89,6 +96,7 @@ def _parse(text: str) -> Lesson:
         _preset(sections["preset"]),
         sections["try"],
         sections["explanation"],
+        _preset(sections["stops"]),
     )
 
 

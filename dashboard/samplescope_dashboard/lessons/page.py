@@ -1,133 +1,115 @@
 """The list of lessons, and one lesson around the page that its preset names."""
 
-from collections.abc import Mapping
-from functools import partial
+import re
+from collections.abc import Callable, Mapping
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from samplescope.errors import FileError
 from samplescope.settings.validation import short_repr
 from samplescope_dashboard.lessons.lesson import Lesson, lesson_files, read_lesson
+from samplescope_dashboard.lessons.story import Story, numbered, on_your_own
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import HOME, PAGES
 from samplescope_dashboard.ui import html
-from samplescope_dashboard.ui.bar import Bar, Button
-from samplescope_dashboard.ui.layout import Fold, Workbench, reading_column
-from samplescope_dashboard.ui.parts import Box, Markup
+from samplescope_dashboard.ui.layout import Workbench, reading_column
+from samplescope_dashboard.ui.parts import Box, Markup, Part
 from samplescope_dashboard.ui.prose import line_markup, prose_markup
 from samplescope_dashboard.ui.screen import Screen
 
 PAGE = "lessons"
-VOTE = "vote"
 INTRODUCTION = "Each asks one question. Make your prediction, try it, and then read why."
+_NOT_SETTINGS = ("page", "secret", "theme", "present", "vote", "class")
+
+Teller = Callable[[Lesson, str], Story | None]
+"""From a lesson and its key to its story in a class, or to None for a student on their own."""
 
 
-def build(screen: Screen, link: Link, own: Path | None) -> Any:
+def build(screen: Screen, link: Link, own: Path | None, lobby: Part, tell: Teller) -> Part:
     """Return the lesson that the link names, or else the list. Files are read at each visit."""
     files, name = lesson_files(own), link.take("lesson")
     if name in files:
         try:
-            return _lesson(screen, link, files, name)
+            return _lesson(screen, link, files, name, tell)
         except FileError as error:
             link.problems.append(str(error))
     elif name is not None:
         link.problems.append(f"There is no lesson {short_repr(name)}. Choose one from the list.")
     else:
         link.bind()
-    return _index(link, files)
+    return _index(link, files, lobby)
 
 
-def _index(link: Link, files: Mapping[str, Path]) -> Any:
-    entries = {}
+def around(screen: Screen, link: Link, lesson: Lesson, story: Story) -> Part:
+    """Return the page that a lesson's preset names, with a story told around it."""
+    link.start_from({k: text for k, text in lesson.preset.items() if k not in _NOT_SETTINGS})
+    content = PAGES[page_of(lesson)].build(screen, link)
+    css = "lesson" if lesson.preset.get("secret") == "false" else "lesson secretive"
+    story.before.css += " before"
+    story.after.css += " after"
+    if not isinstance(content, Workbench):
+        content.css += " secret"
+        return Box(*story, content, css=f"stack {css}")
+    content.add_story(*story)
+    if "picture" not in lesson.preset and re.search("Resample|One trial", lesson.task):
+        content.lead_with("both")
+    return Box(content, css=css)
+
+
+def page_of(lesson: Lesson) -> str:
+    """Return the name of a lesson's page."""
+    if (page := lesson.preset.get("page", HOME)) not in PAGES:
+        raise FileError(
+            f"In the lesson {short_repr(lesson.title)}, the preset's page must be one of "
+            f"{', '.join(PAGES)}; got {short_repr(page)}."
+        )
+    return page
+
+
+def listing(lessons: Mapping[str, Lesson]) -> str:
+    """Return the markup of a list of lessons, given each by its address."""
+    items = "".join(
+        f"<li><h2>{_anchor(address, lesson.title)}</h2>{prose_markup(lesson.question)}</li>"
+        for address, lesson in lessons.items()
+    )
+    lead = html.tag("h1", "Lessons") + html.paragraphs([INTRODUCTION])
+    return f'{lead}<ol class="lessons">{items}</ol>'
+
+
+def _index(link: Link, files: Mapping[str, Path], lobby: Part) -> Part:
+    lessons = {}
     for name, path in files.items():
         try:
-            entries[name] = read_lesson(path)
+            lessons[name] = read_lesson(path)
         except FileError as error:
             link.problems.append(str(error))
-    listing = Markup()
+    shown = Markup()
 
     def show() -> None:
-        items = "".join(
-            f"<li><h2>{_anchor(link, name, lesson.title)}</h2>{prose_markup(lesson.question)}</li>"
-            for name, lesson in entries.items()
-        )
-        lead = html.tag("h1", "Lessons") + html.paragraphs([INTRODUCTION])
-        listing.markup = f'{lead}<ol class="lessons">{items}</ol>'
+        shown.markup = listing({_address(link, name): each for name, each in lessons.items()})
 
     link.follow_look(show)
-    return reading_column(listing)
+    return reading_column(lobby, shown)
 
 
-def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str) -> Any:
+def _lesson(screen: Screen, link: Link, files: Mapping[str, Path], name: str, tell: Teller) -> Part:
     lesson = read_lesson(files[name])
-    preset = {k: v for k, v in lesson.preset.items() if k not in ("theme", "present", VOTE)}
-    if (page := preset.pop("page", HOME)) not in PAGES:
-        raise FileError(
-            f"{files[name].name}: its preset's page must be one of {', '.join(PAGES)}; "
-            f"got {short_repr(page)}."
-        )
+    page_of(lesson)  # a class must not be moved to a lesson that cannot be shown
     link.write(lambda: {"lesson": name})
-    prediction = Prediction(lesson, link)
-    link.start_from(preset)
+    # Saved links may hold a vote. It is read, and never written.
+    chosen = link.choose("vote", ["none", *numbered(lesson)]).removeprefix("none")
+    story = tell(lesson, name) or on_your_own(lesson, name, chosen)
     onward, names = Markup(), list(files)
     following = next(iter(names[names.index(name) + 1 :]), None)
     text = "Next lesson →" if following else "All lessons"
-    link.follow_look(lambda: setattr(onward, "markup", _anchor(link, following, text)))
-    content = PAGES[page].build(screen, link)
-    if isinstance(content, Workbench):
-        content.add_story(prediction.question, Box(prediction.answer, onward))
-        return content
-    return Box(prediction.question, prediction.answer, content, onward)
+    link.follow_look(lambda: setattr(onward, "markup", _anchor(_address(link, following), text)))
+    story.after.append(onward)
+    return around(screen, link, lesson, story)
 
 
-def _anchor(link: Link, lesson: str | None, markdown: str) -> str:
-    address = link.to(PAGE, {"lesson": lesson} if lesson else {})
-    return f'<a href="?{escape(address)}">{line_markup(markdown)}</a>'
+def _address(link: Link, lesson: str | None) -> str:
+    return f"?{link.to(PAGE, {'lesson': lesson} if lesson else {})}"
 
 
-class Prediction:
-    """The question, a choice to make, and the explanation, which stays shut until asked for."""
-
-    def __init__(self, lesson: Lesson, link: Link) -> None:
-        self._lesson, self._link = lesson, link
-        votes = {"none": ""} | {str(i): text for i, text in enumerate(lesson.choices, start=1)}
-        self._chosen = votes[link.choose(VOTE, list(votes))]
-        numbers = {text: number for number, text in votes.items()}
-        link.write(lambda: {VOTE: numbers[self._chosen]} if self._chosen else {})
-        self._buttons = {
-            text: Button(text, partial(self._choose, text), markup=line_markup(text))
-            for text in lesson.choices
-        }
-        prompt = _prose(f"**Predict.** {lesson.prompt}") if lesson.prompt else ""
-        self._choices = Bar(*self._buttons.values(), markup=prompt)
-        self._choices.press_only(self._buttons.get(self._chosen))
-        self._explanation = Markup()
-        self._explain()
-        self.question = Box(
-            Markup(f"<h1>{line_markup(lesson.title)}</h1>{_prose(lesson.question)}"),
-            self._choices,
-            Markup(_prose(f"**Try it.** {lesson.task}") if lesson.task else ""),
-        )
-        self.answer = Fold("Explanation", lambda: self._explanation)
-
-    def _choose(self, text: str) -> None:
-        self._chosen = text
-        self._choices.press_only(self._buttons[text])
-        self._explain()
-        self._link.changed()
-
-    def _explain(self) -> None:
-        chosen, verdict = line_markup(self._chosen), ""
-        correct = [line_markup(choice) for choice in self._lesson.correct]
-        if chosen in correct:
-            verdict = f"You predicted “{chosen}”, and that is right."
-        elif correct:
-            guess = f"You predicted “{chosen}”. " if chosen else ""
-            verdict = f"{guess}The answer is “{'” or “'.join(correct)}”."
-        text = f"<h3>{verdict}</h3>" + _prose(self._lesson.explanation)
-        self._explanation.markup = f'<div class="explanation">{text}</div>'
-
-
-def _prose(text: str) -> str:
-    return f'<div class="prose">{prose_markup(text)}</div>'
+def _anchor(address: str, markdown: str) -> str:
+    return f'<a href="{escape(address)}">{line_markup(markdown)}</a>'

@@ -10,21 +10,23 @@ from samplescope_dashboard.your_data import page as your_data
 
 
 class PageEntry(NamedTuple):
-    """A page's name in the navigation, and how to build it for a visitor."""
+    """A page's heading and name in the navigation, and how to build it for a visitor."""
 
+    heading: str
     title: str
     build: Callable[[Screen, Link], Any]
 
 
 HOME = "explore"
+EXPLORE, PLAN = "Explore", "Plan a study"
 PAGES = {
-    HOME: PageEntry("Explore", studies.explore),
-    "classics": PageEntry("Classics", studies.classics),
-    "why": PageEntry("Why it works", why.build),
-    "figures": PageEntry("Figures", figures.build),
-    "networks": PageEntry("Networks", networks.build),
-    "power": PageEntry("Power", studies.power),
-    "data": PageEntry("Your data", your_data.build),
-    "grids": PageEntry("Grids", grids.build),
-    "saved": PageEntry("Saved runs", saved.build),
+    HOME: PageEntry(EXPLORE, "Linear and ReLU models", studies.explore),
+    "classics": PageEntry(EXPLORE, "Classics", studies.classics),
+    "why": PageEntry(EXPLORE, "Why it works", why.build),
+    "figures": PageEntry(EXPLORE, "Figures", figures.build),
+    "networks": PageEntry(EXPLORE, "Networks", networks.build),
+    "power": PageEntry(PLAN, "Power", studies.power),
+    "data": PageEntry(PLAN, "Your data", your_data.build),
+    "grids": PageEntry(EXPLORE, "Grids", grids.build),
+    "saved": PageEntry("Saved runs", "Saved runs", saved.build),
 }

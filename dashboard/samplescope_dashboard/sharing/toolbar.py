@@ -66,21 +66,29 @@ class Toolbar:
         self._sharing.change(self._copy, label="Copied")
 
 
-def _address(address: str) -> str:
+def qr_code(address: str) -> str:
+    """Return the markup of a link's QR code."""
     try:
-        code = segno.make(address, error="l").svg_inline(
-            omitsize=True, light="white", title="QR code of the link"
-        )
+        code = segno.make(address, error="l")
     except segno.DataOverflowError:
-        code = html.tag("p", "This link is too long for a QR code.")
-    text = ["This link restores settings, seed and pinned curves, but no upload or pinned fit."]
-    if urlsplit(address).hostname in _ON_THIS_MACHINE:
-        text.append(
-            "It works on this machine only. For a room, serve with --address 0.0.0.0 and open "
-            "the page at the address that the server then prints."
-        )
-    words = f"{html.paragraphs(text)}<pre>{escape(address)}</pre>"
-    return f'<div class="share">{code}<div>{words}</div></div>'
+        return html.tag("p", "This link is too long for a QR code.")
+    return code.svg_inline(omitsize=True, light="white", title="QR code of the link")
+
+
+def reach_warning(address: str) -> str:
+    """Say so if no other machine can open a link."""
+    if urlsplit(address).hostname not in _ON_THIS_MACHINE:
+        return ""
+    return (
+        "It works on this machine only. For a room, serve with --address 0.0.0.0 and open "
+        "the page at the address that the server then prints."
+    )
+
+
+def _address(address: str) -> str:
+    text = "This link restores settings, seed and pinned curves, but no upload or pinned fit."
+    words = f"{html.paragraphs([text, reach_warning(address)])}<pre>{escape(address)}</pre>"
+    return f'<div class="share">{qr_code(address)}<div>{words}</div></div>'
 
 
 @cache

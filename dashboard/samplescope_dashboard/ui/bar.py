@@ -28,6 +28,9 @@ class Button:
     copies: bool = False
     """Whether it also copies the page's address, which only the click itself may do."""
 
+    offline: str = ""
+    """What it does in a published page, which leaves out the buttons that only Python can serve."""
+
     markup: str = ""
     """Trusted markup to show in place of the label."""
 

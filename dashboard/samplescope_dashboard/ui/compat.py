@@ -12,7 +12,10 @@ from typing import Any, ClassVar
 import panel as pn
 import param
 from bokeh.models import CategoricalSlider
+from bokeh.server.urls import per_app_patterns
+from bokeh.server.util import check_allowlist
 from bokeh.server.views.ws import WSHandler
+from bokeh.settings import settings
 from panel.custom import JSComponent
 from panel.io.state import set_curdoc as set_curdoc
 from panel.models.esm import ESMEvent
@@ -161,6 +164,19 @@ def send_every_message() -> None:
             await dispatch(document)
 
     queue._dispatch_msgs = drain
+
+
+def add_routes(handlers: Mapping[str, type]) -> None:
+    """Have each server that is made from now on answer these paths, under its app's own."""
+    known = {route[0] for route in per_app_patterns}
+    per_app_patterns.extend(route for route in handlers.items() if route[0] not in known)
+
+
+def allows_origin(application: Any, host: str) -> bool:
+    """Return whether a server's command named a host as one whose pages may connect."""
+    return bool(
+        check_allowlist(host, settings.allowed_ws_origin() or application.websocket_origins)
+    )
 
 
 def route_by_host(server: Any, is_known: Callable[[str], bool], refusal: Any) -> None:

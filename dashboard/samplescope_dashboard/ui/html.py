@@ -1,6 +1,6 @@
 """Small pieces of HTML. Everything that takes text escapes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from samplescope_dashboard.ui.parts import Markup
@@ -27,7 +27,10 @@ def nav_link(query: str, title: str, is_current: bool) -> str:
 class Notice(Markup):
     """Messages about what went wrong. It takes no room while there are none."""
 
+    messages: Sequence[str] = ()
+
     def show(self, *messages: str) -> None:
         """Replace the messages."""
+        self.messages = messages
         markup = f'<div role="alert">{paragraphs(messages, "notice facts")}</div>'
         self.markup = markup if messages else ""

@@ -28,14 +28,14 @@ class Workbench(Box):
 
     def add_story(self, before: Box, after: Box) -> None:
         """Put text before and after the controls, where it leaves the picture in view."""
-        before.css += " before"
-        after.css += " after"
+        for part in (*self._left.children, *self._grid.children[1:]):
+            part.css += " secret"
         self._left.children = [before, *self._left.children, after]
         self._grid.css += " story"
 
-    def lead_with_side(self) -> None:
-        """Show the details first, as the main picture."""
-        self._grid.css += " side-first"
+    def lead_with(self, picture: str) -> None:
+        """Put the details first for "trial", and beside the main picture for "both"."""
+        self._grid.css += f" {picture}-first"
 
 
 class Fold(Box):

@@ -88,6 +88,14 @@ class Screen:
         document.add_next_tick_callback(apply)
         await applied
 
+    async def settle(self) -> None:
+        """With no browser to wait for, do all the work that the page has, to its end."""
+        self._begin()
+        await asyncio.sleep(0)
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+            await asyncio.sleep(0)
+
     def _begin(self) -> None:
         self._loop = self._loop or _running_loop()  # a script's `show()` starts its server later
         waiting, self._until_shown = self._until_shown or [], None

@@ -8,12 +8,10 @@ import param
 from panel.viewable import Children
 
 from samplescope.errors import SettingError
-from samplescope_dashboard.ui import web_file
+from samplescope_dashboard.ui import tree_script, web_file
 from samplescope_dashboard.ui.compat import Component
 from samplescope_dashboard.ui.parts import Box, Part, Slot
 
-# Panel takes a single module, so the scripts share one scope.
-SCRIPTS = ("formulas", "labels", "axes", "chart", "parts", "page", "surface")
 _STYLE = web_file("style.css")
 
 States = dict[str, dict[str, Any]]
@@ -25,7 +23,7 @@ class Surface(Component):
     widgets = Children()
     initial = param.String(doc="Every part's state when the page was built, as JSON.")
 
-    script = "\n".join(web_file(f"{name}.js") for name in SCRIPTS)
+    script = tree_script() + web_file("surface.js")
 
     def __init__(
         self, root: Part, on_change: Callable[[], None], on_shown: Callable[[], None]

@@ -43,18 +43,22 @@ class Control(Box):
         hidden: Collection[str],
         gesture: Gesture,
         whose: str = "",
+        prefix: str = "",
     ) -> None:
-        self._settings, self._name, self._hidden, self._gesture = settings, name, hidden, gesture
+        self.key = prefix + name
+        """The setting's key in a link."""
+
+        self.settings, self.name, self._hidden, self._gesture = settings, name, hidden, gesture
         self._parameter = settings.declared()[name]
         value, stops = getattr(settings, name), settings.slider_stops(name)
-        self._field = field_for(self._parameter, value, stops)
+        self.field = field_for(self._parameter, value, stops)
         self._remedy_changes = remedy[1] if remedy else {}
         self._remedy = remedy and Button(remedy[0], lambda: settings.param.update(**remedy[1]))
         self._hint = Bar(*filter(None, [self._remedy]))
         self._syncing = False
         self._options: list[Option] = []
         self._nested = Box(css="form nested")
-        own = self._field.widget
+        own = self.field.widget
         own.label += whose
         super().__init__(place(own), self._hint, self._nested, css="field")
         own.param.watch(self._on_widget, "value")
@@ -68,11 +72,11 @@ class Control(Box):
 
         `ratios` are shorthands for the setting's exponential. Each has a field while it applies.
         """
-        for name in (self._name, *ratios):
+        for name in (self.name, *ratios):
             self._add_box(name, ratios)
 
     def _add_box(self, name: str, ratios: Sequence[str]) -> None:
-        settings, parameter = self._settings, self._settings.with_shorthands()[name]
+        settings, parameter = self.settings, self.settings.with_shorthands()[name]
         box = widget(TextInput, "")
         slot = Slot(box)
 
@@ -88,8 +92,8 @@ class Control(Box):
 
         def follow(*_: Any) -> None:
             apply = [each for each in ratios if getattr(settings, each) is not None]
-            slot.visible = self._name not in settings.inactive() and name in (self._name, *apply)
-            scale = " as its log" if apply and name == self._name else ""
+            slot.visible = self.name not in settings.inactive() and name in (self.name, *apply)
+            scale = " as its log" if apply and name == self.name else ""
             box.placeholder = f"{parameter.label}{scale}: type a value"
 
         box.param.watch(take, "value")
@@ -100,22 +104,22 @@ class Control(Box):
 
     def _on_handle(self, *_: Any) -> None:
         if not self._syncing:
-            self._gesture.held = self._field.widget.value != self._field.widget.value_throttled
+            self._gesture.held = self.field.widget.value != self.field.widget.value_throttled
 
     def _on_widget(self, event: Any) -> None:
         if self._syncing:
             return
-        value = self._field.read(event.new)
+        value = self.field.read(event.new)
         if isinstance(self._parameter, Choice):  # an option that stays chosen keeps its settings
             held = {option.key: option for option in self._options}
             value = [held.get(k, k) for k in value] if isinstance(value, list) else value
         # Writing a value back to a slider in mid-drag would pull it to an older position.
         self._syncing = True
         try:
-            setattr(self._settings, self._name, value)
+            setattr(self.settings, self.name, value)
         except SettingError as error:
-            if not self._field.keeps_mistakes:
-                self._field.show(getattr(self._settings, self._name))
+            if not self.field.keeps_mistakes:
+                self.field.show(getattr(self.settings, self.name))
             self._hint.markup = html.tag("p", str(error), "hint notice")
         else:
             self._refresh()  # a mended mistake may leave the setting as it was
@@ -123,10 +127,10 @@ class Control(Box):
             self._syncing = False
 
     def _on_settings(self, *events: Any) -> None:
-        if not self._syncing and any(event.name == self._name for event in events):
+        if not self._syncing and any(event.name == self.name for event in events):
             self._syncing = True
             try:
-                self._field.show(getattr(self._settings, self._name))
+                self.field.show(getattr(self.settings, self.name))
             finally:
                 self._syncing = False
         self._refresh()
@@ -134,15 +138,15 @@ class Control(Box):
     def _remedy_works(self) -> bool:
         """A setting may be idle for another reason than the one that its remedy removes."""
         try:
-            return self._name not in self._settings.replace(**self._remedy_changes).inactive()
+            return self.name not in self.settings.replace(**self._remedy_changes).inactive()
         except SettingError:
             return False
 
     def _refresh(self) -> None:
-        value = getattr(self._settings, self._name)
-        idle = self._settings.inactive().get(self._name)
+        value = getattr(self.settings, self.name)
+        idle = self.settings.inactive().get(self.name)
         explanation = value.explanation() if isinstance(value, Option) else ""
-        self._field.widget.disabled = idle is not None
+        self.field.widget.disabled = idle is not None
         self._hint.markup = html.tag("p", idle or explanation or self._parameter.doc or "", "hint")
         if self._remedy:
             self._hint.change(self._remedy, visible=idle is not None and self._remedy_works())
@@ -151,10 +155,12 @@ class Control(Box):
         if list(map(id, chosen)) != list(map(id, self._options)):
             self._options, several = chosen, len(chosen) > 1
             self._nested.children = [
-                Control(each, name, None, (), self._gesture, f" ({each.title})" if several else "")
+                Control(each, name, None, (), self._gesture, whose, prefix)
                 for each in chosen
+                for whose in [f" ({each.title})" if several else ""]
+                for prefix in [f"{prefix_of(self._parameter, each)}."]
                 for name in each.declared()
-                if f"{prefix_of(self._parameter, each)}.{name}" not in self._hidden
+                if prefix + name not in self._hidden
             ]
 
 

@@ -3,9 +3,11 @@
 const CHART = `<h3></h3><div class="figure" role="img"></div>
   <div class="footer"><div></div><div class="tools">
     <button value="reset" hidden>Reset</button>
-    <button value="zoom" title="Or drag a box, pinch, or scroll with Ctrl">Zoom</button>
-    <button value="table" aria-expanded="false">Table</button>
-    <button value="svg">SVG</button><button value="png">PNG</button>
+    <details class="menu"><summary>Plot</summary><div>
+      <button value="zoom" title="Or drag a box, pinch, or scroll with Ctrl">Zoom</button>
+      <button value="table" aria-expanded="false">Table</button>
+      <button value="svg">Save SVG</button><button value="png">Save PNG</button>
+    </div></details>
   </div></div><div></div>`
 
 class Figure {
@@ -33,7 +35,7 @@ class Figure {
       data_source.name = `${name} ${kind}`
       if (kind !== "text") data_source.data = sources[kind]
     }
-    this.labels = sources.text
+    Object.assign(this, { labels: sources.text, lines: sources.line })
     this.fit()
   }
 
@@ -45,7 +47,7 @@ class Figure {
   fit() {
     cancelAnimationFrame(this.due)
     this.due = 0
-    const { color, fontSize, fontFamily } = getComputedStyle(this.frame)
+    const { color, outlineColor: paper, fontSize, fontFamily } = getComputedStyle(this.frame)
     if (!this.labels || !color) return
     const { inner_width, inner_height } = this.plot.properties
     const width = inner_width.is_unset ? 0 : inner_width.get_value()
@@ -57,14 +59,17 @@ class Figure {
     this.axes.forEach((axis) => axis.setTicks())
 
     const toPixels = (across, up) => [width * x.share(across), height * (1 - y.share(up))]
-    const { size, data } = fitLabels(this.labels, toPixels, { width, height }, full, fontFamily)
+    const lines = this.lines.x.map((xs, i) => xs.map((at, j) => toPixels(at, this.lines.y[i][j])))
+    const { size, data } = fitLabels(this.labels, toPixels, { width, height, lines }, full, fontFamily)
     const { glyph, data_source } = this.plot.renderers.at(-1)
+    data_source.data = data
     glyph.setv({
+      background_fill_color: { value: paper },
+      background_fill_alpha: { field: "backdrop" },
       text_color: { value: color },
       text_font: { value: fontFamily },
       text_font_size: { value: `${size}px` },
     })
-    data_source.data = data
 
     // A finger must still scroll the page, so it moves the chart only once that is zoomed.
     const zoomed = x.zoomed || y.zoomed
@@ -106,11 +111,12 @@ function chart(el, { send }) {
     state = whole
     el.dataset.name = state.name
     el.style.setProperty("--height", `${state.height / 16}rem`) // so that it grows with the type
+    for (const name of ["table", "svg", "png"]) buttons[name].hidden = state.lacks?.includes(name)
     if ("title" in changed) title.textContent = state.title
     if ("legend" in changed) footer.firstElementChild.innerHTML = state.legend
     if ("subject" in changed) {
       frame.ariaLabel = state.subject
-      for (const each of Object.values(buttons)) each.ariaLabel = `${each.textContent} of ${state.subject}`
+      for (const each of el.querySelectorAll("button, summary")) each.ariaLabel = `${each.textContent} of ${state.subject}`
     }
     if ("numbers" in changed) {
       const scrolled = numbers.firstElementChild?.scrollTop

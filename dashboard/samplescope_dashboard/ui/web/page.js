@@ -12,6 +12,7 @@ function page(el, surface) {
     showChildren(state, changed)
     classList.toggle("dark", state.dark)
     classList.toggle("large", state.large)
+    el.classList.toggle("large", state.large) // the style sheet cannot see the document's classes
     if (!("query" in changed)) return
     // Replacing the address, not pushing it, keeps a slider's steps out of the Back button.
     // Safari refuses more than about ten replacements a second.

@@ -1,4 +1,4 @@
-// The simple kinds of part. surface.js says what a kind is.
+// The simple kinds of part. tree.js says what a kind is.
 
 const CHUNK_BYTES = 2_000_000
 const SEARCH_FROM = 12
@@ -118,16 +118,18 @@ function checklist(el, { element }) {
   return { update }
 }
 
+function tabStorage() {
+  try {
+    return sessionStorage
+  } catch {
+    return null // a browser that blocks cookies blocks this too, and remembers for one page
+  }
+}
+
 function tabKey(_, { send }) {
   const name = "samplescope-tab"
-  let storage = null
-  try {
-    storage = sessionStorage
-  } catch {
-    // A browser that blocks cookies blocks this too, and its uploads last for one page.
-  }
-  send(storage?.getItem(name) ?? "")
-  return { update: ({ key }) => key && storage?.setItem(name, key) }
+  send(tabStorage()?.getItem(name) ?? "")
+  return { update: ({ key }) => key && tabStorage()?.setItem(name, key) }
 }
 
 function upload(el, { send }) {

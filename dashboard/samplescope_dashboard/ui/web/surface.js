@@ -1,8 +1,4 @@
-// Draws the tree of parts that Python describes, and keeps it up to date.
-//
-// Each kind of part has a function of its element and of the surface. It returns how to `update`
-// the element, given the part's whole state and what has just changed in it.
-const KINDS = { bar, box, chart, checklist, markup, page, slot, tabKey, upload }
+// Connects a tree of parts to Python, as a Panel component.
 
 // Every view of a screen is sent its files.
 const saved = new Set()
@@ -50,58 +46,28 @@ function watchForSilence(model, content) {
 }
 
 export function render({ model, el, view }) {
-  const parts = new Map()
-  const elements = new Map()
   const initial = JSON.parse(model.initial)
   const [root] = Object.keys(initial)
-
-  // A widget and the news of its slot may arrive in either order.
-  const element = (id) => {
-    if (!elements.has(id)) elements.set(id, document.createElement("div"))
-    return elements.get(id)
-  }
-  const create = (id, kind) => {
-    const send = (data) => model.send_msg({ part: id, data })
-    const surface = { element, send, document: view.model.document }
-    return { state: {}, ...KINDS[kind](element(id), surface) }
-  }
-  const inside = (id) => [id, ...(parts.get(id)?.state.children ?? []).flatMap(inside)]
-  const apply = (changes) => {
-    for (const [id, changed] of Object.entries(changes)) {
-      if (changed.kind && !parts.has(id)) parts.set(id, create(id, changed.kind))
-      if (!parts.has(id)) continue // news for an older view; this one is about to be sent it all
-      const { state, update } = parts.get(id)
-      Object.assign(state, changed)
-      if ("css" in changed || "faded" in changed) {
-        element(id).className = `${state.css} ${state.faded ? "faded" : ""}`
-      }
-      if ("visible" in changed) element(id).hidden = !state.visible
-      update(state, changed)
-    }
-    const shown = new Set(inside(root))
-    for (const [id, part] of parts) {
-      if (shown.has(id)) continue
-      part.remove?.()
-      parts.delete(id)
-      elements.delete(id)
-    }
-  }
+  const tree = new Tree(root, (id) => ({
+    send: (data) => model.send_msg({ part: id, data }),
+    document: view.model.document,
+  }))
   const placeWidgets = () =>
     model.get_child("widgets").forEach((widget, index) => {
-      const holder = element(model.widgets[index].tags[0])
+      const holder = tree.element(model.widgets[index].tags[0])
       if (widget && widget.parentNode !== holder) holder.replaceChildren(widget)
     })
 
   // A served page is told when its connection drops.
-  if (initial[root].kind !== "page") el.append(watchForSilence(model, element(root)))
-  el.append(element(root))
-  apply(initial)
+  if (initial[root].kind !== "page") el.append(watchForSilence(model, tree.element(root)))
+  el.append(tree.element(root))
+  tree.apply(initial)
   placeWidgets()
   model.on("widgets", placeWidgets)
   model.on("msg:custom", ({ changes, file }) => {
-    if (changes) apply(JSON.parse(changes))
+    if (changes) tree.apply(JSON.parse(changes))
     if (file) save(file)
   })
-  model.on("remove", () => parts.forEach((part) => part.remove?.()))
+  model.on("remove", () => tree.remove())
   model.on("after_render", () => model.send_msg({ shown: true }))
 }
