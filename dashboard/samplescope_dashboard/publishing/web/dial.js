@@ -23,12 +23,12 @@ const INPUTS = {
     const write = (text) => (input.checked = text === "true")
     return [make("label", { className: "tick" }, input, title), () => `${input.checked}`, write]
   },
-  boxes(options, title) {
+  boxes(options) {
     const inputs = options.map(([value]) => make("input", { type: "checkbox", value }))
     const rows = inputs.map((input, i) => make("label", { className: "tick" }, input, options[i][1]))
     const read = () => inputs.flatMap((input) => (input.checked ? [input.value] : [])).join()
     const write = (text) => inputs.forEach((input) => (input.checked = text.split(",").includes(input.value)))
-    return [make("div", { role: "group" }, title, ...rows), read, write]
+    return [make("div", { role: "group" }, ...rows), read, write]
   },
 }
 

@@ -105,7 +105,8 @@ class Recording {
       lines.push([this.ghost, `Before: ${ghost}`, GHOST_COLOR, 0.55, 3])
     }
     const chart = JSON.parse(state.chart)
-    for (const [{ x, y }, label, color, alpha, width] of lines.filter(([, name]) => name)) {
+    for (const [{ x, y }, label, color, alpha, width] of lines) {
+      if (!label || chart.sources.line.y.some((drawn) => `${drawn}` === `${y}`)) continue
       const row = { x, y, label, color, alpha, width, dash: [] }
       for (const [name, column] of Object.entries(chart.sources.line)) column.push(row[name])
       const swatch = `<path d="M0 6h28" stroke="${color}" stroke-width="${width}" opacity="${alpha}"/>`
