@@ -40,7 +40,7 @@ def test_a_class_votes_twice_draws_its_trials_and_outlives_its_server(chromium):
         assert 0 < one.page.evaluate(loaded) < 50_000
 
         # The projector's own link gives a student the same picture, and none of its buttons.
-        guest = Dashboard(contexts[-1], lecturer.page.url).sees("2 of 2 have voted")
+        guest = Dashboard(contexts[-1], lecturer.page.url).sees("Back to class").sees("4,000")
         expect(guest.page.locator(".poll button")).to_have_count(0)
         assert guest.page.request.get(f"{door}/votes.csv").status == 403
         guest.page.goto(lecturer.page.url.replace("coin", "tv"))

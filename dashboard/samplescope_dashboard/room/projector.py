@@ -16,6 +16,7 @@ from samplescope_dashboard.ui.parts import Box, Markup
 from samplescope_dashboard.ui.screen import Screen
 
 REDRAW_SECONDS = 0.2  # dots that arrive together are drawn together
+GUEST_REDRAW_SECONDS = 5  # a hundred students may have this page open too
 
 
 class Projector(Box):
@@ -53,11 +54,13 @@ class Projector(Box):
 
     def hear(self, news: News) -> None:
         """Follow a change in the room."""
+        if not self._screen.watched:
+            return
         if news is News.LECTURER:
             self._show_stage()
-        if news is not News.TRIALS:
+        if news is not News.TRIALS and self._leads:
             self._show_count()
-        if news is not News.VOTES and not self._redraw_due and self._screen.watched:
+        if news is not News.VOTES and not self._redraw_due:
             self._redraw_due = True
             self._screen.call_soon(lambda: self._screen.spawn(self._redraw()))
 
@@ -125,7 +128,7 @@ class Projector(Box):
         self._count.markup = text if poll.is_secret and poll.lesson.choices else ""
 
     async def _redraw(self) -> None:
-        await asyncio.sleep(REDRAW_SECONDS)
+        await asyncio.sleep(REDRAW_SECONDS if self._leads else GUEST_REDRAW_SECONDS)
         self._redraw_due = False
         if self._explorer:
             self._explorer.draw_chart()

@@ -153,6 +153,8 @@ class _Phone(_Handler, WebSocketHandler):
                 case {"press": int(press), "draw": True}:
                     self._drawing = self._drawing or asyncio.create_task(self._draw(seat))
                     self._show(confirmed=press)
+                case {"press": int(press)}:
+                    self._send(confirmed=press)
         except ValueError as error:  # ours is one, and so is a message that is not JSON
             self._send(error=str(error))
 

@@ -1,6 +1,7 @@
 // Shows what the server sends, and repeats a press until the server has confirmed it.
 
 const PATIENCE = 4000 // milliseconds; a phone that has slept may hold a socket that is dead
+const PULSE = 20_000 // so may one that has moved to another access point, and it would miss a lesson
 const problem = document.getElementById("problem")
 let socket, timer, unconfirmed
 let presses = 0
@@ -21,7 +22,7 @@ function connect() {
 function retryIn(wait) {
   clearTimeout(timer)
   timer = setTimeout(() => {
-    say(unconfirmed ? "Not sent yet. Still trying…" : "The class cannot be reached. Still trying…")
+    say(document.querySelector("[aria-busy]") ? "Not sent yet. Still trying…" : "The class cannot be reached. Still trying…")
     connect()
   }, wait)
 }
@@ -30,7 +31,7 @@ function show({ sections = {}, confirmed, error = "" }) {
   if (confirmed === unconfirmed?.press) unconfirmed = undefined
   if (!unconfirmed) {
     clearTimeout(timer)
-    document.querySelector("[aria-busy]")?.removeAttribute("aria-busy")
+    for (const button of document.querySelectorAll("[aria-busy]")) button.removeAttribute("aria-busy")
   }
   const focused = document.activeElement.value
   for (const [id, markup] of Object.entries(sections)) document.getElementById(id).innerHTML = markup
@@ -38,14 +39,18 @@ function show({ sections = {}, confirmed, error = "" }) {
   say(error)
 }
 
-document.querySelector("main").onclick = ({ target }) => {
-  const button = target.closest("button")
-  if (!button) return
-  unconfirmed = { ...JSON.parse(button.value), press: ++presses }
-  button.setAttribute("aria-busy", true)
+function send(message) {
+  unconfirmed = { ...message, press: ++presses }
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(unconfirmed))
   retryIn(PATIENCE)
 }
+
+document.querySelector("main").onclick = ({ target }) => {
+  const button = target.closest("button")
+  button?.setAttribute("aria-busy", true)
+  if (button) send(JSON.parse(button.value))
+}
+setInterval(() => unconfirmed || send({}), PULSE)
 document.onvisibilitychange = () => document.hidden || connect()
 addEventListener("online", connect)
 connect()
