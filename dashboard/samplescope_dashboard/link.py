@@ -23,6 +23,9 @@ class Link:
     def __init__(self, query: Mapping[str, str]) -> None:
         self.problems: list[str] = []
         self.on_change: Callable[[], None] = lambda: None
+        self.task = ""
+        """What a lesson tells the visitor to try."""
+
         self._unread = dict(query)
         self._preset: dict[str, str] = {}
         self._reset = self._unread.pop("reset", "").split(",")
@@ -108,7 +111,7 @@ class Link:
         hidden = self.hidden(study, view)
         picture = self.choose("picture", PICTURES)
         self.bind(study, view)
-        explorer = Explorer(screen, study, view, filter(None, pins), hidden)
+        explorer = Explorer(screen, study, view, filter(None, pins), hidden, self.task)
         explorer.on_pins = self.changed
         if picture != PICTURES[0]:
             explorer.layout.lead_with(picture)

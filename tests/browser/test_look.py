@@ -65,6 +65,9 @@ def test_roots_are_drawn_in_a_lesson_s_title_choices_and_explanation(chromium, t
             assert has_a_root_sign(app.page.locator(f"{place} svg").first), place
         assert not has_a_root_sign(app.page.locator(".prose svg").first)
         app.page.locator(".question button").first.click()
+        app.sees("Open a saved run")
+        title, page = (app.page.locator("h1").nth(i).bounding_box()["y"] for i in (0, 1))
+        assert title < page
         app.page.get_by_text("Explanation").click()
         for place in (".explanation h3", ".explanation .block"):
             assert has_a_root_sign(app.page.locator(f"{place} svg").first), place

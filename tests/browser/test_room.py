@@ -71,8 +71,12 @@ def test_a_class_votes_twice_draws_its_trials_and_outlives_its_server(chromium):
             phone.sees(f"TV: {score:.3g}").sees(re.compile("^You$"))
         hovers = {f"A student's trial: {score:.3g}" for score in scores}
         lecturer.until(lambda: hovers <= set(lecturer.sources("main dots")[0]["hover"]))
+        idle = Dashboard(contexts[0], lecturer.page.url).done()
         lecturer.slider("Samples n").press("ArrowRight")
-        one.sees("Draw my own trial at n = 120")
+        one.click("Draw my own trial at n = 120")
+        idle.until(lambda: len(idle.sources("main dots")[0]["hover"]) == 14)
+        two.sees("Draw my own trial at n = 120")
+        one.sees("1 trial at n = 120")
 
         lecturer.click("Show the answer")
         one.sees("You predicted “400 tosses”, and that is right.")

@@ -35,6 +35,22 @@ def test_a_broken_lesson_says_how_to_mend_it(old, new, message, tmp_path):
         read_lesson(path)
 
 
+@pytest.mark.parametrize(
+    "choices",
+    [
+        "1. [ ] Yes, it does\n2. [x] No",
+        "a) [] Yes, it does\nb) [X] No",
+        "- [ ] Yes,\n  it does\n  - [ x] No",
+        "[ ] Yes, it does\n\n[x] No\n[ ] Yes, it does",
+    ],
+)
+def test_choices_are_read_however_they_are_listed(choices, tmp_path):
+    (path := tmp_path / "mine.md").write_text(TEXT.replace("- [ ] Yes\n- [x] No", choices), "utf-8")
+    lesson = read_lesson(path)
+    assert (lesson.prompt, lesson.choices) == ("Does it?", ["Yes, it does", "No"])
+    assert lesson.correct == ["No"]
+
+
 def test_a_lecturer_s_lessons_come_first_in_the_order_of_their_numbers(tmp_path):
     for name in ("10-last.md", "2-tv.md", "README.md", "notes.pdf"):
         (tmp_path / name).touch()
@@ -46,6 +62,7 @@ def test_a_lecturer_s_lessons_come_first_in_the_order_of_their_numbers(tmp_path)
 def test_formulas_are_typeset_and_html_stays_text():
     markup = prose_markup("$x^2 \\text{<img a>}$ <script>1</script> ![](http://example.org/a.png)")
     assert "<msup>" in markup
+    assert "$" not in prose_markup("We have $$x^2$$ here.")
     assert "<script" not in markup
     assert "<img" not in markup
 

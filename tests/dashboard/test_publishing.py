@@ -1,5 +1,7 @@
 """Which states a published page has, and what the command does to a folder."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -8,6 +10,7 @@ from samplescope.cli import main
 from samplescope_dashboard.pages import studies
 from samplescope_dashboard.publishing.dials import Wishes, dial_for
 from samplescope_dashboard.publishing.states import Rehearsal
+from support import run_async
 
 LESSON = """# {}
 ## Question
@@ -31,12 +34,15 @@ So.
         ("Drag k to 7. Then go back to 2,500 rows.", "n", ["100", "2500"]),
         ("Lower the signal to −1.3.", "signal", ["-1.3", "1"]),
         ("Ask for a success rate of 95%.", "success_rate", ["0.9", "0.95"]),
+        ("Take n to 2 000, $10^3$ and 5k.", "n", ["100", "1000", "2000", "5000"]),
+        (r"Try ε = 1/8, 0,075 or $\frac{1}{4}$.", "epsilon", ["0.05", "0.075", "0.125", "0.25"]),
+        ("Try k = 2,6,10.", "k", ["2", "5", "6", "10"]),
         ("Drag k to 7.", "d", ["1"]),
         ("Tick **Least\nsquares**.", "estimators", ["mle", "least_squares", "mle,least_squares"]),
     ],
 )
 def test_every_value_that_a_task_names_is_offered(task, key, values):
-    controls = Rehearsal(studies.explore, {}).controls()
+    controls = run_async(Rehearsal.open(studies.explore, {})).controls()
     (control,) = (each for each in controls if each.key == key)
     offered = dial_for(control, Wishes(task), controls).values
     assert offered == values if key != "estimators" else set(values) <= set(offered)
@@ -76,6 +82,7 @@ def test_publishing_again_redoes_the_lesson_that_changed_and_keeps_the_others(pu
         ("k=2,3", "kk=2,3", "kk"),
         ("trials=10", "trails=10", "trails"),
         ("page=classics", "page=nowhere", "page must be one of"),
+        ("page=classics", "page=data", "needs an example"),
         ("## Question", "## Qestion", "is unknown"),
     ],
 )
@@ -88,6 +95,23 @@ def test_a_broken_lesson_is_named_and_the_others_are_published(
     assert message in done.stderr.partition("one: left out.")[2]
     assert "one.html" not in (index := (tmp_path / "site" / "index.html").read_text("utf-8"))
     assert "two #2" in index
+
+
+@pytest.mark.slow
+def test_a_lesson_on_an_example_table_has_its_plan_s_controls(publish, tmp_path):
+    preset = "page=data&table=spending&goal=tv&epsilon=0.3&trials=10\n## Stops\nn=50,100"
+    lesson = re.sub("page=.*k=2,3", preset, LESSON.format("Data"), flags=re.DOTALL)
+    (tmp_path / "own" / "one.md").write_text(lesson)
+    assert "n=50,100,400" in publish("one").stdout
+
+
+def test_the_controls_that_a_task_speaks_of_come_first():
+    def build(screen, link):
+        link.task = "Drag σ to 2, and the number of inputs to 8."
+        return studies.explore(screen, link)
+
+    main = run_async(Rehearsal.open(build, {})).main
+    assert [each.key for each in main[:3]] == ["k", "sigma", "n"]
 
 
 def test_someone_else_s_page_and_an_unknown_key_are_refused(publish, tmp_path):

@@ -12,7 +12,9 @@ import samplescope as ss
 from samplescope.engine.trials import Experiment
 from samplescope_dashboard.lessons.lesson import lesson_files, read_lesson
 from samplescope_dashboard.room import experiment, phone
-from samplescope_dashboard.room.room import FOLDER_VARIABLE, Room, Stage
+from samplescope_dashboard.room.projector import Projector
+from samplescope_dashboard.room.room import FOLDER_VARIABLE, Poll, Room, Stage
+from samplescope_dashboard.ui.screen import Screen
 from support import run_async
 
 COIN = read_lesson(lesson_files(None)["coin"])
@@ -61,6 +63,16 @@ def test_classes_and_lessons_keep_their_own_votes_and_a_reset_discards_one_lesso
     room.reset(room.current)
     assert room.current.stage is Stage.VOTING
     assert [list(each.votes()["choice"]) for each in (room, other)] == [[MANY], [FEW]]
+
+
+def test_an_answer_that_is_marked_after_the_vote_counts_in_the_file():
+    room = begin(replace(COIN, correct=[]))
+    room.vote(room.seat("phone"), "coin", 1, RIGHT)
+    assert room.votes()["correct"].isna().all()
+    projector = Projector(screen := Screen(), room, Poll.new("coin", COIN), True, str)
+    run_async(screen.settle())
+    assert projector in room.listeners
+    assert list(room.votes()["correct"]) == [1]
 
 
 def test_a_key_leads_its_own_class_alone_and_is_not_stored(tmp_path, monkeypatch):

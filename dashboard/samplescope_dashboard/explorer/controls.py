@@ -8,6 +8,7 @@ from samplescope.engine.study import Study
 from samplescope.views.view import View
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.inputs.forms import Control, Gesture
+from samplescope_dashboard.ui.inputs.mentions import speaks_of
 from samplescope_dashboard.ui.layout import Fold
 from samplescope_dashboard.ui.parts import Box, Markup, Part
 
@@ -17,8 +18,10 @@ TARGET = "target"
 MOST_UNFOLDED = 6
 
 
-def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gesture) -> Box:
-    """Return the main controls, followed by a fold that holds the others."""
+def controls_of(
+    study: Study, view: View, hidden: Collection[str], gesture: Gesture, task: str
+) -> Box:
+    """Return the main controls, led by any that a task speaks of, then a fold for the others."""
 
     def control(name: str) -> Part:
         if name == TARGET:
@@ -43,6 +46,10 @@ def controls_of(study: Study, view: View, hidden: Collection[str], gesture: Gest
     own = [name for name in study.declared() if name != "estimators"]
     usual = ["n", *own, "metric", TARGET, "success_rate", "axis", "estimators"]
     main = [name for name in view.main_controls or usual if name in shown]
+    if not hidden:
+        settings = study.declared() | view.declared()
+        settings[TARGET] = settings[view.target_keys.get(view.metric, "success_rate")]
+        main = list(dict.fromkeys([*(n for n in shown if speaks_of(task, settings[n])), *main]))
     rest = [name for name in shown if name not in main]
     if len(shown) <= MOST_UNFOLDED:
         main, rest = main + rest, []

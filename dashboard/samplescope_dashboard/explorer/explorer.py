@@ -52,6 +52,7 @@ class Explorer(Live):
         view: View | None = None,
         pins: Iterable[Study] = (),
         hidden: Collection[str] = (),
+        task: str = "",
     ) -> None:
         self._more = Button("More trials", self.more_trials)
         self._unpin = Button("Clear pins", self.clear_pins, visible=False, offline="unpin")
@@ -84,7 +85,7 @@ class Explorer(Live):
         self.chart = ChartView(screen, "main", 420, Chart(sizes, metric_axis(self.view)))
         self._facts = Markup()
         self.trial = TrialPanel(screen, self.view)
-        self.controls = controls_of(study, self.view, self.hidden, self._gesture)
+        self.controls = controls_of(study, self.view, self.hidden, self._gesture, task)
         main, notes = Box(self.notice, self._headline, self.chart), Box(self.progress, self._facts)
         self._report = ReportButton(screen, study, self.view) if self.view.has_write_up else None
         if self._report:

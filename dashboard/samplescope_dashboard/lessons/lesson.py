@@ -14,7 +14,9 @@ BUILT_IN = Path(__file__).parent / "builtin"
 MAX_BYTES = 100_000
 SECTIONS = ("question", "predict", "preset", "try", "stops", "explanation")
 REQUIRED = ("question", "preset", "explanation")
-_CHOICE = re.compile(r"^\s*[-*+]\s+\[([ xX]?)\]\s+(.*\S)\s*$", re.MULTILINE)
+_BOX = r"[^\S\n]*(?:[-*+]|\w{1,2}[.)])?[^\S\n]*\[ *([xX]?) *\](?!\()"
+# A tick box after any bullet or number, and its text, which may go on in indented lines.
+_CHOICE = re.compile(rf"^{_BOX}[^\S\n]*(\S.*(?:\n(?!{_BOX})[ \t]+\S.*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,14 @@ def _parse(text: str) -> Lesson:
         sections[name] = body.strip()
     if absent := [name for name in REQUIRED if not sections[name]]:
         raise FileError(f"It has no {absent[0]}. Add one under a line: ## {absent[0].title()}")
-    choices = _CHOICE.findall(sections["predict"])
+    boxes = _CHOICE.finditer(sections["predict"])
+    choices = [(box[1], " ".join(box[2].split())) for box in boxes]
     return Lesson(
         title[1].strip(),
         f"{top[title.end() :].strip()}\n\n{sections['question']}".strip(),
         _CHOICE.sub("", sections["predict"]).strip(),
-        [choice for _, choice in choices],
-        [choice for mark, choice in choices if mark.strip()],
+        list(dict.fromkeys(choice for _, choice in choices)),
+        list(dict.fromkeys(choice for mark, choice in choices if mark)),
         _preset(sections["preset"]),
         sections["try"],
         sections["explanation"],

@@ -43,6 +43,7 @@ def build(screen: Screen, link: Link, own: Path | None, lobby: Part, tell: Telle
 def around(screen: Screen, link: Link, lesson: Lesson, story: Story) -> Part:
     """Return the page that a lesson's preset names, with a story told around it."""
     link.start_from({k: text for k, text in lesson.preset.items() if k not in _NOT_SETTINGS})
+    link.task = lesson.task
     content = PAGES[page_of(lesson)].build(screen, link)
     css = "lesson" if lesson.preset.get("secret") == "false" else "lesson secretive"
     story.before.css += " before"

@@ -14,12 +14,14 @@ from samplescope.errors import FileError, SampleScopeError
 from samplescope.plugins import load_plugin
 from samplescope.settings.validation import short_repr
 from samplescope_dashboard.lessons.lesson import Lesson, lesson_files, read_lesson
-from samplescope_dashboard.lessons.page import around, listing
+from samplescope_dashboard.lessons.page import around, listing, page_of
 from samplescope_dashboard.lessons.story import on_your_own
 from samplescope_dashboard.publishing.dials import Wishes
 from samplescope_dashboard.publishing.files import BOKEH, MATHJAX, OWN, shared_script, write
 from samplescope_dashboard.publishing.recording import MAX_BYTES, Recording
 from samplescope_dashboard.ui.documents import render
+from samplescope_dashboard.ui.latest import describe
+from samplescope_dashboard.your_data.examples import EXAMPLES
 
 _MARK = '<meta name="generator" content="SampleScope">'
 
@@ -43,8 +45,8 @@ def publish(
         try:
             lesson = read_lesson(files[key])
             click.echo(f"{key}: {site.add(key, lesson, f'{turn} of {len(wanted)}, {key}')}")
-        except SampleScopeError as error:
-            click.echo(f"{key}: left out. {error}", err=True)
+        except Exception as error:  # a plug-in's fault, say, must not cost the other lessons
+            click.echo(f"{key}: left out. {describe(error)}", err=True)
             failed.append(key)
         else:
             published[key] = lesson
@@ -89,6 +91,8 @@ class Site:
 
     def add(self, key: str, lesson: Lesson, name: str) -> str:
         """Compute a lesson's states unless they are here, and say what was done."""
+        if page_of(lesson) == "data" and lesson.preset.get("table") not in EXAMPLES:
+            raise FileError(f"Its preset needs an example: table={' or '.join(EXAMPLES)}.")
         path = self._states(key)
         stamp = f"// {hashlib.sha256(repr((self._code, lesson)).encode()).hexdigest()}\n"
         if self.holds(key) and path.read_bytes().startswith(stamp.rstrip().encode()):
@@ -98,12 +102,15 @@ class Site:
             Wishes(lesson.task, lesson.stops),
         )
         write(path, stamp + (script := recording.script(name, progress=True)))
-        said = [f"{len(script) / 1e6:.1f} MB."]
+        said = [f"{len(script) / 1000:,.0f} kB."]
+        for control, dial in recording.dials.items():
+            offered = dial.values if dial.kind == "slider" else dial.options
+            said.append(f"  {control}={','.join(offered)}")
         if len(script) > MAX_BYTES:
             said.append("To make it smaller, list fewer values under: ## Stops")
         if recording.problems:
             said.append(f"Some of its settings have no answer: {recording.problems[0]}")
-        return " ".join(said)
+        return "\n".join(said)
 
     def finish(self, lessons: Mapping[str, Lesson]) -> None:
         """Write the list, the shared scripts, and each lesson's page with its way onward."""

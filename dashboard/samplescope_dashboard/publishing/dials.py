@@ -12,12 +12,10 @@ from samplescope.settings.text import as_text, parse
 from samplescope.settings.validation import short_repr
 from samplescope_dashboard.ui import compat
 from samplescope_dashboard.ui.inputs.forms import Control
+from samplescope_dashboard.ui.inputs.mentions import numbers_in, says, speaks_of
 
 MOST_STOPS = 12
 FEW_BOXES = 3  # each tick box doubles the states
-_NUMBER = re.compile(
-    r"(?<![\w.^])([-−]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d+)?(?:e-?\d+)?)( ?%)?"
-)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n")
 
 
@@ -59,10 +57,9 @@ class Dial:
 
 
 def is_named(control: Control, text: str) -> bool:
-    """Whether a text speaks of a control: by its name, a word of its label or an option."""
-    *words, last = str(control.field.widget.label).partition(" (")[0].split() or [control.name]
-    names = [control.name, *(word for word in words if len(word) > 3), last]
-    return any(_says(text, name) for name in [*names, *_options(control).values()])
+    """Whether a text speaks of a control, or of one of its options."""
+    setting = control.settings.declared()[control.name]
+    return speaks_of(text, setting) or any(says(text, each) for each in _options(control).values())
 
 
 def dial_for(control: Control, wishes: Wishes, others: Sequence[Control]) -> Dial | None:
@@ -77,7 +74,7 @@ def dial_for(control: Control, wishes: Wishes, others: Sequence[Control]) -> Dia
         )
     several = isinstance(widget, compat.CheckBoxGroup)
     now = [as_text(each) for each in (widget.value if several else [widget.value])]
-    named = [text for text, label in options.items() if _says(wishes.task, label)]
+    named = [text for text, label in options.items() if says(wishes.task, label)]
     usual = options if not several or len(options) <= FEW_BOXES else ()
     wanted = {*now, *named, *(listed or usual)}
     if several and len(wanted) == 1 and not listed:
@@ -93,12 +90,6 @@ def _options(control: Control) -> dict[str, str]:
         return {"false": "", "true": ""}
     offered = widget.options if isinstance(widget, compat.Select | compat.CheckBoxGroup) else {}
     return {as_text(value): label for label, value in offered.items()}
-
-
-def _says(text: str, name: str) -> bool:
-    pattern = r"\s+".join(map(re.escape, name.split()))
-    flags = re.IGNORECASE if len(name) > 1 else re.NOFLAG
-    return bool(name and re.search(rf"(?<![\w'’])(var)?{pattern}(?!\w)", text, flags))
 
 
 def _slider(control: Control, listed: Sequence[str], told: Sequence[str]) -> Dial | None:
@@ -134,8 +125,7 @@ def _told(control: Control, task: str, others: Sequence[Control]) -> list[str]:
     told = []
     for sentence in _SENTENCE_END.split(task):
         named = [each for each in others if is_named(each, sentence)]
-        for digits, percent in _NUMBER.findall(sentence):
-            number = float(digits.replace(",", "").replace("−", "-") + ("e-2" if percent else ""))
+        for number in numbers_in(sentence):
             if any(spans(each, number) for each in named):
                 meant = control in named and spans(control, number)
             else:
@@ -154,7 +144,8 @@ def _spread(control: Control, needed: Sequence[str]) -> Iterator[str]:
     scale: Any = float
     if have and min(*have, *stops) > 0:  # a size, whose cost grows with it
         scale, reach = math.log, 10 if control.key == "n" else 4
-        stops = [each for each in stops if min(have) / reach <= each <= max(have) * reach]
+        near = [each for each in stops if min(have) / reach <= each <= max(have) * reach]
+        stops = near or stops[:1]
     while stops and len(have) < MOST_STOPS:
         gaps = {s: min((abs(scale(s) - scale(h)) for h in have), default=1) for s in stops}
         gaps = {s: gap / len(f"{s:g}".strip("-0.") or "0") for s, gap in gaps.items()}  # round ones

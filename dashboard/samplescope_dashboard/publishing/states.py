@@ -8,6 +8,7 @@ from typing import Any
 from samplescope.errors import SettingError
 from samplescope.planning.report import render
 from samplescope_dashboard.explorer.explorer import Explorer
+from samplescope_dashboard.explorer.live.source import Live
 from samplescope_dashboard.explorer.subjects import symbol
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.bar import Bar
@@ -46,15 +47,29 @@ class Rehearsal:
     def __init__(self, build: Build, query: Mapping[str, str]) -> None:
         self._screen, self.link = Screen(), Link(query)
         self._root = build(self._screen, self.link)
-        self.explorer = next((s for s in self._screen.sources if isinstance(s, Explorer)), None)
-        self.main = [each for each in self.controls() if "." not in each.key]
+        self.main: list[Control] = []
         """The controls that a visitor sees first."""
 
-        if self.explorer:
-            column = list(self.explorer.controls.walk())
-            self.main = [each for each in self.main if each in column]
-            for fold in (part for part in column if isinstance(part, Fold)):
-                fold.open()
+    @classmethod
+    async def open(cls, build: Build, query: Mapping[str, str]) -> "Rehearsal":
+        """Return the page, once it has all its controls."""
+        page = cls(build, query)
+        if not page._runs:  # it has a table to fit first
+            await page._screen.settle()
+        column = list((page.explorer.controls if page.explorer else page._root).walk())
+        page.main = [each for each in column if isinstance(each, Control) and "." not in each.key]
+        for fold in (part for part in column if page.explorer and isinstance(part, Fold)):
+            fold.open()
+        return page
+
+    @property
+    def explorer(self) -> Explorer | None:
+        """The page's explorer, if it has one."""
+        return next((each for each in self._runs if isinstance(each, Explorer)), None)
+
+    @property
+    def _runs(self) -> list[Live]:
+        return [each for each in self._screen.sources if isinstance(each, Live)]
 
     def controls(self) -> list[Control]:
         """Return all the controls."""
@@ -65,7 +80,7 @@ class Rehearsal:
     ) -> State:
         """Run the page. `values` are those of the controls that are kept, by key."""
         await self._screen.settle()
-        problems = (source.notice.messages for source in self._screen.sources)
+        problems = (each.notice.messages for each in self._runs)
         state = State(values, _node(self._root, values), " ".join(next(filter(None, problems), ())))
         if (explorer := self.explorer) and explorer.snapshot:
             state.curve = _curve(explorer, [c for c in self.controls() if c.key in values])

@@ -27,13 +27,14 @@ class Projector(Box):
     ) -> None:
         self._screen, self._room, self._poll, self._leads = screen, room, poll, leads
         self._explorer: Explorer | None = None
+        self._assigned: experiment.Assignment | None = None
         self._redraw_due = self._doubting = False
         self._steps = {
             "close": Button("Close the vote", partial(self._move, Stage.VOTED)),
             "again": Button("Vote again", partial(self._move, Stage.VOTING, 2)),
             "try": Button("Try it", partial(self._move, Stage.TRYING)),
             "answer": Button("Show the answer", partial(self._move, Stage.ANSWERED)),
-            "return": Button("Bring the class here", lambda: room.move_to(self._poll)),
+            "return": Button("Bring the class here", lambda: self._move(self._poll.stage)),
             "reset": Button("Reset", partial(self._doubt, True), quiet=True),
             "discard": Button("Discard this lesson's votes and trials", self._reset),
             "keep": Button("Keep them", partial(self._doubt, False)),
@@ -76,6 +77,7 @@ class Projector(Box):
         self.hear(News.LECTURER)
 
     def _move(self, stage: Stage, round_: int = 1) -> None:
+        self._assigned = None
         self._room.move_to(replace(self._poll, stage=stage, round=max(round_, self._poll.round)))
 
     def _doubt(self, doubting: bool) -> None:
@@ -104,7 +106,8 @@ class Projector(Box):
         }[poll.stage]
 
     def _show_stage(self) -> None:
-        poll = self._poll = self._room.poll(self._poll.name) or self._poll
+        stored = self._room.poll(self._poll.name) or self._poll
+        poll = self._poll = replace(stored, lesson=self._poll.lesson)  # the file may be newer
         lesson, answered = poll.lesson, poll.stage is Stage.ANSWERED
         steps = self._next_steps()
         for name, button in self._steps.items():
@@ -136,12 +139,18 @@ class Projector(Box):
 
     def _show_trials(self) -> None:
         snapshot = self._explorer and self._explorer.snapshot
-        if not snapshot or self._poll.is_secret:
+        if not snapshot:
             self._trials.markup = ""
             return
         assignment = experiment.Assignment.of(self._poll.name, snapshot.comparison)
-        if self._leads and self._has_the_class:
+        # A tab that is left open must not take the class back from the one in use.
+        if self._leads and self._has_the_class and assignment != self._assigned:
             experiment.assign(self._room, assignment)
+        self._assigned = assignment
         scores = assignment.scores(self._room)
-        text = experiment.in_words(scores, assignment) if scores or self._leads else ""
+        text = (
+            experiment.in_words(scores, assignment)
+            if (scores or self._leads) and not self._poll.is_secret
+            else ""
+        )
         self._trials.markup = html.tag("p", text, "class-trials")

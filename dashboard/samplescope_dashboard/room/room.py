@@ -30,7 +30,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS polls (code, lesson, text, stage, round, PRIMARY KEY (code, lesson));
     CREATE TABLE IF NOT EXISTS seats (code, phone, seat, PRIMARY KEY (code, phone));
     CREATE TABLE IF NOT EXISTS votes (
-        code, lesson, round, seat, choice, correct, PRIMARY KEY (code, lesson, round, seat));
+        code, lesson, round, seat, choice, PRIMARY KEY (code, lesson, round, seat));
     CREATE TABLE IF NOT EXISTS trials (
         code, lesson, settings, n, seat, score, PRIMARY KEY (code, lesson, settings, n, seat));
 """
@@ -184,9 +184,7 @@ class Room:
             and (poll.stage, poll.round) == (Stage.VOTING, round_)
             and choice in poll.lesson.choices
         ):
-            correct = choice in poll.lesson.correct if poll.lesson.correct else None
-            values = name, round_, seat, choice, correct
-            self._run("REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?)", *values)
+            self._run("REPLACE INTO votes VALUES (?, ?, ?, ?, ?)", name, round_, seat, choice)
             self.tell(News.VOTES)
 
     def choice(self, poll: Poll, seat: int) -> dict[int, str]:
@@ -203,11 +201,14 @@ class Room:
     def votes(self) -> pd.DataFrame:
         """Return every vote. Students are numbered at random, and not in their order of joining."""
         rows = self._run(
-            "SELECT lesson, round, dense_rank() OVER (ORDER BY phone) AS student, choice, correct "
+            "SELECT lesson, round, dense_rank() OVER (ORDER BY phone) AS student, choice "
             "FROM votes JOIN seats USING (code, seat) WHERE code = ? ORDER BY 1, 2, 3"
         )
-        table = pd.DataFrame(rows, columns=["lesson", "round", "student", "choice", "correct"])
-        return table.astype({"correct": "Int64"})
+        polls = filter(None, map(self.poll, {row[0] for row in rows}))
+        answers = {poll.name: poll.lesson.correct for poll in polls}
+        correct = [int(row[3] in answers[row[0]]) if answers[row[0]] else None for row in rows]
+        table = pd.DataFrame(rows, columns=["lesson", "round", "student", "choice"])
+        return table.assign(correct=pd.array(correct, dtype="Int64"))
 
     def add_trial(self, name: str, settings: str, n: int, seat: int, score: float) -> None:
         """Keep the score of a student's trial."""

@@ -1,6 +1,7 @@
 """What a visitor to the dashboard has to do with a class: to start one, lead it, or follow it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 
 from samplescope.errors import SampleScopeError
@@ -49,7 +50,7 @@ class Visit:
         if self._room is None or not (self._leads or self._room.poll(name)):
             return None
         poll = self._room.poll(name) or Poll.new(name, lesson)
-        current = Poll(name, lesson, poll.stage, poll.round)
+        current = replace(poll, lesson=lesson) if self._leads else poll
         return Projector(self._screen, self._room, current, self._leads, self._door).story
 
     def hear(self, news: News) -> None:

@@ -28,7 +28,13 @@ _MARKDOWN = (
     .enable("table")
     .disable("image")
     .use(deflist_plugin)
-    .use(dollarmath_plugin, renderer=_formula, allow_digits=False, allow_space=False)
+    .use(
+        dollarmath_plugin,
+        renderer=_formula,
+        allow_digits=False,
+        allow_space=False,
+        double_inline=True,
+    )
 )
 
 
