@@ -44,6 +44,7 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
         lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
         escape(plan.sentence),
     )
+    sentence = re.sub(r"\w+ [=≤≥] [\d.,]*\d", r'<span class="relation">\g<0></span>', sentence)
     caveats = html.tag("p", " ".join(plan.caveats), "notice")
     return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>{caveats}'
 

@@ -50,7 +50,7 @@ def around(screen: Screen, link: Link, lesson: Lesson, story: Story) -> Part:
     story.after.css += " after"
     if not isinstance(content, Workbench):
         content.css += " secret"
-        return Box(*story, content, css=f"stack {css}")
+        return Box(story.before, content, story.after, css=f"stack {css}")
     content.add_story(*story)
     if "picture" not in lesson.preset and re.search("Resample|One trial", lesson.task):
         content.lead_with("both")
