@@ -99,7 +99,10 @@ def test_a_broken_lesson_is_named_and_the_others_are_published(
 
 @pytest.mark.slow
 def test_a_lesson_on_an_example_table_has_its_plan_s_controls(publish, tmp_path):
-    preset = "page=data&table=spending&goal=tv&epsilon=0.3&trials=10\n## Stops\nn=50&epsilon=0.3&success_rate=0.9"
+    preset = (
+        "page=data&table=spending&goal=tv&epsilon=0.3&trials=10\n"
+        "## Stops\nn=50&epsilon=0.3&success_rate=0.9"
+    )
     lesson = re.sub("page=.*k=2,3", preset, LESSON.format("Data"), flags=re.DOTALL)
     (tmp_path / "own" / "one.md").write_text(lesson)
     assert "n=50,400" in publish("one").stdout

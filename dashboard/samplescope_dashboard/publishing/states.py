@@ -54,13 +54,17 @@ class Rehearsal:
     async def open(cls, build: Build, query: Mapping[str, str]) -> "Rehearsal":
         """Return the page, once it has all its controls."""
         page = cls(build, query)
-        if not page._runs:  # it has a table to fit first
-            await page._screen.settle()
-        column = list((page.explorer.controls if page.explorer else page._root).walk())
-        page.main = [each for each in column if isinstance(each, Control) and "." not in each.key]
-        for fold in (part for part in column if page.explorer and isinstance(part, Fold)):
-            fold.open()
+        await page.unfold()
         return page
+
+    async def unfold(self) -> None:
+        """Note the main controls, and then build those that are folded away."""
+        if not self._runs:  # it has a table to fit first
+            await self._screen.settle()
+        column = list((self.explorer.controls if self.explorer else self._root).walk())
+        self.main = [each for each in column if isinstance(each, Control) and "." not in each.key]
+        for fold in (part for part in column if self.explorer and isinstance(part, Fold)):
+            fold.open()
 
     @property
     def explorer(self) -> Explorer | None:
