@@ -99,6 +99,15 @@ def test_on_a_projector_the_answer_stays_in_view_while_the_last_control_moves(vi
         expect(app.page.locator(part)).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize("present", ["false", "true"])
+@pytest.mark.parametrize("query", ["trials=20", "page=grids&steps=2"])
+def test_the_notes_begin_below_the_pictures(visit, query, present):
+    app = visit(f"{query}&present={present}", width=1280, height=720).done().rest()
+    parts = app.page.locator(".main > *, .main .chart").locator("visible=true").all()
+    bottom = max(box["y"] + box["height"] for box in (part.bounding_box() for part in parts))
+    assert bottom <= app.page.locator(".notes").bounding_box()["y"]
+
+
 def test_a_lesson_keeps_its_secret_and_then_shows_what_it_points_to(visit):
     app = visit("page=lessons&lesson=coin&present=true", width=1280, height=720)
     expect(app.page.get_by_text("Done: ")).to_be_attached()
