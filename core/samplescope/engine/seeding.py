@@ -1,6 +1,7 @@
 """Randomness has an address, so no row depends on batches, workers or the rest of the grid."""
 
 import functools
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -52,6 +53,12 @@ def trial_rng(seed: int, purpose: Purpose, n: int, trial: int) -> Generator:
         return rng_at(seed, purpose, n, trial)
     state = _states(seed, purpose, n, trial // RUN)[trial % RUN]
     return Generator(PCG64(_Hashed(seed, (purpose, n, trial), state)))
+
+
+def trial_states(seed: int, purpose: Purpose, n: int, trials: Sequence[int]) -> NDArray[np.uint64]:
+    """Return the four words that seed each trial's `trial_rng`, for a kernel that runs many."""
+    states = [_states(seed, purpose, n, each // RUN)[each % RUN] for each in trials]
+    return np.array(states, np.uint64).reshape(-1, 4)
 
 
 @functools.lru_cache(maxsize=128)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from samplescope.engine.effect import Effect
 from samplescope.engine.metric import Floor, Metric, Theory
 from samplescope.engine.names import check_names
-from samplescope.engine.seeding import Purpose
+from samplescope.engine.seeding import Purpose, trial_rng
 from samplescope.engine.unit import SAMPLES, Unit
 from samplescope.errors import SettingError
 from samplescope.settings import registry
@@ -38,8 +38,8 @@ _TEST_NAME = re.compile(
     "(is_)?(reject(s|ed|ion)?(_null|_h0)?|detect(s|ed|ion)?|sig(nificant)?|power)"
 )
 
-Shortcut = Callable[[int, Callable[[Purpose], Generator]], dict[str, float] | None]
-"""From n and the trial's generator for each purpose to a converged fit's scores, or to None."""
+Shortcut = Callable[[int, int, Sequence[int]], Iterable[Mapping[str, Any] | None]]
+"""From a seed, n and some trials to each one's scores, with its status if it fails, or to None."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +139,9 @@ class Study(Settings):
 
     smallest_n: ClassVar[int] = 1
     """With fewer samples than this, a trial is not run, and counts as failed."""
+
+    search_precision: ClassVar[float | None] = None
+    """How closely a plan finds n, if its trials are cheap enough for better than the default."""
 
     needs_data: ClassVar[bool] = False
     """Whether it is made from a user's table, and so cannot be chosen by name."""
@@ -252,6 +255,15 @@ class Study(Settings):
         """The size limit on n with these settings."""
         return 1_000_000
 
+    def rows_drawn(self, n: int) -> float:
+        """Return about how many rows a trial draws, which is what it costs."""
+        return n * self.sampling_unit.rows
+
+    def largest_n_within(self, rows: int) -> int:
+        """Return the n up to which to go, where trials of more than so many rows are too dear."""
+        largest = self.largest_n
+        return largest if self.rows_drawn(largest) <= rows else min(rows, largest)
+
     @property
     def sampling_unit(self) -> Unit:
         """What n counts."""
@@ -290,7 +302,7 @@ class Study(Settings):
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         """Return a quicker way to the very scores that the three verbs give, if there is one.
 
-        It is for a study with one estimator. Where it returns None, the trial runs as usual.
+        It is for a study with one estimator. A trial for which it gives None runs as usual.
         """
         return None
 
@@ -326,6 +338,10 @@ class Study(Settings):
                 f"metrics must be any of {', '.join(self.metrics)}; got {short_repr(name)}."
             )
         return tuple(name for name in self.metrics if name in wanted)
+
+    def _generate_at(self, seed: int, n: int, trial: int) -> Any:
+        """Draw a trial's data. It is for a family that draws many trials at once."""
+        return self.generate(n, trial_rng(seed, Purpose.DATA, n, trial))
 
     def _score_at(
         self, n: int, estimate: Estimate[Any], data: Any, rng: Generator, metrics: Sequence[str]

@@ -3,9 +3,9 @@
 import functools
 import math
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.random import Generator
 
@@ -26,7 +26,6 @@ SMALL_N_HINT = (
 )
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -73,17 +72,26 @@ class Experiment:
     def trial(self, n: int, trial: int) -> list[Trial]:
         """Draw one data set, then fit and score it with each estimator."""
         with one_blas_thread():
-            return self._named(self._parts, n, trial)
+            return self._named(n, trial)
 
     def rows(self, n: int, trials: Iterable[int]) -> list[Row]:
         """Return the rows of the numbered trials."""
+        trials, rows, key = list(trials), [], self._estimators[0].key
+        shortcut = self._shortcut if n >= self.study.smallest_n else None
         with one_blas_thread():
-            return [row for trial in trials for row in self._named(self._rows, n, trial)]
+            quick = shortcut(self.seed, n, trials) if shortcut else [None] * len(trials)
+            for trial, scores in zip(trials, quick, strict=True):
+                if scores is None:
+                    rows += [part.row for part in self._named(n, trial)]
+                else:
+                    row = {"n": n, "trial": trial, "estimator": key, "status": CONVERGED, **scores}
+                    rows.append(row)
+        return rows
 
-    def _named(self, run: Callable[[int, int], T], n: int, trial: int) -> T:
+    def _named(self, n: int, trial: int) -> list[Trial]:
         """Run a trial, and name it if it meets a bug."""
         try:
-            return run(n, trial)
+            return self._parts(n, trial)
         except SampleScopeError:
             raise
         except Exception as error:
@@ -94,20 +102,13 @@ class Experiment:
                 f"{''.join(f' {note}' for note in getattr(error, '__notes__', ()))}{hint}"
             ) from error
 
-    def _rows(self, n: int, trial: int) -> list[Row]:
-        if self._shortcut:
-            scores = self._shortcut(n, lambda purpose: trial_rng(self.seed, purpose, n, trial))
-            if scores is not None:
-                return [self._row(self._estimators[0], CONVERGED, scores, n, trial)]
-        return [part.row for part in self._parts(n, trial)]
-
     def _parts(self, n: int, trial: int) -> list[Trial]:
         if n < self.study.smallest_n:
             return [self._failure(each, None, TOO_FEW, n, trial) for each in self._estimators]
         parts, data = [], None
         for estimator in self._estimators:
             if data is None:
-                data = self.study.generate(n, trial_rng(self.seed, Purpose.DATA, n, trial))
+                data = self.study._generate_at(self.seed, n, trial)
             parts.append(self._fit(estimator, data, n, trial))
             if not (is_built_in(type(estimator)) and is_built_in(type(self.study))):
                 data = None  # a user's code may have changed them, so the same ones are redrawn

@@ -76,4 +76,5 @@ class TrialLog:
         if not (timed := dict(self.seconds_per_trial)):
             return None
         near = min(timed, key=lambda size: abs(math.log(size / n)))
-        return timed[near] * (n + OVERHEAD_ROWS) / (near + OVERHEAD_ROWS)
+        rows = self.experiment.study.rows_drawn
+        return timed[near] * (rows(n) + OVERHEAD_ROWS) / (rows(near) + OVERHEAD_ROWS)

@@ -1,5 +1,6 @@
 """A regression to plan with no pilot table: the user states the effect and the law of x."""
 
+from collections.abc import Sequence
 from types import MappingProxyType
 
 import numpy as np
@@ -8,13 +9,17 @@ from numpy.random import Generator
 
 from samplescope.arrays import Array
 from samplescope.engine.seeding import Purpose, rng_at
+from samplescope.engine.study import Shortcut
 from samplescope.engine.unit import Unit, dropout_parameter
 from samplescope.errors import SettingError
 from samplescope.families.regression.inference.analysis import Rows
 from samplescope.families.regression.models import MENU, MODELS
 from samplescope.families.regression.models.base import Coefficients, Model
+from samplescope.families.regression.models.binary import Binary
+from samplescope.families.regression.shortcut import yes_no_trials
 from samplescope.families.regression.tested import TestedRegression
-from samplescope.numerics.draws.covariates import Covariates
+from samplescope.numerics.draws.covariates import Covariates, Normal
+from samplescope.numerics.draws.ziggurat import agrees_with_numpy
 from samplescope.settings.choices import Choice
 
 FORMULA_CELLS = 400_000
@@ -167,6 +172,13 @@ class RegressionStudy(TestedRegression):
     def draw_rows(self, truth: Coefficients, units: int, rng: Generator) -> Rows:
         x, model = self.sample_x(units, rng), self.form
         return Rows(x, model.sample(x, truth, rng), model, self.test)
+
+    def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
+        usual, form = super().shortcut(metrics), self.form
+        is_plain = type(self) is RegressionStudy and type(self.x_distribution) is Normal
+        if usual and is_plain and isinstance(form, Binary) and not self.dropout and agrees_with_numpy():
+            return yes_no_trials(form.link, self.truth.weights, self.test)
+        return usual
 
     def sample_x(self, n: int, rng: Generator) -> Array:
         """Draw n rows of x."""

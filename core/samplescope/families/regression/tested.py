@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from samplescope.arrays import Array
 from samplescope.engine.effect import Effect
 from samplescope.engine.metric import Metric, Theory
-from samplescope.engine.seeding import Purpose
 from samplescope.engine.study import Estimate, Shortcut
 from samplescope.errors import SettingError
 from samplescope.families.regression.inference.analysis import Analysis, Rows, analyse
@@ -178,11 +177,12 @@ class TestedRegression(Regression):
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         if tuple(metrics) != self.core_metrics or self.estimators != [MaximumLikelihood.key]:
             return None
-        generate, verdict = self.generate, self._verdict
+        generate, verdict = self._generate_at, self._verdict
 
-        def run(n: int, rng_for: Callable[[Purpose], Generator]) -> dict[str, float] | None:
-            found = analyse(generate(n, rng_for(Purpose.DATA))).model
-            return None if found is None else verdict(found)
+        def run(seed: int, n: int, trials: Sequence[int]) -> Iterator[dict[str, float] | None]:
+            for trial in trials:
+                found = analyse(generate(seed, n, trial)).model
+                yield None if found is None else verdict(found)
 
         return run
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from samplescope.arrays import Array, Indices
 
@@ -15,6 +15,7 @@ Cube = Annotated[Array, "float64[:, :, ::1]"]
 Integers = Annotated[Indices, "intp[::1]"]
 Table = Annotated[Indices, "intp[:, ::1]"]
 Word = Annotated[int, "uint64"]
+Words = Annotated[NDArray[np.uint64], "uint64[:, ::1]"]
 
 _SCALARS = {float: "float64", int: "intp", bool: "boolean"}
 

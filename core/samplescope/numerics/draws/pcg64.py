@@ -21,6 +21,17 @@ class State(NamedTuple):
 
 
 @inline()
+def seeded(high: uint64, low: uint64, stream_high: uint64, stream_low: uint64) -> State:
+    """Return the state in which `PCG64` starts, given the four words of its seed sequence."""
+    one = uint64(1)
+    increment_high = (stream_high << one) | (stream_low >> uint64(63))
+    increment_low = (stream_low << one) | one
+    start = increment_low + low
+    state = State(increment_high + high + uint64(start < low), start, increment_high, increment_low)
+    return next_word(state)[0]
+
+
+@inline()
 def next_word(state: State) -> tuple[State, uint64]:
     """Return the next state, and 64 random bits."""
     low = state.low * _MULTIPLIER_LOW + state.increment_low

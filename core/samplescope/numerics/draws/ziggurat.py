@@ -13,6 +13,7 @@ from numpy.random import PCG64, SFC64, Generator
 
 from samplescope.arrays import Array
 from samplescope.numerics.compiled.kernels import kernel
+from samplescope.numerics.compiled.routines import routine
 from samplescope.numerics.compiled.signatures import Matrix, Vector, Word
 from samplescope.numerics.draws.pcg64 import State, next_uniform, next_word
 
@@ -40,14 +41,14 @@ def _draw(bits: PCG64, rows: int, columns: int) -> Array:
     draws, whole = np.empty((rows, columns)), bits.state
     state = whole["state"]
     words = *divmod(state["state"], 2**64), *divmod(state["inc"], 2**64)
-    high, low = fill_normal(draws.ravel(), _layers(), *words)
+    high, low = fill_normal(draws.ravel(), layer_table(), *words)
     state["state"] = high << 64 | low
     bits.state = whole
     return draws
 
 
 @functools.cache
-def _layers() -> Array:
+def layer_table() -> Array:
     """Return each layer's step, its steps that lie wholly under the bell, and the bell's height."""
     # NumPy does not publish its table, but a draw one step into a layer is that layer's step.
     bits, steps = SFC64(0), np.empty(LAYERS)
@@ -68,6 +69,13 @@ def fill_normal(
 ) -> tuple[int, int]:
     """Fill in draws from a state of PCG64, and return the two words of it that change."""
     state = State(uint64(high), uint64(low), uint64(increment_high), uint64(increment_low))
+    state = next_normals(state, layers, draws)
+    return state.high, state.low  # type: ignore[return-value]
+
+
+@routine
+def next_normals(state: State, layers: Matrix, draws: Vector) -> State:
+    """Fill in draws, and return the next state."""
     steps, inside, heights = layers[0], layers[1], layers[2]
     for i in range(len(draws)):
         while True:
@@ -91,4 +99,4 @@ def fill_normal(
             if height < math.exp(-0.5 * x * x):
                 break
         draws[i] = uint64(np.float64(x).view(uint64) | (sign << uint64(63))).view(np.float64)
-    return state.high, state.low  # type: ignore[return-value]
+    return state

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from samplescope.arrays import Array
-from samplescope.engine.seeding import Purpose
+from samplescope.engine.seeding import Purpose, trial_rng
 from samplescope.engine.study import Shortcut
 from samplescope.families.generative.model import Layer, LayerData
 from samplescope.numerics.censored.exact_tv import mean_tv
@@ -28,8 +28,8 @@ def scalar_trial(
     intercept, known = form.intercept, form.known_covariance is not None
     terms = np.empty(0)
 
-    def run(n: int, rng_for: Callable[[Purpose], Generator]) -> dict[str, float] | None:
-        data_rng, score_rng = rng_for(Purpose.DATA), rng_for(Purpose.SCORE)
+    def run(seed: int, n: int, trial: int) -> dict[str, float] | None:
+        data_rng, score_rng = (trial_rng(seed, p, n, trial) for p in (Purpose.DATA, Purpose.SCORE))
         x, y = sample_x(n, data_rng), standard_normal(data_rng, n, 1)
         respond(x, weights, bias, sigma, lower, upper, y)
         design = packed(np.column_stack([np.ones(n), x])) if intercept else x
@@ -45,4 +45,4 @@ def scalar_trial(
         tv, se = mean_tv(fresh, weights, bias, sigma, *fitted, lower, upper, terms)
         return {"tv": tv, "tv_se": se}
 
-    return run
+    return lambda seed, n, trials: (run(seed, n, trial) for trial in trials)

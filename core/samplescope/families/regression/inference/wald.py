@@ -47,4 +47,4 @@ class WaldTest:
         needed = reach
         if self.side or terms > 1:
             needed = critical_value(self.alpha * (2 if self.side else 1), df, terms)
-        return {"detected": distance > needed, "half_width": reach * se}
+        return {"detected": float(distance > needed), "half_width": reach * se}
