@@ -87,7 +87,7 @@ def worker():
 
 def test_rows_have_every_metric_and_depend_on_their_address_alone(study, worker):
     every = list(study.metrics)
-    rows = sweep(study, [1, 60], trials=3, metrics=every).rows
+    rows = sweep(study, [study.sampling_unit.allowed(1), 60], trials=3, metrics=every).rows
     assert len(rows) == 2 * 3 * len(study.estimators)
     for name, metric in study.metrics.items():
         assert rows[name].between(*metric.limits).all()
@@ -96,7 +96,7 @@ def test_rows_have_every_metric_and_depend_on_their_address_alone(study, worker)
     same = rows.merge(alone[["n", "trial", "estimator"]])
     assert_frame_equal(same[alone.columns], alone, check_exact=True)
     # A few trials of yes or no can agree by chance.
-    trials = 30 if all(metric.is_event for metric in study.metrics.values()) else 2
+    trials = 30 if any(metric.is_event for metric in study.metrics.values()) else 2
     first = study.replace(estimators=study.estimators[:1])
     one, other = (sweep(first, 60, trials=trials, metrics=every, seed=s).rows for s in (0, 1))
     assert not one.equals(other)
@@ -112,10 +112,11 @@ def test_settings_survive_a_pickle_a_dict_and_a_link(study):
 
 
 def test_a_file_resumes_opens_and_draws(study, tmp_path):
-    sweep(study, [30, 60], trials=1, path=(path := tmp_path / "run.jsonl"))
-    sweep(study, [30, 60], trials=2, path=path)
+    sizes = [study.sampling_unit.allowed(30), 60]
+    sweep(study, sizes, trials=1, path=(path := tmp_path / "run.jsonl"))
+    sweep(study, sizes, trials=2, path=path)
     loaded = ss.load(path)
-    assert_frame_equal(loaded.rows, sweep(study, [30, 60], trials=2).rows)
+    assert_frame_equal(loaded.rows, sweep(study, sizes, trials=2).rows)
     assert loaded.study.to_dict() == study.to_dict()
     assert study.needs_data or type(loaded.study) is type(study)
     drawn = [y for dots in loaded.plot().traverse(lambda e: e, hv.Scatter) for y in dots["n"]]

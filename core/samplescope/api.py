@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import samplescope.designs as designs
 from samplescope.charts.images import save_plot
 from samplescope.engine.metric import Metric
 from samplescope.engine.study import Estimate, Estimator, Study
@@ -26,6 +27,7 @@ from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.grid import PlanGrid
 from samplescope.planning.plans.plan import plan
 from samplescope.planning.power.at_n import Power, power
+from samplescope.planning.power.cluster_size import ClusterSize, smallest_cluster_size
 from samplescope.planning.power.justification import Justification
 from samplescope.planning.power.justify import justify
 from samplescope.planning.power.smallest_effect import SmallestEffect, smallest_effect
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BayesianNetwork",
+    "ClusterSize",
     "Covariates",
     "DiscreteStudy",
     "Estimate",
@@ -61,6 +64,7 @@ __all__ = [
     "SweepResult",
     "UniformityStudy",
     "Unit",
+    "designs",
     "explore",
     "fit",
     "justify",
@@ -70,6 +74,7 @@ __all__ = [
     "power",
     "read_bif",
     "save_plot",
+    "smallest_cluster_size",
     "smallest_effect",
     "sweep",
 ]

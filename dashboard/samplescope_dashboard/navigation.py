@@ -17,8 +17,8 @@ def address(link: Link, page: str, keys: Mapping[str, str]) -> str:
 
 def navigation(link: Link, pages: Mapping[str, PageEntry], shown: str) -> str:
     """Return the markup that leads to every page, and to every plug-in's study."""
-    entries: list[tuple[str, str, str, dict[str, str]]]
-    entries = [(entry.heading, entry.title, name, {}) for name, entry in pages.items()]
+    entries: list[tuple[str, str, str, Mapping[str, str]]]
+    entries = [(entry.heading, entry.title, name, entry.keys) for name, entry in pages.items()]
     for name, study in Study.available().items():
         if not is_built_in(study):
             entries.append((EXPLORE, study.title, HOME, {"study": name}))
@@ -26,7 +26,7 @@ def navigation(link: Link, pages: Mapping[str, PageEntry], shown: str) -> str:
     links: dict[str, list[str]] = {}
     current = {}
     for heading, title, page, keys in entries:
-        if is_here := (page, keys.get("study")) == here:
+        if is_here := (page, keys.get("study") if page == HOME else None) == here:
             current[heading] = "" if here == (HOME, None) else f": {title}"
         links.setdefault(heading, []).append(nav_link(address(link, page, keys), title, is_here))
     menus = [

@@ -35,7 +35,7 @@ def test_a_study_with_no_pilot_is_planned_checked_and_linked(visit):
     study = ss.RegressionStudy(odds_ratio=1.5)
     plan = answers(app, study, power=0.95)
     app.sees(ss.power(study, plan.n, executor=InProcess()).checks[0])
-    app.sees("is 50% at x = 0 and 60% at x = 1").sees("The least that can be detected").done()
+    app.sees("is 50% at x = 0 and 60% at x = 1").sees("The smallest effect that is detected").done()
     x, y = app.lines()["Formula for power (asymptotic)"]
     assert y == pytest.approx(list(study.theory(x)["power"]))
     assert exported_rows_are_reproduced(app)["plan"].n == plan.n

@@ -110,7 +110,7 @@ def test_the_command_gives_a_plug_in_its_power_and_its_report(tmp_path):
         plugin = ["--plugin", tmp_path / "mine.py", "--effect", 1, "--workers", 1]
         return CliRunner().invoke(main, list(map(str, [*words, *plugin]))).output
 
-    assert "The least that can be detected" in run("power", "--n", 10, "--trials", 200)
+    assert "The smallest effect that is detected" in run("power", "--n", 10, "--trials", 200)
     assert "80% power" in run("plan", "--precision", 0.3, "--report", tmp_path / "r.html")
     assert "false alarm" in (tmp_path / "r.html").read_text("utf-8")
     (tmp_path / "mine.py").write_text(Z_TEST.replace("0.5)", "2)"))

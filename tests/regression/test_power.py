@@ -354,3 +354,14 @@ def test_the_commands_plan_from_a_pilot(tmp_path):
     found = json.loads(command("power", CLINIC_FILE, *test, "--json"))
     assert found["power"] == ss.power(study, 240, **HERE).power
     assert found["smallest_effect"]["effect"] == ss.smallest_effect(study, 240, **HERE).effect
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"model": "probit", "k": 3, "other_effects": 0.3, "effect": -0.3, "alternative": "less"}],
+    ids=str,
+)
+def test_the_kernel_of_many_trials_gives_the_long_ways_rows_to_the_bit(settings):
+    experiment, trials = Experiment(ss.RegressionStudy(**settings), 5), range(250, 290)
+    for n in (1, 5, 60, 900):
+        assert experiment.rows(n, trials) == [experiment.trial(n, t)[0].row for t in trials]

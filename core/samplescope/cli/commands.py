@@ -96,8 +96,8 @@ def sweep(**given: Any) -> None:
 @rare(
     "--precision",
     type=float,
-    default=DEFAULT_PRECISION,
-    help="How closely to find n. At 0.04, trials are added until its 95% interval is n ± 4%.",
+    help="How closely to find n. At 0.04, trials are added until its 95% interval is n ± 4%. "
+    f"[default: {DEFAULT_PRECISION}, and half that for a design]",
 )
 @rare("--max-n", type=int, help="The sample size at which to give up. [default: a million]")
 @rare(

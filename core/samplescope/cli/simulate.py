@@ -22,6 +22,7 @@ from samplescope.errors import SettingError, TrialError
 from samplescope.planning.plans.grid_table import numeric
 from samplescope.planning.plans.plan import plan_setup
 from samplescope.planning.power.checks import ask_checks
+from samplescope.planning.power.cluster_size import has_clusters
 from samplescope.planning.power.justify import ask_justification
 from samplescope.planning.report import csv_text
 from samplescope.planning.rows import json_ready
@@ -86,7 +87,8 @@ def power(given: Given) -> None:
     if (n := facts.get("n_have") if given["n"] is None else given["n"]) is None:
         raise click.UsageError("Give the sample size with --n.")
     with _running(given) as shared:
-        how = {"metric": given["metric"], "seed": shared["seed"], "executor": shared["executor"]}
+        run = {"seed": shared["seed"], "executor": shared["executor"]}
+        how = {"metric": given["metric"], **run}
         found = ss.power(study, n, trials=given["trials"], **how)
         content, text = found.to_dict(), str(found)
         if study.tested_effect:
@@ -95,6 +97,9 @@ def power(given: Given) -> None:
                 content["smallest_effect"], text = least.to_dict(), f"{text}\n{least}"
             except (TrialError, SettingError) as error:  # the power stands all the same
                 text += f"\nThe smallest effect could not be found. {error}"
+        if has_clusters(study):
+            size = ss.smallest_cluster_size(study, n, given["power"], **run)
+            content["smallest_cluster_size"], text = size.to_dict(), f"{text}\n{size}"
     _echo(content, text, facts, given)
 
 
@@ -103,7 +108,8 @@ def _report(found: ss.Plan, study: ss.Study, facts: Given, given: Given, where: 
     try:
         checks = answer(ask_checks(study, found.target, found.n, seed), where, None)
         if checks.sentences:
-            said = [found.finding, words.in_plain_terms(), *checks.sentences, words.assumption()]
+            said = [found.finding, " ".join(found.notes), words.in_plain_terms()]
+            said += [*checks.sentences, words.assumption()]
             content["checks"], text = checks.to_dict(), "\n".join(filter(None, said))
     except TrialError as error:  # a user's code, with no effect
         text += f"\nThe test's real size could not be checked. {error}"

@@ -145,7 +145,8 @@ of_a_study = options.together(
     click.option(
         "--study",
         metavar="NAME",
-        help="generative, regression, network, discrete, uniformity or a plug-in's. A table, a "
+        help="A design such as two_means, two_proportions or survival; generative, regression, "
+        "network or another study; or a plug-in's. --study list names them all. A table, a "
         "plug-in, --model and --network each imply one.",
     ),
     options.plugin,
@@ -211,6 +212,11 @@ def _chosen(name: str | None, own: list[type[Study]], implied: str) -> type[Stud
         )
     if name is None:
         return own[0] if own else studies[implied]
+    if name == "list" and name not in studies:
+        formatter = click.HelpFormatter()
+        formatter.write_dl([(key, each.explanation()) for key, each in studies.items()])
+        click.echo(formatter.getvalue(), nl=False)
+        raise click.exceptions.Exit
     if name not in studies:
         raise SettingError(
             f"--study must be one of {', '.join(studies)}; got {short_repr(name)}. "

@@ -41,6 +41,12 @@ class Effect:
     uncertain: Callable[[], Any] | None = None
     """Makes the study whose effect is as uncertain as in the pilot. Its power is the assurance."""
 
+    limit: float | None = None
+    """A size beyond which power falls again, as it does past the middle of an equivalence."""
+
+    at_null: str = "no effect"
+    """Words for the truth under which a detection is a false alarm."""
+
     @property
     def name(self) -> str:
         """What it is called in a sentence."""
@@ -91,6 +97,12 @@ class Effect:
     def goal(self) -> str:
         """Words to follow "80% power"."""
         return f"to detect {self.planned}" + (f", at {self.level}" if self.alpha else "")
+
+    def least(self, size: float, aim: str, interval: str) -> str:
+        """Say that this size is the one nearest to the null that gives some power."""
+        return (
+            f"The smallest effect that is detected with {aim} is {self.in_words(size, interval)}."
+        )
 
     @property
     def why_no_power(self) -> str:

@@ -38,6 +38,11 @@ def rng_at(seed: int, purpose: Purpose, *address: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(purpose, *address)))
 
 
+def seed_at(seed: int, variant: int) -> int:
+    """Return the seed of a numbered variant of a study, whose trials must be independent."""
+    return int(rng_at(seed, Purpose.TRUTH, variant).integers(MAX_SEED))
+
+
 def _multipliers(first: int, ratio: int, steps: range) -> NDArray[np.uint32]:
     return np.array([first * pow(ratio, step, WORD) % WORD for step in steps], np.uint32)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
 from samplescope.arrays import Array
 
@@ -68,10 +68,16 @@ class PowerLaw:
 
 def share_interval(successes: int, trials: int) -> tuple[float, float]:
     """Return Wilson's 95% interval for a chance."""
-    from scipy.stats import binomtest  # which takes half a second to import
-
-    low, high = binomtest(successes, trials).proportion_ci(method="wilson")
+    low, high = wilson_interval(successes, trials, 0.05)
     return float(low), float(high)
+
+
+def wilson_interval(successes: ArrayLike, trials: ArrayLike, alpha: float) -> tuple[Array, Array]:
+    """Return Wilson's 1 − α intervals, without the half second that scipy.stats takes to import."""
+    z, won, run = -ndtri(alpha / 2), np.asarray(successes), np.asarray(trials)
+    centre, reach = won + z * z / 2, z * np.sqrt(won * (1 - won / run) + z * z / 4)
+    low, high = (centre - reach) / (run + z * z), (centre + reach) / (run + z * z)
+    return np.where(won == 0, 0, low), np.where(won == run, 1, high)
 
 
 def fit_power_law(x: ArrayLike, y: ArrayLike, se: ArrayLike) -> PowerLaw | None:

@@ -23,6 +23,12 @@ class Unit:
         The share that is recruited and gives no outcome. `generate` must lose them itself.
     multiple_of
         n must be a multiple of this, as it is of 2 for two equal arms.
+    groups
+        How each such multiple is shared between the groups, the control group first.
+    row_name
+        What the rows are, in the plural.
+    events
+        How many events each is expected to bring, if the study depends on their number.
 
     Examples
     --------
@@ -34,20 +40,37 @@ class Unit:
     rows: float = 1.0
     loss: float = 0.0
     multiple_of: int = 1
+    groups: tuple[int, ...] = ()
+    row_name: str = "rows"
+    events: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "groups", tuple(self.groups))  # a saved file gives a list
+
+    def by_group(self, n: int) -> tuple[int, ...]:
+        """Return the size of each group."""
+        return tuple(n * share // self.multiple_of for share in self.groups) or (n,)
 
     def allowed(self, n: float) -> int:
         """Return the first size from n on that the study can have."""
         return max(math.ceil(n / self.multiple_of), 1) * self.multiple_of
 
     def rounded(self, n: int) -> int:
-        """Round a size to three digits, unless that gives one which the study cannot have."""
-        return n if rounded(n) % self.multiple_of else rounded(n)
+        """Round a size to three digits, unless it must add up or be a multiple."""
+        return n if self.groups or rounded(n) % self.multiple_of else rounded(n)
 
     def beyond(self, n: int) -> str:
         """Return what n alone leaves unsaid, between commas, as in ", or 555 rows,"."""
-        asides = []
+        asides, (first, *others) = [], self.by_group(n)
+        if others and set(others) == {first}:
+            asides.append(f"{first:,} in each group")
+        elif others:
+            asides.append(f"{first:,} control and {others[0]:,} treated")
         if self.rows != 1:
-            asides.append(f"or {about(round(n * self.rows))} rows")
+            rows = round(n * self.rows)
+            asides.append(f"or {rows if self.groups else rounded(rows):,} {self.row_name}")
+        if self.events:
+            asides.append(f"with about {about(round(n * self.events))} events")
         if self.loss:
             asides.append(f"allowing for {100 * self.loss:.3g}% to be lost")
         return f", {', '.join(asides)}," if asides else ""

@@ -39,9 +39,10 @@ def construct(
 ) -> str:
     """Write the call that makes a study. `code` is what to write for some of its settings."""
     name, declared = type(study).__name__, study.with_shorthands()
-    is_public = getattr(samplescope, name, None) is type(study)
-    kind = kind or (f"ss.{name}" if is_public else f"ss.Study.available()[{study.family!r}]")
-    for key, value in (study.changed() if changed is None else changed).items():
+    homes = {"ss": samplescope, "ss.designs": samplescope.designs}
+    public = (f"{at}.{name}" for at, home in homes.items() if getattr(home, name, 0) is type(study))
+    kind = kind or next(public, f"ss.Study.available()[{study.family!r}]")
+    for key, value in (study._stated() if changed is None else changed).items():
         if key not in code and isinstance(setting := declared[key], CustomParameter):
             code[key] = setting.as_python(getattr(study, key))
         code.setdefault(key, repr(value))

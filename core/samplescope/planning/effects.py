@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from samplescope.engine.study import Study
 from samplescope.numerics.large_sample import LargeSample
 from samplescope.settings.registry import is_built_in
 
+StudyT = TypeVar("StudyT", bound=Study)
 
-def with_effect(study: Study, size: float) -> Study:
+
+def with_effect(study: StudyT, size: float) -> StudyT:
     """Return a copy of a study that names its effect, with that at another size."""
     return study.replace(**{study.effect_setting: size})
 

@@ -68,6 +68,24 @@ class Wording:
             return f"{fitted}. One whose analysis failed counted as detecting nothing."
         return f"{fitted}, and scored by {metric.definition or metric.label}."
 
+    def loss(self) -> str:
+        """Say how many were taken to be lost, for a methods paragraph."""
+        unit = self.study.sampling_unit
+        lost = (
+            f"Of the {unit.name} recruited, {100 * unit.loss:.3g}% were taken to be lost at random."
+        )
+        return lost if unit.loss else ""
+
+    def independence(self) -> str:
+        """Say what n counts, and what is assumed of any that are lost."""
+        return sentences(
+            f"n counts the {self.study.sampling_unit.name} of all groups together, and they are "
+            "independent.",
+            "Who is lost has nothing to do with the outcome."
+            if self.loss()
+            else "No allowance is added for any that are lost.",
+        )
+
     def expectation(self, n: int) -> str:
         """Say what else a study of this size is expected to have."""
         return ""
@@ -78,7 +96,7 @@ class Wording:
 
     def python(self) -> str:
         """Return a program that leaves the study in `study`."""
-        study, changed = self.study, self.study.changed()
+        study, changed = self.study, self.study._stated()
         if (effect := study.tested_effect) and effect.setting in changed:
             changed |= code.effect_as_given(effect, changed.pop(effect.setting))
         if not isinstance(study, FromPilot):

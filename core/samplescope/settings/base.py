@@ -268,9 +268,13 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
             attributes = {**self._extras.attributes, name: value}
             self._extras = replace(self._extras, attributes=attributes)
 
+    def _stated(self) -> dict[str, Any]:
+        """Return the part of `to_dict` that code spells out."""
+        return self.changed()
+
     def _arguments(self) -> str:
-        """Write the settings that differ from their defaults, as keywords."""
-        shown = self.changed()
+        """Write those as keywords."""
+        shown = self._stated()
         for name, encoded in shown.items():
             # A custom parameter's encoding can be as large as a whole network.
             if isinstance(encoded, dict) and not isinstance(getattr(self, name), Option):

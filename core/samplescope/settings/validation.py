@@ -1,5 +1,6 @@
 """Check one value against a declared parameter, with errors that a person can act on."""
 
+import contextlib
 import difflib
 import math
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from samplescope.arrays import Array
 from samplescope.errors import SettingError
+from samplescope.settings.scales import Scale
 
 Parameter: TypeAlias = "param.Parameter[Any]"
 
@@ -87,13 +89,24 @@ def allowed(parameter: Parameter) -> str:
         low, high = parameter.bounds or (None, None)
         start = "" if low is None else f" from {low:,.12g}"
         end = "" if high is None else f" to {high:,.12g}"
-        return kind + start + end + (", or auto" if parameter.allow_None else "")
+        if isinstance(parameter, Scale) and parameter.is_percent:
+            end += ", or a percentage such as 30%"
+        return (
+            kind + start + end + (f", or {unset_word(parameter)}" if parameter.allow_None else "")
+        )
     return f"a {type(parameter).__name__.lower()}"
+
+
+def unset_word(parameter: Parameter) -> str:
+    """Return what a number's None is called. "auto" is always understood."""
+    return parameter.unset if isinstance(parameter, Scale) else "auto"
 
 
 def validated(name: str, parameter: Parameter, value: Any) -> Any:
     """Return `value` in the parameter's own type, or raise a `SettingError` naming its range."""
-    automatic = value is None or (isinstance(value, str) and value == "auto")
+    automatic = value is None or (
+        isinstance(value, str) and value in ("auto", unset_word(parameter))
+    )
     optional = parameter.unset if isinstance(parameter, CustomParameter) else parameter.allow_None
     if automatic and optional:
         return None
@@ -155,6 +168,9 @@ def _accept(parameter: Parameter, value: Any) -> Any:
 
 
 def _accept_number(parameter: "param.Number[Any]", value: Any) -> float | None:
+    if isinstance(parameter, Scale) and parameter.is_percent and str(value).endswith("%"):
+        with contextlib.suppress(ValueError):
+            value = float(f"{float(value[:-1].replace('−', '-')) / 100:.15g}")
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     low, high = parameter.bounds or (None, None)

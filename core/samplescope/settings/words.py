@@ -17,6 +17,16 @@ def percent(share: float) -> str:
     return f"{share * 100:.10g}%"
 
 
+def in_percent(share: float) -> str:
+    """Write any share as a percentage, to a few digits unless it was typed with more."""
+    return f"{written(float(f'{100 * share:.12g}'))}%"
+
+
+def with_interval(share: float, interval: tuple[float, float]) -> str:
+    """Write a simulated share, as in "80.2% (78.9–81.4%)"."""
+    return f"{share:.1%} ({100 * interval[0]:.1f}–{interval[1]:.1%})"
+
+
 def about(n: int) -> str:
     """Write a sample size to the digits that a simulation can support."""
     return f"{rounded(n):,}"

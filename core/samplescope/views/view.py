@@ -115,6 +115,19 @@ class View(Settings):
         fitting = [view for view in registry.registered(cls) if issubclass(study, view.study_class)]
         return max(fitting, key=lambda view: len(view.study_class.__mro__), default=cls)
 
+    @classmethod
+    def fitted_to(cls, study: type[Study]) -> Mapping[str, Any]:
+        """Return any attributes of the view that depend on the class of the study."""
+        return {}
+
+    def values_along(self, study: Study) -> Sequence[float]:
+        """Return the values of the setting on the horizontal axis, if that is not n."""
+        return self.axes[self.axis]
+
+    def usual_sizes(self, study: Study) -> tuple[int, int, int]:
+        """Return the usual ends of the curve, and the n to mark if the view follows the answer."""
+        return int(self.axes["n"][0]), int(self.axes["n"][-1]), self.n
+
     @property
     def at_most(self) -> float | None:
         """The bound on the chosen metric, if that is an upper one."""
@@ -239,7 +252,7 @@ class View(Settings):
 
     def write_up(self, study: Study) -> Inquiry[Justification]:
         """Simulate what a report on the plan needs."""
-        study, largest = self._in_focus(study), min(declare.MAX_N, study.largest_n)
+        study, largest = self._in_focus(study), study.largest_n_within(declare.MAX_N)
         return ask_justification(study, self.target(study), self.seed, self.precision, largest)
 
     def _in_focus(self, study: Study) -> Study:
@@ -311,4 +324,5 @@ def _completed(
         body["theory"] = declare.theory_parameter(study)
     body["has_write_up"] = bool(tests) or study.needs_data
     body |= {"study_class": study, "axes": axes, "target_keys": keys, "__module__": view.__module__}
+    body |= view.fitted_to(study)
     return type(view)(view.__name__, (view,), body)  # type: ignore[misc]

@@ -186,17 +186,20 @@ class Errand(Job):
 
 
 class Memo(Job):
-    """A call that costs about as much as a trial at a place, and whose result is kept there."""
+    """A call whose result is kept at a place. Unless it is quick, it costs about a trial there."""
 
-    def __init__(self, place: TrialsAt, key: Hashable, function: Callable[[], Any]) -> None:
+    def __init__(
+        self, place: TrialsAt, key: Hashable, function: Callable[[], Any], is_quick: bool = False
+    ) -> None:
         super().__init__(Urgency.PICTURE, [place.log])
         self._place, self._key, self._function = place, key, function
-        self._seconds = 0.0
+        self._is_quick, self._seconds = is_quick, 0.0
 
     def ready(self, accepts: Accepts) -> bool:
         log = self._place.log
         unclaimed = self._key not in log.memos and self._key not in log.running
-        return unclaimed and self._place.cost is not None and accepts(self._cost())
+        is_timed = self._is_quick or self._place.cost is not None
+        return unclaimed and is_timed and accepts(self._cost())
 
     def claim(self, accepts: Accepts) -> Task:
         self._place.log.running.add(self._key)

@@ -10,6 +10,7 @@ from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
 from samplescope.settings.choices import Choice
+from samplescope.views.settings import MAX_N
 from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
 from samplescope_dashboard.compute.pool import Client
@@ -21,7 +22,7 @@ from samplescope_dashboard.explorer.subjects import Subject, Varied, labels, oth
 @functools.cache
 def curve_sizes(per_decade: int) -> list[int]:
     """Return the only n that curves use, so that a longer curve reuses a shorter one's trials."""
-    return sorted({round(10 ** (step / per_decade)) for step in range(5 * per_decade + 1)})
+    return sorted({round(10 ** (step / per_decade)) for step in range(8 * per_decade + 1)})
 
 
 class Comparison:
@@ -35,9 +36,11 @@ class Comparison:
         self.subject = replace(subject, study=self.study)
         self.asked = view.values()
         """The view as the controls have it, before n is moved to a size that the study can have."""
-        self.view.n = self.study.checked_n(self.study.sampling_unit.allowed(view.n))
+        self.study.check()
+        *self._ends, guess = view.usual_sizes(self.study)
+        self.view.n = self.study.checked_n(self.study.sampling_unit.allowed(view.n or guess))
         self.target = view.target(self.study)
-        self.varied: Varied = {} if view.axis == "n" else {view.axis: view.axes[view.axis]}
+        self.varied: Varied = {} if view.axis == "n" else {view.axis: view.values_along(self.study)}
         self.current = self.subject.one_estimator_each()
         pinned = (each for pin in pins for each in pin.one_estimator_each())
         self.pinned = other_curves(pinned, self.current, self.varied)
@@ -47,12 +50,22 @@ class Comparison:
         self._logs: dict[tuple[int, float | None], CachedLog | None] = {
             (index, None): log for index, log in enumerate(self.logs)
         }
-        self.at_marker = [TrialsAt(log, self.view.n) for log in self.logs]
         self.searches = [
             LivePlan(log, self.target, view.precision, view.max_plan_trials) for log in self.logs
         ]
         self.focus = view.focus(self.study.estimators)
         """Which estimator has its trial, its spread and its failed fits drawn."""
+
+    @property
+    def at_marker(self) -> list[TrialsAt]:
+        """Each estimator's trials at the chosen n."""
+        return [TrialsAt(log, self.view.n) for log in self.logs]
+
+    def follow_the_answer(self) -> None:
+        """Move the marker to the answer once that is known, if no n has been chosen."""
+        plan = self.searches[self.focus].plan
+        if self.asked["n"] is None and plan and plan.n and not plan.provisional:
+            self.view.n = plan.n
 
     def shows(self, study: Study, view: View) -> bool:
         """Whether these are still the settings that it was made from."""
@@ -71,14 +84,14 @@ class Comparison:
     def xs(self) -> list[float]:
         """Return the horizontal axis's values. Those of n stretch to the marker and answers."""
         if self.view.axis != "n":
-            return sorted({*self.view.axes[self.view.axis], self.x_now})
-        needed = [self.view.axes["n"][0], self.view.axes["n"][-1], self.view.n]
+            return sorted({*self.varied[self.view.axis], self.x_now})
+        needed = [*self._ends, self.view.n]
         for plan in (search.plan for search in self.searches):
             if plan and plan.n:
                 needed += [plan.n, plan.fall.n if plan.fall else plan.n]
         sizes = curve_sizes(self.view.sizes_per_decade)
         # A curve that ended at its answer would not show what more samples bring.
-        beyond = [min(self.view.overshoot * n, sizes[-1]) for n in needed[3:]]
+        beyond = [min(self.view.overshoot * n, MAX_N) for n in needed[3:]]
         low = max(n for n in sizes if n <= min(needed))
         high = min(n for n in sizes if n >= max(needed + beyond))
         return sorted({self.study.sampling_unit.allowed(n) for n in sizes if low <= n <= high})

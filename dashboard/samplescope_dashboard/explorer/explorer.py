@@ -185,6 +185,7 @@ class Explorer(Live):
                 task = asyncio.create_task(search.run(self.screen.client))
                 jobs.follow("Narrowing the answer", task)
         while True:
+            comparison.follow_the_answer()
             snapshot = Snapshot.of(comparison)
             places = [place for live in snapshot.live_curves for place in live.places.values()]
             jobs.want([*places, *comparison.at_marker], comparison.view.trials)

@@ -40,13 +40,17 @@ def headline(snapshot: Snapshot, stopped: bool, lead: str = "") -> str:
         return message(f"{lead}{plan.sentence}.") + notice
     unit = re.escape(escape(plan.unit))
     sentence = re.sub(
-        rf"About ([\d,]+ {unit})|(not reached by n = [\d,]+|^No n is enough)",
-        lambda found: f"About <b>{found[1]}</b>" if found[1] else f"<b>{found[2]}</b>",
+        rf"(?:(?<=^About )|^)[\d,]+ {unit}|not reached by n = [\d,]+|^No n is enough",
+        r"<b>\g<0></b>",
         escape(plan.sentence),
     )
     sentence = re.sub(r"\w+ [=≤≥] [\d.,]*\d", r'<span class="relation">\g<0></span>', sentence)
+    if plan.sampling_unit.groups:  # a design's goal is long, and its size comes first
+        sentence = re.sub(" reach .*", r'<span class="goal">\g<0>.</span>', sentence)
+    stop = "" if sentence.endswith(".</span>") else "."
     caveats = html.tag("p", " ".join(plan.caveats), "notice")
-    return f'<h1 class="headline">{escape(lead)}{sentence}.</h1>{caveats}'
+    notes = html.tag("p", " ".join(plan.notes), "soft comparison")
+    return f'<h1 class="headline">{escape(lead)}{sentence}{stop}</h1>{caveats}{notes}'
 
 
 def _in_brief(plan: Plan | None, stopped: bool) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from samplescope.charts.axes import metric_label, on_log_scale, setting_axis
 from samplescope.charts.curves import Curve, curves_table, mean_marks, series_style, spread_mark
 from samplescope.charts.marks import GREY, VERMILION, Axis, Chart, Dots, Line, Mark, Text, axis_over
+from samplescope.engine.calculable import Calculable
 from samplescope.engine.summary import quantile
 from samplescope.planning.plans.answer import Plan
 from samplescope.views.view import View
@@ -35,6 +36,8 @@ class Snapshot:
         view, live_curves = comparison.view, comparison.live_curves()
         metric = comparison.study.metrics[view.metric]
         mean = metric_label(metric) if metric.is_event else f"Mean {metric.label}"
+        if metric.is_event and isinstance(comparison.study, Calculable):
+            mean = f"Simulated {mean.lower()}"
         # Early in a search, an estimate beyond the largest n is no verdict yet.
         plans = [
             plan if plan and (plan.reached or not plan.provisional) else None
@@ -73,7 +76,9 @@ def main_chart(snapshot: Snapshot, ghost: Curve | None, extra: Sequence[Mark]) -
     marks += extra
     if ghost is not None:
         marks.append(Line(ghost.x, ghost["mean"], GREY, ghost.label, 0.55, width=3))
-    marks += [*_marker(comparison, x, y), *_failures(main, y, whose)]
+    if comparison.asked["n"] or comparison.view.axis != "n":  # or else the answer marks it
+        marks += _marker(comparison, x, y)
+    marks += _failures(main, y, whose)
     return Chart(x, y, marks, table=curves_table(snapshot.curves, comparison.view.column))
 
 
@@ -135,7 +140,8 @@ def _answer_marks(plan: Plan, whose: str, color: str, level: float, x: Axis, y: 
     """Mark one estimator's n on the target line, and where its success falls again."""
     if plan.n is None or plan.interval is None:
         return []
-    n, text = plan.n, f"n ≈ {plan.sampling_unit.rounded(plan.n):,}{'?' if plan.provisional else ''}"
+    n, doubt = plan.n, "?" if plan.provisional else ""
+    text = f"n {'=' if plan.exact else '≈'} {plan.sampling_unit.rounded(n):,}{doubt}"
     name, alpha = ("Provisional answer", 0.45) if plan.provisional else ("", 1.0)
     # Several numbers on one line would cover each other, so they go in the legend.
     label, paint = (text, color) if whose else (name, VERMILION)

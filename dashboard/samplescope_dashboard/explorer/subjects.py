@@ -9,6 +9,7 @@ import numpy as np
 from samplescope.engine.study import Study
 from samplescope.settings.base import Option, Settings
 from samplescope.settings.text import as_text
+from samplescope.settings.words import written
 
 Varied = Mapping[str, Sequence[float]]
 """The setting on the horizontal axis, with its values. Empty when that axis is n."""
@@ -95,7 +96,11 @@ def _in_words(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_in_words, value))
     if isinstance(value, tuple):
-        return "your own"
+        return (
+            ", ".join(map(written, value))
+            if np.ndim(value) == 1 and len(value) <= 4
+            else "your own"
+        )
     if isinstance(value, Option):
         changed = ", ".join(f"{name} = {as_text(v)}" for name, v in value.changed().items())
         return f"{value.title} ({changed})" if changed else value.title

@@ -1,10 +1,10 @@
 """The pages. A lesson can be built around any of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from samplescope_dashboard.link import Link
-from samplescope_dashboard.pages import figures, grids, networks, saved, studies, why
+from samplescope_dashboard.pages import figures, grids, networks, power, saved, studies, why
 from samplescope_dashboard.ui.screen import Screen
 from samplescope_dashboard.your_data import page as your_data
 
@@ -15,6 +15,8 @@ class PageEntry(NamedTuple):
     heading: str
     title: str
     build: Callable[[Screen, Link], Any]
+    keys: Mapping[str, str] = {}
+    """Where its link in the navigation starts."""
 
 
 HOME = "explore"
@@ -25,7 +27,7 @@ PAGES = {
     "why": PageEntry(EXPLORE, "Why it works", why.build),
     "figures": PageEntry(EXPLORE, "Figures", figures.build),
     "networks": PageEntry(EXPLORE, "Networks", networks.build),
-    "power": PageEntry(PLAN, "Power", studies.power),
+    power.PAGE: PageEntry(PLAN, "Power", power.build, power.FIRST),
     "data": PageEntry(PLAN, "Your data", your_data.build),
     "grids": PageEntry(EXPLORE, "Grids", grids.build),
     "saved": PageEntry("Saved runs", "Saved runs", saved.build),

@@ -7,7 +7,6 @@ from samplescope.engine.study import Study
 from samplescope.families.classics.learning import DiscreteStudy
 from samplescope.families.classics.uniformity import UniformityStudy
 from samplescope.families.generative.study import GenerativeStudy
-from samplescope.families.regression.study import RegressionStudy
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.html import nav_link
 from samplescope_dashboard.ui.parts import Markup
@@ -29,11 +28,6 @@ def classics(screen: Screen, link: Link) -> Any:
     if not explorer.hidden:
         explorer.controls.insert(0, study_tabs(link, "classics", CLASSICS, kind))
     return explorer.layout
-
-
-def power(screen: Screen, link: Link) -> Any:
-    """Return the explorer of a regression that needs no pilot table."""
-    return link.explorer(screen, RegressionStudy()).layout
 
 
 def all_studies() -> list[type[Study]]:

@@ -1,10 +1,11 @@
 """A question that takes rounds of trials, put so that the library or the page can run it."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from samplescope.engine.trials import Experiment, Row
+from samplescope.engine.study import Study
+from samplescope.engine.trials import Experiment
 
 T = TypeVar("T")
 
@@ -17,8 +18,22 @@ class Ask(NamedTuple):
     trials: int
 
 
-Inquiry = Generator[list[Ask], list[list[Row]], T]
-"""Yields what it asks for, is sent the rows of each ask, and in the end returns its answer."""
+class Calculation(NamedTuple):
+    """A call about a study, which the page leaves to a worker and keeps under a key."""
+
+    study: Study
+    key: Hashable
+    call: Callable[[], Any]
+
+
+Inquiry = Generator[Sequence[Ask | Calculation], list[Any], T]
+"""Yields what it asks for, is sent the rows or the result of each, and returns its answer."""
+
+
+def calculated(study: Study, key: Hashable, call: Callable[[], T]) -> Inquiry[T]:
+    """Return the result of a call, which must not be None."""
+    result: T = (yield [Calculation(study, key, call)])[0]
+    return result
 
 
 def together(inquiries: Iterable[Inquiry[Any]]) -> Inquiry[list[Any]]:

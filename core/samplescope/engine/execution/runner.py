@@ -45,7 +45,8 @@ class Runner:
             except StopIteration as end:
                 found: T = end.value
                 return found
-            reply = self.run(asks)
+            rows = iter(self.run([each for each in asks if isinstance(each, Ask)]))
+            reply = [next(rows) if isinstance(each, Ask) else each.call() for each in asks]
 
     def _log(self, experiment: Experiment) -> TrialLog:
         if experiment not in self.logs:

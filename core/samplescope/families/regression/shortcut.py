@@ -32,7 +32,9 @@ def yes_no_trials(link: int, truth: Array, test: WaldTest) -> Shortcut:
         simulate(trial_states(seed, Purpose.DATA, n, trials), layer_table(), link, truth, n, found)
         for estimate, se in found.tolist():
             signed = test.side * estimate if test.side else abs(estimate)
-            yield {"detected": float(signed / se > needed), "half_width": reach * se} if se else None
+            yield (
+                {"detected": float(signed / se > needed), "half_width": reach * se} if se else None
+            )
 
     return run
 

@@ -176,7 +176,13 @@ class RegressionStudy(TestedRegression):
     def shortcut(self, metrics: Sequence[str]) -> Shortcut | None:
         usual, form = super().shortcut(metrics), self.form
         is_plain = type(self) is RegressionStudy and type(self.x_distribution) is Normal
-        if usual and is_plain and isinstance(form, Binary) and not self.dropout and agrees_with_numpy():
+        if (
+            usual
+            and is_plain
+            and isinstance(form, Binary)
+            and not self.dropout
+            and agrees_with_numpy()
+        ):
             return yes_no_trials(form.link, self.truth.weights, self.test)
         return usual
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _NOT_COLUMNS = (
     *("failed", "failure", "cautions", "fall", "plateau", "floor", "impossible"),
-    *("rows_per_unit", "loss", "multiple_of"),
+    *("rows_per_unit", "loss", "multiple_of", "groups", "shares", "row_name", "events_per_unit"),
+    *("notes", "textbook_n"),
 )
 MANY_FAILED = 0.05
 
@@ -83,6 +84,25 @@ class Plan:
 
     sampling_unit: Unit = SAMPLES
 
+    exact: bool = False
+    """Whether n was worked out exactly. The trials then only check it, and the interval is n."""
+
+    textbook_n: int | None = None
+    """What the usual formula gives, for a design that has one."""
+
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """Sentences on how calculation and simulation compare."""
+
+    @property
+    def groups(self) -> tuple[int, ...] | None:
+        """How many to recruit to each group, the control group first."""
+        return None if self.n is None else self.sampling_unit.by_group(self.n)
+
+    @property
+    def events(self) -> int | None:
+        """How many events a survival study of this size is expected to have."""
+        return round((self.n or 0) * self.sampling_unit.events) or None
+
     @property
     def unit(self) -> str:
         """What n counts, such as "rows" or "schools". n is the number of them to recruit."""
@@ -101,12 +121,15 @@ class Plan:
             text = f"No n is enough for {goal}"
         elif self.n is None or self.interval is None:
             text = f"{goal[0].upper()}{goal[1:]} is not reached by n = {self.max_n:,}"
+        elif self.exact:
+            text = f"{self.n:,} {self.unit}{self.sampling_unit.beyond(self.n)} reach {goal}"
         elif self.n == 1 and self.sampling_unit == SAMPLES:
             text = f"A single sample reaches {goal}"
         else:
             n, low, high = map(self.sampling_unit.rounded, (self.n, *self.interval))
             beyond = self.sampling_unit.beyond(n)
-            text = f"About {n:,} {self.unit} ({low:,}–{high:,}){beyond} reach {goal}"
+            ends = f" ({low:,}–{high:,})" if low < high else ""
+            text = f"About {n:,} {self.unit}{ends}{beyond} reach {goal}"
         return f"Provisional: {text}" if self.provisional else text
 
     @property
@@ -142,6 +165,7 @@ class Plan:
         low, high = self.interval or (None, None)
         answer = {"n": self.n, "low": low, "high": high, "reached": self.reached}
         search = {"settled": self.settled, "trials": self.trials, "max_n": self.max_n}
+        unit = self.sampling_unit
         further = {
             "provisional": self.provisional,
             "assumption": self.assumption,
@@ -153,9 +177,17 @@ class Plan:
             "floor": self.floor and asdict(self.floor),
             "impossible": self.impossible,
             "unit": self.unit if self.unit != SAMPLES.name else "",
-            "rows_per_unit": self.sampling_unit.rows if self.sampling_unit.rows != 1 else 0,
-            "loss": self.sampling_unit.loss,
-            "multiple_of": step if (step := self.sampling_unit.multiple_of) > 1 else 0,
+            "rows_per_unit": unit.rows if unit.rows != 1 else 0,
+            "row_name": unit.row_name if unit.row_name != SAMPLES.row_name else "",
+            "loss": unit.loss,
+            "multiple_of": unit.multiple_of if unit.multiple_of > 1 else 0,
+            "shares": list(unit.groups),
+            "groups": unit.groups and list(self.groups or ()),
+            "events_per_unit": unit.events,
+            "events": self.events,
+            "exact": self.exact,
+            "textbook_n": self.textbook_n,
+            "notes": list(self.notes),
         }
         applying = {name: value for name, value in further.items() if value}
         return answer | search | {"sentence": self.sentence} | applying
@@ -167,6 +199,8 @@ class Plan:
             row |= {"best_n": fall.best_n, "falls_by": fall.n, "falls_to": fall.success}
         if level := self.plateau:
             row |= {"level_from": level.n, "levels_off_at": level.success}
+        if self.sampling_unit.groups:
+            row["exact"] = self.exact
         if self.floor:
             row["floor"] = self.floor.level
         return row
@@ -191,7 +225,13 @@ class Plan:
                 data.get("rows_per_unit", 1.0),
                 data.get("loss", 0.0),
                 data.get("multiple_of", 1),
+                data.get("shares", ()),
+                data.get("row_name", SAMPLES.row_name),
+                data.get("events_per_unit", 0.0),
             ),
+            exact=data.get("exact", False),
+            textbook_n=data.get("textbook_n"),
+            notes=tuple(data.get("notes", ())),
         )
 
     @property
@@ -224,7 +264,8 @@ class Plan:
     def _repr_html_(self) -> str:
         method = f"From {self.trials:,} simulated trials."
         method += " The range is a 95% interval for n." if self.reached else ""
-        return Report(self.sentence, [*self.caveats, method], [], [self.assumption])._repr_html_()
+        facts = [*self.caveats, *self.notes, *([] if self.exact else [method])]
+        return Report(self.sentence, facts, [], [self.assumption])._repr_html_()
 
     def __repr__(self) -> str:
-        return f"{self.finding}\n{self.assumption}".rstrip()
+        return "\n".join(filter(None, [self.finding, " ".join(self.notes), self.assumption]))

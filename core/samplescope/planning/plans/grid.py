@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_MAPS = 12
 _IN_WORDS = ("max_n", "sentence", "assumption")
-_NOT_COUNTS = ("estimator", "unit", "falls_to", "levels_off_at", "floor")
+_NOT_COUNTS = ("estimator", "unit", "falls_to", "levels_off_at", "floor", "exact")
 _ANSWERS = ("n", "low", "high", "reached", "settled", "trials")
 
 

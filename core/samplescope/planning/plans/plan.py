@@ -17,10 +17,10 @@ from samplescope.engine.storage.resuming import recording
 from samplescope.engine.storage.run_file import new_run
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.study import Study
-from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
+from samplescope.planning.defaults import DEFAULT_MAX_TRIALS
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.grid import PlanGrid
-from samplescope.planning.plans.planner import Planner, planners_of
+from samplescope.planning.plans.planner import Planner, planners_of, precision_of
 from samplescope.planning.rows import tabulate
 from samplescope.planning.targets import SHORTHANDS, target_of
 
@@ -42,7 +42,7 @@ def plan(
     exact: bool = False,
     seed: int = 0,
     estimator: str | Iterable[str] | None = None,
-    precision: float = DEFAULT_PRECISION,
+    precision: float | None = None,
     max_n: int | None = None,
     max_trials: int = DEFAULT_MAX_TRIALS,
     executor: Where = None,
@@ -81,9 +81,11 @@ def plan(
     estimator
         Which of the study's estimators to plan for. By default each of them.
     precision
-        How closely to find n. At 0.04, trials are added until its 95% interval is about n ± 4%.
+        How closely to find n. At the default, 0.04, trials are added until its 95% interval is
+        about n ± 4%. For one of `ss.designs` the default is 0.02.
     max_n
-        The sample size at which to give up. By default a million, or the study's limit if lower.
+        The sample size at which to give up. By default a million, or the study's limit if that is
+        lower or its trials draw only sums.
     max_trials
         The number of trials at which to stop, even if the interval is still too wide.
     executor
@@ -117,9 +119,10 @@ def plan(
     aims = bounds | {"success_rate": success_rate, "estimator": estimator}
     aims |= {"power": power, "metric": metric, "exact": exact}
     setup = plan_setup(study, aims, seed, vary)
+    precision = precision_of(study, precision)
     planners = planners_of(setup, precision, max_n, max_trials)
     limits = {"max_n": max_n and int(max_n), "max_trials": int(max_trials)}
-    run = new_run(setup, precision=float(precision), **limits)
+    run = new_run(setup, precision=precision, **limits)
     plans: list[Plan | None] = [None] * len(planners)
     with running(executor, progress) as runner, recording(setup, run, runner, path) as recorder:
 

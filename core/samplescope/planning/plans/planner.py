@@ -3,24 +3,34 @@
 import contextlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
-from samplescope.engine.execution.inquiry import Ask, Inquiry
+from samplescope.engine.calculable import Calculable
+from samplescope.engine.execution.inquiry import Ask, Inquiry, calculated
 from samplescope.engine.execution.trial_log import TrialsSoFar
 from samplescope.engine.metric import Floor
 from samplescope.engine.search.ladder import Search
 from samplescope.engine.search.tally import Fall, Plateau
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.study import CONVERGED, Study
+from samplescope.engine.summary import share_interval
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment, Row
 from samplescope.planning.defaults import DEFAULT_MAX_N, DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 from samplescope.planning.plans.answer import Plan
+from samplescope.planning.plans.calculation import Calculated, calculate
 from samplescope.planning.wording import wording_of
 from samplescope.settings.validation import number, whole_number
+from samplescope.settings.words import with_interval
 
 NEAR = 1.25
+CHECKS = {0.25: 500, 0.5: 500, 2: 500, 1: 4000}
+"""The trials that check an exact answer, at some multiples of it."""
+APART = 0.01  # a smaller gap between the textbook and the answer is not worth a sentence
+UNREACHED_N = 100  # where to run them if there is no answer
 LUCKY_SHARE = 0.75  # trials scatter around a floor, so fewer than this fall on one side of it
 
 
@@ -31,16 +41,14 @@ class Planner:
         self,
         study: Study,
         target: Target,
-        precision: float = DEFAULT_PRECISION,
+        precision: float | None = None,
         max_n: int | None = None,
         max_trials: int = DEFAULT_MAX_TRIALS,
         floor: Floor | None = None,
     ) -> None:
         """`floor` is the study's for the target's metric, if that has been worked out already."""
-        largest = study.largest_n
-        max_n = whole_number(
-            "max_n", min(DEFAULT_MAX_N, largest) if max_n is None else max_n, 1, largest
-        )
+        max_n = study.largest_n_within(DEFAULT_MAX_N) if max_n is None else max_n
+        max_n = whole_number("max_n", max_n, 1, study.largest_n)
         if floor is None and study.levels_off(target.metric):
             floor = study.floor(target.metric)
         self.target, self._study = target, study
@@ -55,9 +63,10 @@ class Planner:
         self._assumption = self._wording.assumption(target)
         self.rows: dict[int, list[Row]] = {}
         """The trials that the search has had at each n."""
+        self._calculated: Calculated | None = None
         self._search = Search(
             target.success_rate,
-            number("precision", precision, 0.005, 1),
+            precision_of(study, precision),
             self.max_n // step,
             whole_number("max_trials", max_trials, 100, 10_000_000),
             look_ahead=self._below or not study.metrics[target.metric].steady,
@@ -70,9 +79,18 @@ class Planner:
             self.rows[steps * self._step] = rows
             return self.target.successes(rows)
 
-        yield from self._search.inquire(
-            lambda steps, trials: Ask(experiment, steps * self._step, trials), successes
-        )
+        if isinstance(study := self._study, Calculable):
+            solve = partial(calculate, study, self.target, self.max_n)
+            self._calculated = yield from calculated(study, (self.target, self.max_n), solve)
+        if (exact := self._calculated) and exact.is_exact:
+            around = exact.n or min(UNREACHED_N, self.max_n)
+            sizes = {study.sampling_unit.allowed(around * m): t for m, t in CHECKS.items()}
+            asks = [Ask(experiment, n, t) for n, t in sizes.items() if n <= study.largest_n]
+            self.rows = dict(zip(sizes, (yield asks), strict=False))
+        else:
+            yield from self._search.inquire(
+                lambda steps, trials: Ask(experiment, steps * self._step, trials), successes
+            )
         found = self.plan()
         assert found is not None
         return found
@@ -84,15 +102,41 @@ class Planner:
             known[row["n"]].add([row])
         with contextlib.suppress(StopIteration):
             asks = next(inquiry := self.inquire(cast(Experiment, None)))  # nothing is run
-            while all(known[ask.n].done >= ask.trials for ask in asks):
-                asks = inquiry.send([known[ask.n].first(ask.trials) for ask in asks])
+            while all(known[a.n].done >= a.trials for a in asks if isinstance(a, Ask)):
+                reply = [
+                    known[a.n].first(a.trials) if isinstance(a, Ask) else a.call() for a in asks
+                ]
+                asks = inquiry.send(reply)
         return self.plan()
 
     def plan(self) -> Plan | None:
         """Return the answer so far, `provisional` until the search ends. None while it climbs."""
-        search, found, step = self._search, self._search.crossing, self._step
-        if search.is_climbing:
+        is_exact = self._calculated and self._calculated.is_exact
+        if self._search.is_climbing and not is_exact:
             return None
+        plan = replace(
+            self._exact_plan() if is_exact else self._simulated_plan(),
+            assumption=self._assumption,
+            cautions=tuple(self._wording.cautions()),
+            sampling_unit=self._study.sampling_unit,
+        )
+        if (known := self._calculated) is None or plan.provisional:
+            return plan
+        notes = _comparison(plan, known, self.rows.get(plan.n or 0, []))
+        return replace(plan, textbook_n=known.textbook_n, notes=tuple(notes))
+
+    def _exact_plan(self) -> Plan:
+        assert self._calculated is not None
+        n, trials = self._calculated.n, sum(map(len, self.rows.values()))
+        effect = self._study.tested_effect
+        hopeless = bool(self.target.is_power and effect and effect.why_no_power)
+        interval = None if n is None else (n, n)
+        return Plan(
+            n, interval, self.target, self.max_n, trials, True, impossible=hopeless, exact=True
+        )
+
+    def _simulated_plan(self) -> Plan:
+        search, found, step = self._search, self._search.crossing, self._step
         n, interval, fall, plateau = None, None, search.fall, search.plateau
         if found.n <= search.max_n:
             n = step * math.ceil(found.n)
@@ -104,12 +148,9 @@ class Planner:
             provisional=provisional,
             fall=fall and Fall(step * fall.best_n, step * fall.n, fall.success),
             plateau=plateau and Plateau(step * plateau.n, plateau.success),
-            assumption=self._assumption,
             failed=failed,
             failure=self._wording.failures.get(status, ""),
-            cautions=tuple(self._wording.cautions()),
             floor=self._floor,
-            sampling_unit=self._study.sampling_unit,
             impossible=n is None and settled and self._beyond_luck(),
         )
 
@@ -126,6 +167,39 @@ class Planner:
         statuses = Counter(row["status"] for n in near or [max(self.rows)] for row in self.rows[n])
         trials, converged = statuses.total(), statuses.pop(CONVERGED, 0)
         return (trials - converged) / trials, max(statuses, key=statuses.__getitem__, default="")
+
+
+def _comparison(plan: Plan, known: Calculated, rows: list[Row]) -> Iterator[str]:
+    """Say how an exact answer fares in simulation, and where the textbook parts from the answer."""
+    if plan.n is None or plan.interval is None:
+        return
+    what, (low, high) = "power" if plan.target.is_power else "chance", plan.interval
+    if plan.exact:
+        yield f"This n is exact, and its {what} is {known.chance:.1%}."
+    if plan.exact and rows:
+        successes = plan.target.successes(rows)
+        share = with_interval(successes / len(rows), share_interval(successes, len(rows)))
+        yield f"As a check, {len(rows):,} simulated studies give {share}."
+    if known.first_n and known.first_n < plan.n:
+        yield (
+            f"Counts make the {what} saw-toothed in n: it first reaches the target at "
+            f"{known.first_n:,}, but holds it only from {plan.n:,}."
+        )
+    if not plan.exact:
+        yield "This n is simulated."
+    if (textbook := known.textbook_n) is None:
+        return
+    if abs(gap := textbook / plan.n - 1) >= APART and not low <= textbook <= high:
+        off = f"{abs(gap):.0%} too {'many' if gap > 0 else 'few'}"
+        yield f"The textbook formula parts from it here: that gives {textbook:,}, which is {off}."
+    elif not plan.exact:
+        yield f"The textbook formula agrees, with {textbook:,}."
+
+
+def precision_of(study: Study, given: float | None) -> float:
+    """Return how closely to find n."""
+    usual = study.search_precision or DEFAULT_PRECISION
+    return number("precision", usual if given is None else given, 0.005, 1)
 
 
 def planners_of(

@@ -39,7 +39,8 @@ def success_chart(
             Dots(table["n"], table["success"], color, label, marker=marker, hover=hover),
         ]
         if line["reached"]:
-            label = f"The answer{whose}: n ≈ {unit.rounded(line['n']):,}"
+            relation = "=" if line.get("exact") else "≈"
+            label = f"The answer{whose}: n {relation} {unit.rounded(line['n']):,}"
             paint = color if whose else VERMILION
             found += [
                 Line([line["low"], line["high"]], [rate] * 2, paint, width=4),

@@ -1,12 +1,15 @@
 """The power of a test at a given n, with its real size and its assurance."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from samplescope.engine.calculable import Calculable
 from samplescope.engine.effect import Effect
 from samplescope.engine.execution.executors import Where
-from samplescope.engine.execution.inquiry import Ask, Inquiry
+from samplescope.engine.execution.inquiry import Ask, Inquiry, calculated
 from samplescope.engine.execution.runner import answer
 from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import CONVERGED, Study
@@ -18,7 +21,7 @@ from samplescope.planning.report import Report
 from samplescope.planning.targets import verdict_metric
 from samplescope.planning.wording import wording_of
 from samplescope.settings.validation import whole_number
-from samplescope.settings.words import percent, written
+from samplescope.settings.words import percent, with_interval, written
 
 TRIALS = 4000
 MOST_ROWS = 40_000_000  # over all trials, beyond which there are fewer by default
@@ -39,7 +42,7 @@ class Power:
 
     n: int
     power: float
-    """The share in which it detects the effect."""
+    """The share in which it detects the effect, or the exact chance where that is known."""
 
     size: float | None
     """The share in which it raises a false alarm, if the study names its effect. It should be α."""
@@ -56,17 +59,30 @@ class Power:
     cautions: Sequence[str] = ()
     """What could make this power misleading."""
 
+    simulated: float | None = None
+    """The share of trials that detect the effect, if `power` is exact and this is its check."""
+
+    @property
+    def exact(self) -> bool:
+        """Whether the power was worked out exactly."""
+        return self.simulated is not None
+
     @property
     def interval(self) -> tuple[float, float]:
-        """A 95% interval for the power, from the simulation's randomness alone."""
-        return self._interval(self.power)
+        """A 95% interval for the simulated power, from the simulation's randomness alone."""
+        return self._interval(self.power if self.simulated is None else self.simulated)
 
     @property
     def sentence(self) -> str:
         """The power in words."""
         unit = f"{self.sampling_unit.name}{self.sampling_unit.beyond(self.n)}"
         goal = f" {self.effect.goal}" if self.effect else ""
-        return f"{self.n:,} {unit} give {self._share(self.power)} power{goal}."
+        if self.simulated is None:
+            return f"{self.n:,} {unit} give {self._share(self.power)} power{goal}."
+        check = (
+            f"That is exact; {self.trials:,} simulated studies give {self._share(self.simulated)}."
+        )
+        return f"{self.n:,} {unit} give {self.power:.1%} power{goal}. {check}"
 
     @property
     def checks(self) -> list[str]:
@@ -76,7 +92,7 @@ class Power:
             return [f"In {self.trials:,} trials at n = {self.n:,}, {failed}."]
         alpha, null = self.effect.alpha, f"{self.effect.setting} = {written(self.effect.null)}"
         size = (
-            f"With {'no effect' if alpha else null}, the test raises a false alarm in "
+            f"With {self.effect.at_null if alpha else null}, the test raises a false alarm in "
             f"{self._share(self.size)} of {self.trials:,} trials at n = {self.n:,}; "
             + (f"α is {percent(alpha)}." if alpha else "that should be close to its level α.")
         )
@@ -94,6 +110,7 @@ class Power:
     def to_dict(self) -> dict[str, Any]:
         """Return the numbers and the sentence as JSON-ready data."""
         numbers = {n: v for n, v in vars(self).items() if n not in ("effect", "sampling_unit")}
+        numbers |= {"exact": self.exact}
         numbers |= {"alpha": self.effect and self.effect.alpha, "unit": self.sampling_unit.name}
         return numbers | {"interval": list(self.interval), "sentence": self.sentence}
 
@@ -107,8 +124,7 @@ class Power:
         return share_interval(round(share * self.trials), self.trials)
 
     def _share(self, share: float) -> str:
-        low, high = self._interval(share)
-        return f"{share:.1%} ({100 * low:.1f}–{high:.1%})"
+        return with_interval(share, self._interval(share))
 
 
 def power(
@@ -158,7 +174,7 @@ def power(
 
 def affordable(trials: int, study: Study, n: int) -> int:
     """Return so many trials, or fewer where n is large."""
-    rows = round(n * study.sampling_unit.rows)
+    rows = round(study.rows_drawn(n))
     return min(trials, max(MOST_ROWS * trials // TRIALS // rows, trials // 20))
 
 
@@ -178,11 +194,17 @@ def ask_power(
     rows = yield [Ask(Experiment(each, seed, [metric]), n, trials) for each in variants.values()]
     share = {name: detections(rows[i], metric) / trials for i, name in enumerate(variants)}
     failed = sum(row["status"] != CONVERGED for row in rows[0]) / trials
+    simulated = None
+    if isinstance(study, Calculable):
+        exact = yield from calculated(study, (metric, n), partial(study.exact_chance, n, metric))
+        if not math.isnan(exact):
+            share["power"], simulated = exact, share["power"]
     return Power(
         *(n, share["power"], share.get("size"), share.get("assurance"), failed, trials),
         effect and replace(effect, formula=None, uncertain=None),  # which hold the whole study
         study.sampling_unit,
         wording_of(study).cautions(),
+        simulated,
     )
 
 

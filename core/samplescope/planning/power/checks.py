@@ -22,7 +22,9 @@ class Need(NamedTuple):
 
     n: int | None
     simulated: bool
-    """If not, n is too large to simulate, and comes from the large-sample formula."""
+    """If it is neither this nor exact, n is too large to simulate, and comes from a formula."""
+
+    exact: bool = False
 
     def in_words(self, study: Study) -> str:
         """Return words to follow "it takes"."""
@@ -35,7 +37,9 @@ class Need(NamedTuple):
 
 def most_simulated(study: Study) -> int:
     """Return the n above which a variant of the study is left to the large-sample formula."""
-    return max(rounded(round(SIMULATED_ROWS / study.sampling_unit.rows)), FEWEST_UNITS)
+    if study.rows_drawn(study.largest_n) <= SIMULATED_ROWS:
+        return study.largest_n
+    return max(rounded(round(SIMULATED_ROWS / study.rows_drawn(1))), FEWEST_UNITS)
 
 
 def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
@@ -45,7 +49,7 @@ def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
         return Need(guess, False)
     planner = Planner(study, target, PRECISION, min(2 * most_simulated(study), study.largest_n))
     plan = yield from planner.inquire(Experiment(study, seed, [target.metric]))
-    return Need(plan.n, True)
+    return Need(plan.n, not plan.exact, plan.exact)
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Checks:
         """Return JSON-ready data."""
         return {
             "at_answer": self.at_answer and self.at_answer.to_dict(),
-            "ends": [{"effect": effect} | need._asdict() for effect, need in self.ends.items()],
+            "ends": [{"effect": e, "n": n, "simulated": s} for e, (n, s, _) in self.ends.items()],
             "sentences": self.sentences,
         }
 

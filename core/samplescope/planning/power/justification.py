@@ -24,7 +24,7 @@ from samplescope.planning.plans.answer import Plan
 from samplescope.planning.power.checks import PRECISION, Checks, most_simulated
 from samplescope.planning.report import Report, render
 from samplescope.planning.wording import wording_of
-from samplescope.settings.words import about, percent, sentences, written
+from samplescope.settings.words import percent, sentences, written
 
 if TYPE_CHECKING:
     import holoviews as hv
@@ -60,15 +60,19 @@ class Justification:
     def methods(self) -> str:
         """A paragraph to paste into a form."""
         plan, words, unit = self.plan, wording_of(self.study), self.plan.sampling_unit
-        effect, share = self.study.tested_effect, f"{100 * unit.loss:.3g}%"
-        lost = f"Of the {unit.name} recruited, {share} were taken to be lost at random."
+        effect = self.study.tested_effect if plan.target.is_power or not unit.groups else None
+        how = (
+            "calculated exactly, and checked by simulation,"
+            if plan.exact
+            else "found by simulation"
+        )
         return sentences(
-            f"The sample size was found by simulation with SampleScope {version('samplescope')}.",
+            f"The sample size was {how} with SampleScope {version('samplescope')}.",
             words.data(),
             f"The study is planned for {effect.planned}." if effect else "",
             words.in_plain_terms(),
             words.analysis(plan.target),
-            lost if unit.loss else "",
+            words.loss(),
             self._result(),
             words.expectation(unit.rounded(plan.n)) if plan.n else "",
         )
@@ -80,7 +84,7 @@ class Justification:
         return render(
             "justification.html",
             found=self,
-            assumptions=words.assumptions(self.plan.target),
+            assumptions=[*words.assumptions(self.plan.target), words.independence()],
             curve=inline_svg(self.chart()),
             alternatives=self._alternatives(),
             precision=percent(PRECISION),
@@ -120,7 +124,7 @@ class Justification:
         return self._summary()._repr_html_()
 
     def _summary(self) -> Report:
-        facts = [*self.plan.caveats, *self.checks.sentences]
+        facts = [*self.plan.caveats, *self.plan.notes, *self.checks.sentences]
         notes = list(filter(None, [wording_of(self.study).assumption()]))
         return Report(f"{self.plan.sentence}.", facts, [self._alternatives()], notes)
 
@@ -129,8 +133,10 @@ class Justification:
         if not (plan.n and plan.interval):
             return f"The target was not reached by n = {plan.max_n:,}."
         n, low, high = map(unit.rounded, (plan.n, *plan.interval))
-        rows = f", or {about(round(n * unit.rows))} rows," if unit.rows != 1 else ""
+        rows = replace(unit, loss=0).beyond(n)
         goal = f"{percent(target.success_rate)} power" if target.is_power else target.goal
+        if plan.exact:
+            return f"It takes {n:,} {unit.name}{rows} to reach {goal}."
         return (
             f"In {plan.trials:,} simulated studies, it took {n:,} {unit.name}{rows} to reach "
             f"{goal} (95% Monte Carlo interval {low:,} to {high:,} {unit.name})."
@@ -141,12 +147,12 @@ class Justification:
         table, target, study = self.table, self.plan.target, self.study
         (size, rate), metric = table.columns[:2], study.metrics[target.metric]
 
-        def cell(n: Any, simulated: bool) -> str:
+        def cell(n: Any, is_sure: bool) -> str:
             if pd.isna(n):
                 return f"over {most_simulated(study):,}"
-            return f"{study.sampling_unit.rounded(int(n)):,}{'' if simulated else '†'}"
+            return f"{study.sampling_unit.rounded(int(n)):,}{'' if is_sure else '†'}"
 
-        cells = table.assign(cell=list(map(cell, table["n"], table["simulated"])))
+        cells = table.assign(cell=list(map(cell, table["n"], table["simulated"] | table["exact"])))
         wide = cells.pivot(index=size, columns=rate, values="cell").loc[table[size].unique()]
         heading = "{} power" if target.is_power else "In {} of trials"
         wide = wide.rename(columns=lambda share: heading.format(percent(share)))

@@ -15,10 +15,9 @@ from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
-from samplescope.planning.defaults import DEFAULT_PRECISION
 from samplescope.planning.effects import can_have, with_effect
 from samplescope.planning.plans.answer import Plan
-from samplescope.planning.plans.planner import Planner
+from samplescope.planning.plans.planner import Planner, precision_of
 from samplescope.planning.power.at_n import affordable
 from samplescope.planning.power.checks import Need, ask_checks, ask_need, most_simulated
 from samplescope.planning.power.justification import Justification
@@ -42,7 +41,7 @@ def justify(
     success_rate: float | None = None,
     estimator: str | None = None,
     seed: int = 0,
-    precision: float = DEFAULT_PRECISION,
+    precision: float | None = None,
     max_n: int | None = None,
     executor: Where = None,
     progress: bool | None = None,
@@ -84,7 +83,7 @@ def justify(
 
 
 def ask_justification(
-    study: Study, target: Target, seed: int, precision: float, max_n: int | None
+    study: Study, target: Target, seed: int, precision: float | None, max_n: int | None
 ) -> Inquiry[Justification]:
     """Do the work of `justify`."""
     experiment = Experiment(study, seed, [target.metric])
@@ -96,7 +95,7 @@ def ask_justification(
     if not study.metrics[target.metric].is_event:
         aim[target.keyword] = target.threshold
     aim["power" if target.is_power else "success_rate"] = target.success_rate
-    search = {"precision": precision} if precision != DEFAULT_PRECISION else {}
+    search = {"precision": precision} if precision not in (None, precision_of(study, None)) else {}
     keywords = aim | {"seed": experiment.seed} | search | ({"max_n": max_n} if max_n else {})
     return Justification(study, replace(plan, rows=rows), checks, table, keywords)
 
@@ -112,7 +111,7 @@ def _ask_table(study: Study, plan: Plan, seed: int) -> Inquiry[pd.DataFrame]:
         variant, aim = variants[size]
         aim = replace(aim, success_rate=rate)
         if variant is study and aim == target and plan.n:
-            return Need(plan.n, True)
+            return Need(plan.n, not plan.exact, plan.exact)
         return (yield from ask_need(variant, aim, seed))
 
     needs = yield from together(ask(*cell) for cell in cells)

@@ -7,14 +7,15 @@ from typing import Any
 
 import param
 
+from samplescope.engine.calculable import Calculable
 from samplescope.engine.effect import Effect
 from samplescope.engine.execution.executors import Where
-from samplescope.engine.execution.inquiry import Ask, Inquiry
+from samplescope.engine.execution.inquiry import Ask, Inquiry, calculated
 from samplescope.engine.execution.runner import answer
 from samplescope.engine.grid import check_is_study
 from samplescope.engine.metric import USUAL_POWER
 from samplescope.engine.search.ladder import Search
-from samplescope.engine.seeding import MAX_SEED, Purpose, checked_seed, rng_at
+from samplescope.engine.seeding import checked_seed, seed_at
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
@@ -28,7 +29,7 @@ from samplescope.settings.words import percent, sentences, written
 # The search for an effect runs over m, its square, on which power rises as it does on n.
 GUESSED_M, LARGEST_M = 256, 64 * 256
 FEWEST_M = 16  # below which whole values of m are too far apart
-ZOOMS = 5
+ZOOMS, BISECTIONS = 5, 60
 NULL_TRIALS = 200
 ALIKE = 0.03  # two signs whose formulas differ by less than this need only one search
 
@@ -51,7 +52,7 @@ class SmallestEffect:
     """It has the sign of the study's own, if any of that sign will do. None if no effect will."""
 
     interval: tuple[float, float] | None
-    """A 95% interval for it, from the simulation's randomness alone."""
+    """A 95% interval, from the simulation's randomness alone. Its ends meet if it is exact."""
 
     n: int
     power: float
@@ -142,11 +143,13 @@ def ask_smallest_effect(
             "already. Ask for more or, if another value means no effect, give it as null_effect."
         )
     search = partial(_ask_one_sign, study, metric, n, power, seed, spread)
-    guess = math.copysign(_guess(at_null, effect, n, power), effect.side or effect.size)
+    guess = math.copysign(
+        _guess(at_null, effect, n, power), effect.side or effect.size - effect.null
+    )
     own = yield from search(guess)
     other, unlike = None, ""
     has_other_sign = not (effect.side or effect.is_a_span)
-    if has_other_sign and not (own and _signs_are_alike(study, own[0])):
+    if has_other_sign and not (own and effect.formula and _signs_are_alike(study, own[0])):
         other = yield from search(-guess)
         unlike = "No effect in the other direction is detected so often."
     aim = f"{percent(power)} power with {n:,} {study.sampling_unit.name}"
@@ -155,9 +158,14 @@ def ask_smallest_effect(
         sentence = f"No effect that was tried gives {aim}: {cause}."
         return SmallestEffect(None, None, n, power, sentence)
     least, low, high = found
-    ends, opposite = f"{effect.written(low)} to {effect.written(high)}", own and other and other[0]
+    ends = f"{effect.written(low)} to {effect.written(high)}" if low < high else ""
+    opposite = own and other and other[0]
+    if opposite and math.isclose(
+        opposite + least, 2 * effect.null, abs_tol=1e-5 * abs(least - effect.null)
+    ):
+        opposite, unlike = None, ""
     sentence = sentences(
-        f"The least that can be detected with {aim} is {effect.in_words(least, ends)}.",
+        effect.least(least, aim, ends),
         f"In the other direction it is {effect.written(opposite)}." if opposite else unlike,
     )
     return SmallestEffect(least, (low, high), n, power, sentence, effect.as_ratio(least), opposite)
@@ -175,6 +183,37 @@ def _signs_are_alike(study: Study, size: float) -> bool:
     return bool(one and other and not abs(one.distance - other.distance) > ALIKE * one.distance)
 
 
+def _is_in_range(study: Study, size: float) -> bool:
+    effect = study.tested_effect
+    assert effect is not None
+    is_past = effect.limit is not None and (size - effect.limit) * effect.side > 0
+    return not is_past and can_have(study, size)
+
+
+def _exact_size(
+    study: Calculable, metric: str, n: int, power: float, guess: float
+) -> tuple[bool, float | None]:
+    """Return whether the size can be worked out, and what it is if any on this side will do."""
+    effect = study.tested_effect
+    assert effect is not None
+    missed, met, reach, is_met = 0.0, math.inf, 1.0, False
+    # A size out of range ends the doubling, as one that is detected does.
+    for _ in range(BISECTIONS):
+        size = effect.null + reach * guess
+        if not _is_in_range(study, size):
+            met = reach
+        elif math.isnan(chance := with_effect(study, size).exact_chance(n, metric)):
+            return False, None
+        elif chance >= power:
+            met, is_met = reach, True
+        else:
+            missed = reach
+        if missed > (1 - 1e-6) * met:
+            break
+        reach = min(2 * reach, (missed + met) / 2)
+    return True, effect.null + met * guess if is_met else None
+
+
 def _ask_one_sign(
     study: Study, metric: str, n: int, power: float, seed: int, spread: float, guess: float
 ) -> Inquiry[Found | None]:
@@ -182,18 +221,23 @@ def _ask_one_sign(
     effect = study.tested_effect
     assert effect is not None
 
+    if isinstance(study, Calculable):
+        solve = partial(_exact_size, study, metric, n, power, guess)
+        is_exact, size = yield from calculated(study, (metric, n, power, guess), solve)
+        if is_exact:
+            return None if size is None else (size, size, size)
+
     def size_at(m: float) -> float:
         return effect.null + guess * math.sqrt(m / GUESSED_M)
 
     @cache
     def experiment(size: float, m: int) -> Experiment:
         # The search counts on independent trials, which one seed for all effects would not give.
-        own_seed = int(rng_at(seed, Purpose.TRUTH, m).integers(MAX_SEED))
-        return Experiment(with_effect(study, size), own_seed, [metric])
+        return Experiment(with_effect(study, size), seed_at(seed, m), [metric])
 
     for zoom in range(ZOOMS):
         wanted = guess
-        while not can_have(study, size_at(LARGEST_M)) and size_at(1) != effect.null:
+        while not _is_in_range(study, size_at(LARGEST_M)) and size_at(1) != effect.null:
             guess *= 0.95
         search = Search(power, spread, LARGEST_M, affordable(DEFAULT_MAX_TRIALS, study, n))
         yield from search.inquire(

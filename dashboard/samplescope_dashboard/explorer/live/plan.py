@@ -25,7 +25,7 @@ class LivePlan:
         self, log: CachedLog, target: Target, precision: float, max_trials: int = DEFAULT_MAX_TRIALS
     ) -> None:
         self._log, self._key = log, (target, precision, max_trials)
-        self.max_n = min(MAX_N, log.experiment.study.largest_n)
+        self.max_n = log.experiment.study.largest_n_within(MAX_N)
         self.plan: Plan | None
         self._trials: dict[int, int]
         self.plan, self._trials = log.memos.get(self._key, (None, {}))

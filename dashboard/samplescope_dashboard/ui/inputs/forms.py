@@ -94,7 +94,8 @@ class Control(Box):
             apply = [each for each in ratios if getattr(settings, each) is not None]
             slot.visible = self.name not in settings.inactive() and name in (self.name, *apply)
             scale = " as its log" if apply and name == self.name else ""
-            box.placeholder = f"{parameter.label}{scale}: type a value"
+            what = "%" if getattr(parameter, "is_percent", False) else "value"
+            box.placeholder = f"{parameter.label}{scale}: type a {what}"
 
         box.param.watch(take, "value")
         settings.param.watch(follow, list(settings.declared()))

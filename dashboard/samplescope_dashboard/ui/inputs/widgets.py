@@ -11,6 +11,7 @@ import param
 from samplescope.settings.base import Stops
 from samplescope.settings.choices import Choice, Choices
 from samplescope.settings.numbers import Numbers
+from samplescope.settings.scales import Scale, even_stops, log_stops
 from samplescope.settings.text import as_text, parse
 from samplescope.settings.validation import CustomParameter, Parameter
 from samplescope.tables.cells import DECIMAL_MARKS, clean, parse_number
@@ -22,7 +23,6 @@ Showing = Callable[[Any], dict[str, Any]]
 """From a setting's value to the parameters with which a widget shows it."""
 
 AUTO = "auto"
-_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _STYLE = web_file("widgets.css")
 _SLIDER_STYLE = web_file("slider.css")
 
@@ -99,6 +99,8 @@ def field_for(parameter: Parameter, value: Any, stops: Stops | None = None) -> F
         return _plain(widget(compat.CheckBoxGroup, label, options=options, value=list(value)))
     if isinstance(parameter, param.Selector):
         return _plain(select(label, dict(parameter.get_range()), value))
+    if isinstance(parameter, Scale):
+        return _scale(parameter, value)
     if isinstance(parameter, param.Number):
         return _number(parameter, value)
     if isinstance(parameter, param.String):
@@ -170,7 +172,7 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
             value,
             lambda new: {"start": min(low, new), "end": max(high, new), "value": new},
         )
-    stops = _log_stops(low, high) if logarithmic else _even_stops(low, high, parameter.step)
+    stops = log_stops(low, high) if logarithmic else even_stops(low, high, parameter.step)
     stops = [round(stop) for stop in stops] if whole else stops
 
     def stepped(new: float | None) -> dict[str, Any]:
@@ -181,11 +183,38 @@ def _number(parameter: "param.Number[Any]", value: Any) -> Field:
     return replace(_slider(compat.SteppedSlider, parameter, value, stepped), read=_labelled)
 
 
+def _scale(parameter: Scale, value: float | None) -> Field:
+    values: dict[str, float | None] = {}
+
+    def named(at: float | None) -> str:
+        if at is None:
+            return parameter.unset
+        return f"{_label(100 * at)}%" if parameter.is_percent else _label(at)
+
+    def stepped(new: float | None) -> dict[str, Any]:
+        values.clear()
+        numbers = sorted(
+            {*parameter.stops, *(at for at in (parameter.default, new) if at is not None)}
+        )
+        values.update({named(at): at for at in [*[None] * bool(parameter.unset), *numbers]})
+        return {"stops": list(values), "value": named(new)}
+
+    slider = _slider(compat.SteppedSlider, parameter, value, stepped)
+    return replace(slider, read=lambda label: values.get(label, label))
+
+
 def typed(parameter: Parameter, text: str) -> Any:
     """Read a number as people type it, such as 1,000 or 0,5. Other text is left to be refused."""
-    numbers = (parse_number(clean(text), mark) for mark in DECIMAL_MARKS)
-    number = next((each for each in numbers if each is not None), None)
-    return parse(parameter, text if number is None else as_text(number))
+    is_percent = isinstance(parameter, Scale) and parameter.is_percent
+    numbers = (
+        parse_number(clean(text.removesuffix("%") if is_percent else text), mark)
+        for mark in DECIMAL_MARKS
+    )
+    if (number := next((each for each in numbers if each is not None), None)) is None:
+        return parse(parameter, text)
+    # Below a slider of percentages, 30 and 0.3 both mean 30%.
+    is_percent &= text.endswith("%") or abs(number) >= 1
+    return parse(parameter, as_text(number) + ("%" if is_percent else ""))
 
 
 def _own_stops(parameter: Parameter, value: float | None, stops: Stops) -> Field:
@@ -218,14 +247,3 @@ def _label(value: float | None) -> str:
 
 def _labelled(label: str) -> float | None:
     return None if label == AUTO else float(label.replace(",", "").replace("−", "-"))
-
-
-def _log_stops(low: float, high: float) -> list[float]:
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    stops = (float(f"{lead}e{power}") for power in powers for lead in _LEADS)
-    return [stop for stop in stops if low <= stop <= high]
-
-
-def _even_stops(low: float, high: float, step: float | None) -> list[float]:
-    step = step or 10 ** math.floor(math.log10((high - low) / 20 or 1))
-    return [round(low + i * step, 10) + 0.0 for i in range(int((high - low) / step + 1e-9) + 1)]

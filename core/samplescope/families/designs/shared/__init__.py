@@ -1,0 +1,1 @@
+"""What designs share: their settings, hypotheses, draws, power and pictures."""
