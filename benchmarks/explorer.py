@@ -62,9 +62,8 @@ async def openings(*addresses: str) -> list[list[float]]:
     return waits
 
 
-def press(app, tests: dict[str, str]) -> list[float]:
-    """Move k from 6 to 5, and return the seconds until each test holds."""
-    handle = app.page.get_by_role("slider").nth(1 if tests is OURS else 0)
+def press(app, handle, tests: dict[str, str]) -> list[float]:
+    """Move a slider a step down, and return the seconds until each test holds."""
     handle.focus()
     app.page.evaluate(_STOPWATCH, tests)
     app.page.wait_for_timeout(1000)
@@ -87,9 +86,9 @@ def run() -> str:
             browser = playwright.chromium.launch(executable_path=chromium).new_context()
             for seed in range(1, PRESSES + 1):  # a new seed, so that nothing comes from the cache
                 app = Dashboard(browser, f"{ours.address}/dashboard?k=6&seed={seed}", 1280, 720)
-                times = press(app.done(), OURS)
+                times = press(app.done(), app.page.get_by_role("slider").nth(1), OURS)
                 app = Dashboard(browser, f"{plain.address}/dashboard", 1280, 720)
-                times += press(app.sees("k = 6"), PLAIN)
+                times += press(app.sees("k = 6"), app.page.get_by_role("slider").first, PLAIN)
                 rounds.append([*times, *seconds(draw_the_curve, budget=0, least=1)])
     first, final, trip, drawing = np.median(rounds, axis=0)
     document, plain_document = opened

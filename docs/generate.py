@@ -10,9 +10,10 @@ import click
 
 import samplescope as ss
 from samplescope.cli import main
+from samplescope.families.designs.shared.design import SHARED, Design
 from samplescope.settings.base import option_settings
 from samplescope.settings.text import as_text
-from samplescope.settings.validation import allowed
+from samplescope.settings.validation import allowed, unset_word
 from samplescope.views.view import View
 from samplescope_dashboard.pages.figures import FiguresView
 from samplescope_dashboard.pages.grids import grid_view
@@ -25,6 +26,7 @@ VIEWS = {
     "classics&study=uniformity": View.of(ss.UniformityStudy()),
     "networks": View.of(ss.NetworkStudy()),
     "power": View.of(ss.RegressionStudy()),
+    "power&study=two_means": View.of(ss.designs.TwoMeans()),
     "why": WhyView,
     "figures": FiguresView,
     "grids": grid_view(ss.GenerativeStudy),
@@ -38,7 +40,8 @@ def table(title, header, rows):
 
 def settings_table(title, declared):
     rows = [
-        [f"`{name}`", as_text(p.default), allowed(p), p.doc or ""] for name, p in declared.items()
+        [f"`{name}`", as_text(p.default).replace("auto", unset_word(p)), allowed(p), p.doc or ""]
+        for name, p in declared.items()
     ]
     return table(title, ["Name", "Default", "Values", "Meaning"], rows)
 
@@ -56,7 +59,13 @@ def settings():
     parts = {}
     for study in ss.Study.available().values():
         parts |= option_settings(study())
-        yield settings_table(study.__name__, study.with_shorthands())
+        own = study.with_shorthands()
+        if issubclass(study, Design):
+            own = {name: p for name, p in own.items() if name not in (*SHARED, "estimators")}
+            yield settings_table(f"designs.{study.__name__} (`{study.family}`)", own)
+        else:
+            yield settings_table(study.__name__, own)
+    yield settings_table("Of every design", {name: Design.declared()[name] for name in SHARED})
     yield settings_table("Of laws and estimators", parts)
 
 

@@ -25,8 +25,8 @@ def test_compiled_normals_are_numpys_to_the_bit_and_leave_the_same_state(seed):
 def test_numpy_draws_for_other_generators_and_wherever_the_kernel_disagrees(monkeypatch):
     found = ziggurat.standard_normal(Generator(MT19937(0)), 1000, 5)
     assert_array_equal(found, Generator(MT19937(0)).standard_normal((1000, 5)))
-    wrong = 1.001 * ziggurat._layers()
-    monkeypatch.setattr(ziggurat, "_layers", lambda: wrong)
+    wrong = 1.001 * ziggurat.layer_table()
+    monkeypatch.setattr(ziggurat, "layer_table", lambda: wrong)
     monkeypatch.setattr(ziggurat, "agrees_with_numpy", ziggurat.agrees_with_numpy.__wrapped__)
     found = ziggurat.standard_normal(default_rng(0), 1000, 5)
     assert_array_equal(found, default_rng(0).standard_normal((1000, 5)))

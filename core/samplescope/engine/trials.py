@@ -1,9 +1,10 @@
 """Run trials. This is the only code that workers are asked to execute for a sweep."""
 
+import contextlib
 import functools
 import math
 import pickle
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,33 +72,35 @@ class Experiment:
 
     def trial(self, n: int, trial: int) -> list[Trial]:
         """Draw one data set, then fit and score it with each estimator."""
-        with one_blas_thread():
-            return self._named(n, trial)
+        with one_blas_thread(), self._naming(n, lambda: trial):
+            return self._parts(n, trial)
 
     def rows(self, n: int, trials: Iterable[int]) -> list[Row]:
         """Return the rows of the numbered trials."""
         trials, rows, key = list(trials), [], self._estimators[0].key
         shortcut = self._shortcut if n >= self.study.smallest_n else None
-        with one_blas_thread():
-            quick = shortcut(self.seed, n, trials) if shortcut else [None] * len(trials)
-            for trial, scores in zip(trials, quick, strict=True):
-                if scores is None:
-                    rows += [part.row for part in self._named(n, trial)]
+        trial = min(trials, default=0)
+        with one_blas_thread(), self._naming(n, lambda: trial):
+            quick = iter(shortcut(self.seed, n, trials) if shortcut else ())
+            for trial in trials:
+                if (scores := next(quick, None)) is None:
+                    rows += [part.row for part in self._parts(n, trial)]
                 else:
                     row = {"n": n, "trial": trial, "estimator": key, "status": CONVERGED, **scores}
                     rows.append(row)
         return rows
 
-    def _named(self, n: int, trial: int) -> list[Trial]:
-        """Run a trial, and name it if it meets a bug."""
+    @contextlib.contextmanager
+    def _naming(self, n: int, trial: Callable[[], int]) -> Iterator[None]:
+        """Name the trial that is under way, if it meets a bug."""
         try:
-            return self._parts(n, trial)
+            yield
         except SampleScopeError:
             raise
         except Exception as error:
             hint = SMALL_N_HINT if n < SMALL_N and not is_built_in(type(self.study)) else ""
             raise TrialError(
-                f"{self.study!r} failed at seed={self.seed}, n={n}, trial={trial}: "
+                f"{self.study!r} failed at seed={self.seed}, n={n}, trial={trial()}: "
                 f"{type(error).__name__}: {str(error).rstrip('.')}."
                 f"{''.join(f' {note}' for note in getattr(error, '__notes__', ()))}{hint}"
             ) from error
