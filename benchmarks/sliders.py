@@ -10,10 +10,11 @@ from benchmarks.report import ratio_table
 from benchmarks.visitor import both_servers
 
 PRESSES = 7
+# None of these steps shortens its curve, so a whole one has as many points as before.
 SLIDERS = {
-    "Two means": ("page=power&study=two_means&sd=12", "SD"),
-    "Two proportions": ("page=power&study=two_proportions&treated=0.46", "Treated"),
-    "An A/B test of 400,000": ("page=power&study=ab_test&lift=0.04&control=0.06", "Conversion"),
+    "Two means": ("page=power&study=two_means&sd=15", "SD"),
+    "Two proportions": ("page=power&study=two_proportions&treated=0.44", "Treated"),
+    "An A/B test of 400,000": ("page=power&study=ab_test&lift=0.04", "Conversion"),
     "Survival": ("page=power&study=survival&median=15", "Control median"),
 }
 _DOTS = 'data("main dots").hover.filter(text => /trials\\n/.test(text)).length'

@@ -37,13 +37,20 @@ class TrialsSoFar:
     def missing(self, count: int, most: int | None = None) -> list[int]:
         """Return those of the first `count` trials that nobody has started, or the first few."""
         trials = range(self.done, count)
-        open_ = (t for t in trials if t not in self.running and not self._is_whole(t))
+        open_ = (
+            t
+            for t in trials
+            if t not in self.running and not (t in self._early and self._is_whole(t))
+        )
         return list(itertools.islice(open_, most))
 
     def add(self, rows: Iterable[Row]) -> None:
         """Keep rows, which may arrive in any order."""
         for row in rows:
-            if row["trial"] >= self.done:
+            if row["trial"] == self.done and self._estimators == 1 and not self._early:
+                self.rows.append(row)
+                self.done += 1
+            elif row["trial"] >= self.done:
                 self._early.setdefault(row["trial"], {})[row["estimator"]] = row
         while self._is_whole(self.done):
             self.rows += self._early.pop(self.done).values()

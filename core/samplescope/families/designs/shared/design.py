@@ -1,5 +1,6 @@
 """What every design has: the shared settings, trials in blocks, and power by calculation."""
 
+import functools
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -317,20 +318,23 @@ class Design(Calculable):
     def shortcut(self, metrics: Sequence[str]) -> Shortcut:
         failed = {"status": UNTESTABLE} | {name: self.metrics[name].worst for name in metrics}
 
+        @functools.lru_cache(maxsize=1)  # a batch often ends within a block
         def block(seed: int, n: int, number: int) -> list[Mapping[str, Any]]:
             data = self._block(seed, n, number)
             with np.errstate(all="ignore"):
                 scores = self.scores(self.analyse(data), data, metrics)
-            lines = np.column_stack(list(scores.values())).tolist()
-            return [
-                failed if math.isnan(line[0]) else dict(zip(scores, line, strict=True))
-                for line in lines
+            lines: list[Any] = [
+                failed if math.isnan(each) else {} for each in scores["detected"].tolist()
             ]
+            for name, values in scores.items():
+                for line, value in zip(lines, values.tolist(), strict=True):
+                    if line is not failed:
+                        line[name] = value
+            return lines
 
         def run(seed: int, n: int, trials: Sequence[int]) -> list[Mapping[str, Any]]:
             size = self._block_size(n)
-            blocks = {number: block(seed, n, number) for number in {t // size for t in trials}}
-            return [blocks[trial // size][trial % size] for trial in trials]
+            return [block(seed, n, trial // size)[trial % size] for trial in trials]
 
         return run
 
