@@ -14,9 +14,9 @@ from samplescope.families.designs.shared.design import SHARED, Design
 from samplescope.settings.base import option_settings
 from samplescope.settings.text import as_text
 from samplescope.settings.validation import allowed, unset_word
+from samplescope.views.grid import grid_view
 from samplescope.views.view import View
 from samplescope_dashboard.pages.figures import FiguresView
-from samplescope_dashboard.pages.grids import grid_view
 from samplescope_dashboard.pages.why import WhyView
 
 DOCS = Path(__file__).parent
@@ -71,7 +71,8 @@ def settings():
 
 def views():
     for page, view in VIEWS.items():
-        yield settings_table(f"On `{page}`", view.declared())
+        used = {n: p for n, p in view.declared().items() if n not in getattr(view, "unused", ())}
+        yield settings_table(f"On `{page}`", used)
 
 
 def commands():

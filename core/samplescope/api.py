@@ -9,7 +9,13 @@ from samplescope.engine.metric import Metric
 from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.engine.unit import Unit
 from samplescope.errors import SampleScopeError
+from samplescope.families.classics.covariance import CovarianceStudy
+from samplescope.families.classics.double_descent import DoubleDescentStudy
+from samplescope.families.classics.halfspace import HalfspaceStudy
+from samplescope.families.classics.heavy_tails import HeavyTailStudy
 from samplescope.families.classics.learning import DiscreteStudy
+from samplescope.families.classics.neighbours import NeighbourStudy
+from samplescope.families.classics.sparse import SparseStudy
 from samplescope.families.classics.uniformity import UniformityStudy
 from samplescope.families.generative.fits.estimators import GenerativeEstimator
 from samplescope.families.generative.study import GenerativeStudy
@@ -41,15 +47,20 @@ if TYPE_CHECKING:
 __all__ = [
     "BayesianNetwork",
     "ClusterSize",
+    "CovarianceStudy",
     "Covariates",
     "DiscreteStudy",
+    "DoubleDescentStudy",
     "Estimate",
     "Estimator",
     "Fit",
     "GenerativeEstimator",
     "GenerativeStudy",
+    "HalfspaceStudy",
+    "HeavyTailStudy",
     "Justification",
     "Metric",
+    "NeighbourStudy",
     "NetworkEstimator",
     "NetworkStudy",
     "Plan",
@@ -59,6 +70,7 @@ __all__ = [
     "SampleScopeError",
     "Skeleton",
     "SmallestEffect",
+    "SparseStudy",
     "Structure",
     "Study",
     "SweepResult",

@@ -7,9 +7,10 @@ import pytest
 import samplescope as ss
 from dashboard.test_exports import Unanswered, reproduced_rows, table
 from samplescope.engine.trials import run_batch
+from samplescope.views.grid import grid_view
 from samplescope_dashboard.compute.cache import Cache
 from samplescope_dashboard.compute.jobs import Memo
-from samplescope_dashboard.pages.grids import GridsPage, grid_view
+from samplescope_dashboard.pages.grids import GridsPage
 from samplescope_dashboard.sharing.export import file_maker
 from samplescope_dashboard.ui.screen import Screen
 from support import InProcess, run_async

@@ -12,7 +12,7 @@ from scipy import stats
 
 import samplescope as ss
 from samplescope.cli import main
-from samplescope.families.regression.pilot.reading.identifiers import unit_name
+from samplescope.tables.identifiers import unit_name
 from support import REFERENCE, InProcess, reference, sweep
 
 PILOTS = REFERENCE / "pilots"

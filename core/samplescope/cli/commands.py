@@ -103,8 +103,8 @@ def sweep(**given: Any) -> None:
 @rare(
     "--max-trials",
     type=int,
-    default=DEFAULT_MAX_TRIALS,
-    help="The number of trials at which a search stops, even if its interval is still too wide.",
+    help="The number of trials at which a search stops, even if its interval is still too wide. "
+    f"[default: {DEFAULT_MAX_TRIALS:,}, or more at a very high success rate]",
 )
 @options.of_a_pilot
 @options.of_files

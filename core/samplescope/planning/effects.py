@@ -52,10 +52,10 @@ def across_the_interval(effect: Effect, needs: Mapping[float, str]) -> str:
     return " ".join(said)
 
 
-def can_have(study: Study, size: float) -> bool:
-    """Whether the study can be simulated with its effect at this size."""
+def can_have(study: Study, size: float, setting: str = "") -> bool:
+    """Whether the study can be simulated with its effect, or another setting, at this size."""
     try:
-        (other := with_effect(study, size)).check()
+        (other := study.replace(**{setting or study.effect_setting: size})).check()
         if not is_built_in(type(study)):  # only their own code knows that a share is positive, say
             n = other.sampling_unit.allowed(max(other.smallest_n, min(other.largest_n, 100)))
             other.generate(n, np.random.default_rng(0))

@@ -65,13 +65,13 @@ class TrialReport:
 class GridGuide:
     """What the Grids page offers for a study."""
 
-    values: Mapping[str, Sequence[float]]
-    """Six values, in order, of each setting that can be varied."""
+    values: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Six values, in order, of each setting to vary. By default, any number around its own."""
 
-    preset: Mapping[str, str]
+    preset: Mapping[str, str] = field(default_factory=dict)
     """Link keys to start from."""
 
-    theory: Sequence[str]
+    theory: Sequence[str] = ()
     """Paragraphs on which exponents to expect."""
 
 

@@ -11,6 +11,7 @@ from samplescope.engine.metric import USUAL_POWER, Metric
 from samplescope.engine.seeding import MAX_SEED
 from samplescope.engine.study import Study
 from samplescope.engine.unit import SAMPLES, Unit
+from samplescope.settings.scales import Scale, even_stops
 from samplescope.settings.validation import Parameter
 
 MAX_N = 100_000
@@ -41,11 +42,10 @@ def epsilon_parameter(default: float) -> "param.Number[float]":
 
 def success_parameter(default: float) -> "param.Number[float]":
     """Declare a view's success rate."""
-    return param.Number(
+    return Scale(
         default,
-        bounds=(0.05, 0.99),
-        softbounds=(0.5, 0.99),
-        step=0.01,
+        (*even_stops(0.5, 0.99, 0.01), 0.995, 0.999),
+        (0.05, 0.999),
         label="Success rate",
         doc="The share of trials that must reach the target.",
     )

@@ -21,7 +21,7 @@ from samplescope.engine.study import CONVERGED, Estimator, Study
 from samplescope.engine.target import Target, bound_keyword
 from samplescope.engine.trials import Experiment
 from samplescope.engine.unit import SAMPLES, Unit
-from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
+from samplescope.planning.defaults import DEFAULT_PRECISION
 from samplescope.planning.power.justification import Justification
 from samplescope.planning.power.justify import ask_justification
 from samplescope.planning.report import cell
@@ -69,9 +69,7 @@ class View(Settings):
     overshoot: ClassVar[int] = 1
     """The curve goes on to this many times the answer."""
 
-    grid: ClassVar[GridGuide | None] = None
-    """With one, the study is on the Grids page."""
-
+    grid: ClassVar[GridGuide] = GridGuide()
     has_write_up: ClassVar[bool] = False
     """Whether the page offers a report. It does for any study that makes a test, or has a pilot."""
 
@@ -79,7 +77,7 @@ class View(Settings):
     """The setting that bounds each metric. One is declared for any metric that has none."""
 
     precision: ClassVar[float] = DEFAULT_PRECISION
-    max_plan_trials: ClassVar[int] = DEFAULT_MAX_TRIALS
+    max_plan_trials: ClassVar[int | None] = None
     shorthands: ClassVar[tuple[str, ...]] = ("at_most", "at_least")
 
     n = declare.n_parameter(100)

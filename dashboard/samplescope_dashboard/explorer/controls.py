@@ -25,7 +25,7 @@ def controls_of(
 
     def control(name: str) -> Part:
         if name == TARGET:
-            return _TargetControls(view, control, hidden)
+            return TargetControls(view, control, hidden)
         owner = study if name in study.declared() else view
         built = Control(owner, name, view.remedies.get(name), hidden, gesture)
         if name in view.typed:
@@ -62,7 +62,7 @@ def controls_of(
     return column
 
 
-class _TargetControls(Box):
+class TargetControls(Box):
     """The controls of the chosen metric's target. Each is built when it is first needed."""
 
     def __init__(self, view: View, build: Callable[[str], Part], hidden: Collection[str]) -> None:

@@ -55,7 +55,8 @@ def _plans(snapshot: Snapshot) -> str:
     comparison = snapshot.comparison
     view = comparison.view
     keywords = view.aim() | {"seed": view.seed, "precision": view.precision}
-    keywords |= {"max_n": comparison.searches[0].max_n, "max_trials": view.max_plan_trials}
+    keywords |= {"max_n": comparison.searches[0].max_n}
+    keywords |= {"max_trials": view.max_plan_trials} if view.max_plan_trials else {}
     ended = all(plan and not plan.provisional for plan in snapshot.plans)
     note = "" if ended else "# The page's search had not ended. This one runs to its end.\n"
     return f"{note}plan = {call('ss.plan', 'study', **keywords)}\nprint(plan)"

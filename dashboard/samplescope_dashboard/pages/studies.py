@@ -1,18 +1,21 @@
 """The pages that are one study's explorer, and the choice between studies that share a page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import samplescope as ss
 from samplescope.engine.study import Study
-from samplescope.families.classics.learning import DiscreteStudy
-from samplescope.families.classics.uniformity import UniformityStudy
+from samplescope.families.designs.shared.design import Design
 from samplescope.families.generative.study import GenerativeStudy
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.ui.html import nav_link
 from samplescope_dashboard.ui.parts import Markup
 from samplescope_dashboard.ui.screen import Screen
 
-CLASSICS = (DiscreteStudy, UniformityStudy)
+CLASSICS = (
+    *(ss.DiscreteStudy, ss.UniformityStudy, ss.HalfspaceStudy, ss.SparseStudy),
+    *(ss.CovarianceStudy, ss.DoubleDescentStudy, ss.NeighbourStudy, ss.HeavyTailStudy),
+)
 
 
 def explore(screen: Screen, link: Link) -> Any:
@@ -22,11 +25,11 @@ def explore(screen: Screen, link: Link) -> Any:
 
 
 def classics(screen: Screen, link: Link) -> Any:
-    """Return the explorer of a die with k faces: learning it, or testing whether it is fair."""
+    """Return the explorer of one of the classic problems."""
     kind = chosen_study(link, CLASSICS)
     explorer = link.explorer(screen, kind())
-    if not explorer.hidden:
-        explorer.controls.insert(0, study_tabs(link, "classics", CLASSICS, kind))
+    if not (explorer.hidden or link.task):
+        explorer.layout.insert(0, study_tabs(link, "classics", CLASSICS, kind))
     return explorer.layout
 
 
@@ -50,12 +53,20 @@ def study_tabs(
     """Return a link to each study's form of the page."""
     tabs = Markup()
 
-    def show() -> None:
-        anchors = "".join(
+    def row(kinds: Iterable[type[Study]]) -> str:
+        anchors = (
             nav_link(link.to(page, {"study": kind.family}), kind.title, kind is chosen)
-            for kind in offered
+            for kind in kinds
         )
-        tabs.markup = f'<div class="tabs">{anchors}</div>'
+        return f'<div class="tabs">{"".join(anchors)}</div>'
+
+    def show() -> None:
+        designs = [kind for kind in offered if issubclass(kind, Design)]
+        markup = row(kind for kind in offered if kind not in designs)
+        if designs:
+            state = " open" if chosen in designs else ""
+            markup += f"<details{state}><summary>Study designs</summary>{row(designs)}</details>"
+        tabs.markup = f'<div class="questions">{markup}</div>'
 
     link.follow_look(show)
     return tabs

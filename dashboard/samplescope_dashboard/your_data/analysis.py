@@ -16,10 +16,10 @@ from samplescope.families.networks.charts.skeleton import skeleton_chart
 from samplescope.families.networks.skeleton import Skeleton, learn_skeleton
 from samplescope.families.regression.pilot.fit_chart import fit_charts
 from samplescope.families.regression.pilot.fitting import fit
-from samplescope.families.regression.pilot.reading.identifiers import name_in_words
 from samplescope.planning.report import Report
 from samplescope.settings.vocabulary import speaking
 from samplescope.tables import Table
+from samplescope.tables.identifiers import name_in_words
 from samplescope_dashboard.your_data.reading import as_control
 from samplescope_dashboard.your_data.source import TREATMENT
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from samplescope.families.regression.pilot.reading.identifiers import (
+from samplescope.settings.vocabulary import speaking
+from samplescope.tables import ReadOptions, Table, TableError, read_table
+from samplescope.tables.errors import listed
+from samplescope.tables.identifiers import (
     identifiers,
     name_in_words,
     remarks,
 )
-from samplescope.settings.vocabulary import speaking
-from samplescope.tables import ReadOptions, Table, TableError, read_table
-from samplescope.tables.errors import listed
 from samplescope.tables.variable import Variable
 from samplescope_dashboard.your_data.examples import EXAMPLES
 from samplescope_dashboard.your_data.reading import as_control

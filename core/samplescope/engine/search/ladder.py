@@ -36,6 +36,7 @@ NARROWING, CONFIRMING = 0.6, 0.25  # the fewest trials for each, in units of 1 /
 RESERVE = 0.1  # the share of max_trials that is kept to check the answer
 TRIVIAL_N, NOT_TRIVIAL_N = 16, 1024  # success by the first may be an accident of tiny samples
 PLATEAU_TRIALS = 96
+PROOF = 8  # trials in which so many are due to miss can show that the rate is met
 FLAT = 0.7  # an exponent below which the modelled curve may be far steeper than the true one
 
 T = TypeVar("T")
@@ -164,9 +165,17 @@ class Search:
         if self._best_before_a_drop() is None:
             self.fall = None  # one size that misses is no fall, where none plainly meets the rate
         top = self.fall.best_n if self.fall else self.max_n
+        # So high a rate can be neither met nor missed in the trials that look for a plateau.
+        proof = math.ceil(PROOF / (1 - self.success_rate))
+        for rung in (1, 2) if proof > 2 * PLATEAU_TRIALS else ():
+            if found.n < top and tally.bracket(top)[1] is None:
+                n = _on_lattice(math.log(max(found.n, 1) * LADDER_STEP**rung), top)
+                yield from self._if_affordable({n: proof}, 0)
         if not self.fall and tally.bracket(top)[1] is None:
             yield from self._find_plateau()
         low, high = tally.bracket(top)
+        if high is None and proof > 2 * PLATEAU_TRIALS and low < found.n < top:
+            high = top
         if high is None:
             self.crossing = replace(found, n=math.inf)
             return

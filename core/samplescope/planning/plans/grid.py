@@ -143,6 +143,7 @@ class PlanGrid:
 
         `exponent_se` reflects the simulation's noise alone. Where the points do not lie on a line
         in log-log, no one exponent describes them: `straight` is false, and there is a warning.
+        Against `success_rate`, which is 1 − δ, the exponent is that of 1/δ.
         """
         if not (x := x or next(iter(numeric(self.setup)), None)):
             return pd.DataFrame()
@@ -174,13 +175,13 @@ class PlanGrid:
         rows, first = [plan.rows for plan in plans], plans[0]
         return success_chart(rows, answers, first.target, first.sampling_unit)
 
-    def overview(self) -> tuple[dict[str, Chart], list[str]]:
+    def overview(self, x: str | None = None) -> tuple[dict[str, Chart], list[str]]:
         """Return all the charts that a page shows of it, and what must be said beside those."""
-        table, axes = self._table, grid_charts.usual_axes(self.setup)
-        charts = {"needed": replace(self.chart(), table=grid_charts.with_exponents(table))}
+        table, axes = self._table, grid_charts.usual_axes(self.setup, x)
+        charts = {"needed": replace(self.chart(x), table=grid_charts.with_exponents(table, axes))}
         for size in axes[1:]:
             charts["by size"] = grid_charts.needed_chart(table, size)
-        maps = self.heat_maps()[:MAX_MAPS] if len(self.setup.varied) > 1 else []
+        maps = self.heat_maps(x)[:MAX_MAPS] if len(self.setup.varied) > 1 else []
         charts |= {f"heat map {i}": chart for i, chart in enumerate(maps)}
         return charts, [*self.findings(), *(bend for x in axes for bend in table.bends(x))]
 
@@ -194,6 +195,8 @@ class PlanGrid:
         """What the n is for: the target and the estimator, unless they vary."""
         setup = self.setup
         goals = {target.goal for target in setup.targets}
+        if len(goals) > 1:
+            goals = {"power" if each.is_power else each.description for each in setup.targets}
         title = f"{setup.study.sampling_unit.name.capitalize()} needed"
         title += f" for {goals.pop()}" if len(goals) == 1 else ""
         if "estimator" in setup.varied:

@@ -1,6 +1,7 @@
 """Charts of the n needed over a grid of settings."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,10 +14,10 @@ from samplescope.charts.marks import BLUE, Axis, Chart, Dots, Line, Mark, Text, 
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.summary import Z95
 from samplescope.errors import SettingError
-from samplescope.planning.plans.grid_table import GridTable, numeric, power_law
+from samplescope.planning.plans.grid_table import CONFIDENCE, GridTable, numeric, power_law
 from samplescope.planning.rows import groups
 from samplescope.settings.text import as_text
-from samplescope.settings.words import about
+from samplescope.settings.words import about, percent
 
 Y_LABEL = "Samples needed"
 MAX_TICKS = 12
@@ -46,7 +47,10 @@ def needed_chart(grid: GridTable, x: str | None) -> Chart:
             label = f"{label}: {reason}" if label else reason
         xs = reached[x].to_numpy(float)
         n, low, high = (reached[name].to_numpy(float) for name in ("n", "low", "high"))
-        if law := power_law(curve, x):
+        if x == CONFIDENCE:
+            xs = -np.log1p(-xs)
+            marks.append(Line(xs, n, color, label, 0.7, width=1.5))
+        elif law := power_law(curve, x):
             exponent = f"exponent {law.exponent:.2f} ± {Z95 * law.exponent_se:.2f}"
             exponent += "" if law.straight else " (not a line)"
             label = ": ".join(filter(None, [label, exponent.replace("-", "−")]))
@@ -58,7 +62,8 @@ def needed_chart(grid: GridTable, x: str | None) -> Chart:
         ]
     table = grid.lines
     heights = [table[name].astype(float) for name in ("low", "high")]
-    y = axis_over(Y_LABEL, heights, True, 0.08, "n")
+    # Against log(1/δ), it is on an even axis that the theorems' growth is a straight line.
+    y = axis_over(Y_LABEL, [*heights, 0], x != CONFIDENCE, 0.08, "n")
     missed, points = (~table["reached"].astype(bool)).sum(), len(grid.setup.points)
     title = f"Not reached, and not drawn: {missed} of {points} points" if missed else ""
     drawn = dict.fromkeys([*grid.setup.varied, x, "n", "low", "high"])
@@ -85,19 +90,20 @@ def heat_maps(grid: GridTable, x: str | None = None, y: str | None = None) -> li
     ]
 
 
-def usual_axes(setup: Setup) -> list[str]:
+def usual_axes(setup: Setup, x: str | None) -> list[str]:
     """Return what a page draws n against: a setting, and the model's size if that moves."""
     sizes = list(setup.study.sizes)[:1]
     moving = [size for size in sizes if len({getattr(p.study, size) for p in setup.points}) > 1]
-    return list(dict.fromkeys([*numeric(setup)[:1], *moving]))
+    first = [x] if x else numeric(setup)[:1]
+    return first if first == [CONFIDENCE] else list(dict.fromkeys([*first, *moving]))
 
 
-def with_exponents(grid: GridTable) -> pd.DataFrame:
+def with_exponents(grid: GridTable, axes: Sequence[str]) -> pd.DataFrame:
     """Return the grid's lines, each with whose n it is and with its curves' exponents."""
     table, setup = grid.lines.copy(), grid.setup
     table["estimator"] = [setup.points[i].study.estimators[0].key for i in table.index]
     table["target"] = [setup.targets[i].goal for i in table.index]
-    for x in usual_axes(setup):
+    for x in axes:
         laws = {
             line: {f"{name}_in_{x}": value for name, value in vars(law).items()}
             for _, curve in grid.curves(x)
@@ -131,6 +137,10 @@ def _heat_map(grid: GridTable, table: pd.DataFrame, x: str, y: str, title: str) 
 def _x_axis(grid: GridTable, x: str) -> Axis:
     points = grid.setup.points
     values = sorted({p.at[x] if x in p.at else getattr(p.study, x) for p in points})
+    if x == CONFIDENCE:
+        ticks = {-math.log1p(-rate): percent(rate) for rate in values}
+        label = "Confidence 1 − δ, spaced as log(1/δ)"
+        return replace(axis_over(label, [list(ticks)], pad=0.06, name="log(1/δ)"), ticks=ticks)
     axis = axis_over(setting_label(grid.setup.study, x), [values], values[0] > 0, 0.06, x)
     if x not in grid.setup.varied or not 1 < len(values) <= MAX_TICKS:
         return axis

@@ -13,6 +13,7 @@ from samplescope.errors import SettingError
 from samplescope.planning.rows import groups, place_in_words
 from samplescope.settings.validation import short_repr
 
+CONFIDENCE = "success_rate"
 _ROUNDING_SE = 12**-0.5  # n is a whole number, however narrow its interval
 
 
@@ -51,11 +52,12 @@ class GridTable:
     def bends(self, x: str) -> list[str]:
         """Warn in words of each curve along x that a power law does not fit."""
         bends = []
-        for fixed, curve in self.curves(x):
+        label = self.setup.study.sizes.get(x, x)
+        for fixed, curve in self.curves(x) if x != CONFIDENCE else ():
             if (law := power_law(curve, x)) and not law.straight:
                 where = f" ({self.label(fixed)})" if fixed else ""
                 bends.append(
-                    f"Against {x}{where}, the points do not lie on a line, so the exponent "
+                    f"Against {label[0].lower()}{label[1:]}{where}, the points do not lie on a line, so the exponent "
                     f"{_signed(law.exponent)} is only an average, and its ± is too narrow."
                     f"{_local_exponents(curve, x)}"
                 )
@@ -71,7 +73,8 @@ def numeric(setup: Setup) -> list[str]:
 def power_law(curve: pd.DataFrame, x: str) -> PowerLaw | None:
     """Fit the n of some lines of a grid's summary."""
     n, low, high = (curve[name].astype(float) for name in ("n", "low", "high"))
-    return fit_power_law(curve[x], n, np.maximum((high - low) / (2 * Z95), _ROUNDING_SE))
+    across = 1 / (1 - curve[x]) if x == CONFIDENCE else curve[x]
+    return fit_power_law(across, n, np.maximum((high - low) / (2 * Z95), _ROUNDING_SE))
 
 
 def _local_exponents(curve: pd.DataFrame, x: str) -> str:

@@ -17,7 +17,6 @@ from samplescope.engine.storage.resuming import recording
 from samplescope.engine.storage.run_file import new_run
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.study import Study
-from samplescope.planning.defaults import DEFAULT_MAX_TRIALS
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.grid import PlanGrid
 from samplescope.planning.plans.planner import Planner, planners_of, precision_of
@@ -44,7 +43,7 @@ def plan(
     estimator: str | Iterable[str] | None = None,
     precision: float | None = None,
     max_n: int | None = None,
-    max_trials: int = DEFAULT_MAX_TRIALS,
+    max_trials: int | None = None,
     executor: Where = None,
     path: str | PathLike[str] | None = None,
     progress: bool | None = None,
@@ -87,7 +86,8 @@ def plan(
         The sample size at which to give up. By default a million, or the study's limit if that is
         lower or its trials draw only sums.
     max_trials
-        The number of trials at which to stop, even if the interval is still too wide.
+        The number of trials at which to stop, even if the interval is still too wide. By default
+        30,000, rising to 100,000 at a success rate of 0.999.
     executor
         Where to run: a number of worker processes, an executor, or a Dask client or address.
         By default, on all cores.
@@ -121,7 +121,7 @@ def plan(
     setup = plan_setup(study, aims, seed, vary)
     precision = precision_of(study, precision)
     planners = planners_of(setup, precision, max_n, max_trials)
-    limits = {"max_n": max_n and int(max_n), "max_trials": int(max_trials)}
+    limits = {"max_n": max_n and int(max_n), "max_trials": max_trials and int(max_trials)}
     run = new_run(setup, precision=precision, **limits)
     plans: list[Plan | None] = [None] * len(planners)
     with running(executor, progress) as runner, recording(setup, run, runner, path) as recorder:

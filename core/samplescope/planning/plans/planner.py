@@ -19,7 +19,7 @@ from samplescope.engine.study import CONVERGED, Study
 from samplescope.engine.summary import share_interval
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment, Row
-from samplescope.planning.defaults import DEFAULT_MAX_N, DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
+from samplescope.planning.defaults import DEFAULT_MAX_N, DEFAULT_MAX_TRIALS, DEFAULT_PRECISION, MISSES
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.calculation import Calculated, calculate
 from samplescope.planning.wording import wording_of
@@ -43,7 +43,7 @@ class Planner:
         target: Target,
         precision: float | None = None,
         max_n: int | None = None,
-        max_trials: int = DEFAULT_MAX_TRIALS,
+        max_trials: int | None = None,
         floor: Floor | None = None,
     ) -> None:
         """`floor` is the study's for the target's metric, if that has been worked out already."""
@@ -63,6 +63,8 @@ class Planner:
         self._assumption = self._wording.assumption(target)
         self.rows: dict[int, list[Row]] = {}
         """The trials that the search has had at each n."""
+        if max_trials is None:
+            max_trials = max(DEFAULT_MAX_TRIALS, round(MISSES / (1 - target.success_rate)))
         self._calculated: Calculated | None = None
         self._search = Search(
             target.success_rate,
@@ -203,7 +205,7 @@ def precision_of(study: Study, given: float | None) -> float:
 
 
 def planners_of(
-    setup: Setup, precision: float, max_n: int | None, max_trials: int
+    setup: Setup, precision: float, max_n: int | None, max_trials: int | None
 ) -> list[Planner]:
     """Return a fresh planner for each point."""
     return [

@@ -4,7 +4,6 @@ from functools import partial
 
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Row
-from samplescope.planning.defaults import DEFAULT_MAX_TRIALS
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.planner import Planner
 from samplescope.views.parts import floor_key
@@ -22,7 +21,7 @@ class LivePlan:
     """A plan that narrows while `run` is awaited, and ends as `samplescope.plan` would."""
 
     def __init__(
-        self, log: CachedLog, target: Target, precision: float, max_trials: int = DEFAULT_MAX_TRIALS
+        self, log: CachedLog, target: Target, precision: float, max_trials: int | None = None
     ) -> None:
         self._log, self._key = log, (target, precision, max_trials)
         self.max_n = log.experiment.study.largest_n_within(MAX_N)

@@ -9,11 +9,11 @@ from samplescope.engine.unit import Unit
 from samplescope.families.regression.formula.design import Design
 from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.formula.terms import Formula
-from samplescope.families.regression.pilot.reading.identifiers import cluster_codes, unit_name
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Table, TableError
 from samplescope.tables.errors import listed
+from samplescope.tables.identifiers import cluster_codes, unit_name
 
 FEWEST_CLUSTERS = 3
 MAX_CLUSTERED_TERMS = 250

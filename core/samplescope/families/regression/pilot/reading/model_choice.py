@@ -12,8 +12,8 @@ from samplescope.families.regression.models.base import Model
 from samplescope.families.regression.models.binary import Logistic
 from samplescope.families.regression.models.counts import NegativeBinomial
 from samplescope.families.regression.models.normal import Linear, Tobit
-from samplescope.families.regression.pilot.reading.identifiers import name_in_words
 from samplescope.families.regression.pilot.reading.limits import piled_ends
+from samplescope.tables.identifiers import name_in_words
 from samplescope.tables.variable import Variable
 
 USUAL_COUNT = 20  # values above 0 with a larger median are more likely rounded measurements

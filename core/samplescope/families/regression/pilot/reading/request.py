@@ -11,17 +11,17 @@ from samplescope.families.regression.models.binary import Logistic
 from samplescope.families.regression.models.mixed import Mixed
 from samplescope.families.regression.models.normal import Linear, Tobit
 from samplescope.families.regression.pilot.reading.censoring import AUTO, Limits
-from samplescope.families.regression.pilot.reading.identifiers import (
-    identifiers,
-    remarks,
-    repeating_identifier,
-)
 from samplescope.families.regression.pilot.reading.model_choice import suited_model
 from samplescope.numerics.censored import MAX_JOINT_OUTPUTS
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.tables import Table
 from samplescope.tables.errors import listed
+from samplescope.tables.identifiers import (
+    identifiers,
+    remarks,
+    repeating_identifier,
+)
 
 
 @dataclass(frozen=True)

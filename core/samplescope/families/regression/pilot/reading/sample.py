@@ -15,7 +15,6 @@ from samplescope.families.regression.formula.expression import Values
 from samplescope.families.regression.formula.scaling import Scaling
 from samplescope.families.regression.formula.terms import Formula
 from samplescope.families.regression.models.base import Kind, Model
-from samplescope.families.regression.pilot.reading import identifiers
 from samplescope.families.regression.pilot.reading.censoring import Response, warnings
 from samplescope.families.regression.pilot.reading.grouping import grouped, random_terms
 from samplescope.families.regression.pilot.reading.model_choice import suited_model
@@ -29,7 +28,7 @@ from samplescope.numerics.compiled import packed
 from samplescope.settings.validation import short_repr
 from samplescope.settings.vocabulary import option
 from samplescope.settings.words import joined
-from samplescope.tables import ReadOptions, Table, TableError
+from samplescope.tables import ReadOptions, Table, TableError, identifiers
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplescope.arrays import Indices
 from samplescope.settings.base import in_words
-from samplescope.tables import Table
+from samplescope.tables.table import Table
 from samplescope.tables.variable import Variable
 
 FEWEST_IDS = 5  # with fewer values, a column such as group_id is a factor

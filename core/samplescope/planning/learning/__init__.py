@@ -1,0 +1,1 @@
+"""The learning curve of a scikit-learn model on the user's own rows, and its forecast."""
