@@ -40,7 +40,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.serve: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[examples,networks]"
+	$(PIP) --editable ".[examples,learning,networks]"
 	$(COMPILE)
 	@touch $@
 

@@ -27,6 +27,7 @@ dependencies:
   - pyarrow>=18
   - pyreadstat>=1.3.3
   - python-calamine>=0.5
+  - scikit-learn>=1.6
   - scipy>=1.15
   - segno>=1.6
   - threadpoolctl>=3.5

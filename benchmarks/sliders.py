@@ -16,6 +16,12 @@ SLIDERS = {
     "Two proportions": ("page=power&study=two_proportions&treated=0.44", "Treated"),
     "An A/B test of 400,000": ("page=power&study=ab_test&lift=0.04", "Conversion"),
     "Survival": ("page=power&study=survival&median=15", "Control median"),
+    "Halfspaces": ("page=classics&study=halfspace&k=11", "Dimension"),
+    "Sparse recovery": ("page=classics&study=sparse&nonzero=6", "Spikes"),
+    "Covariance": ("page=classics&study=covariance&k=25", "Dimension"),
+    "Double descent": ("page=classics&study=double_descent&sigma=0.55", "Noise"),
+    "The curse of dimension": ("page=classics&study=neighbour&k=4", "Dimension"),
+    "Heavy tails": ("page=classics&study=heavy_tail&tail=2.6", "Tail"),
 }
 _DOTS = 'data("main dots").hover.filter(text => /trials\\n/.test(text)).length'
 _FIND = """const data = name => Bokeh.documents.flatMap(d => [...d.all_models])

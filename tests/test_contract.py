@@ -97,8 +97,9 @@ def test_rows_have_every_metric_and_depend_on_their_address_alone(study, worker)
     assert_frame_equal(same[alone.columns], alone, check_exact=True)
     # A few trials of yes or no can agree by chance.
     trials = 30 if any(metric.is_event for metric in study.metrics.values()) else 2
-    first = study.replace(estimators=study.estimators[:1])
-    one, other = (sweep(first, 60, trials=trials, metrics=every, seed=s).rows for s in (0, 1))
+    first, sizes = study.replace(estimators=study.estimators[:1]), [18, 60]
+    sizes[0] = study.sampling_unit.allowed(sizes[0])
+    one, other = (sweep(first, sizes, trials=trials, metrics=every, seed=s).rows for s in (0, 1))
     assert not one.equals(other)
 
 

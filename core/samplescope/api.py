@@ -28,6 +28,8 @@ from samplescope.families.regression.pilot.fit import Fit
 from samplescope.families.regression.pilot.fitting import fit
 from samplescope.families.regression.study import RegressionStudy
 from samplescope.numerics.draws.covariates import Covariates
+from samplescope.planning.learning.curve import LearningCurve
+from samplescope.planning.learning.measure import learning_curve
 from samplescope.planning.opening import load
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.grid import PlanGrid
@@ -59,6 +61,7 @@ __all__ = [
     "HalfspaceStudy",
     "HeavyTailStudy",
     "Justification",
+    "LearningCurve",
     "Metric",
     "NeighbourStudy",
     "NetworkEstimator",
@@ -81,6 +84,7 @@ __all__ = [
     "fit",
     "justify",
     "learn_skeleton",
+    "learning_curve",
     "load",
     "plan",
     "power",

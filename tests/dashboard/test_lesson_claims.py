@@ -26,10 +26,9 @@ FILES = lesson_files(None)
 STUDIES = {
     None: ss.GenerativeStudy,
     "classics": ss.DiscreteStudy,
-    "uniformity": ss.UniformityStudy,
     "networks": ss.NetworkStudy,
     "power": ss.RegressionStudy,
-}
+} | ss.Study.available()
 
 
 class Preset:
@@ -51,7 +50,8 @@ class Preset:
         study, view = self.study.replace(**settings), self.view
         aims = {"metric": view.metric, "at_most": epsilon or view.at_most}
         aims["success_rate"] = view.success_rate
-        limits = {"precision": view.precision, "max_trials": view.max_plan_trials, "max_n": MAX_N}
+        limits = {"precision": view.precision, "max_trials": view.max_plan_trials}
+        limits["max_n"] = study.largest_n_within(MAX_N)
         return ss.plan(study, **aims, **limits, executor=InProcess())
 
     def needs(self, about, **settings):
@@ -224,3 +224,52 @@ def test_pilot():
     assert np.mean([each.row["half_width"] for each in pilots]) == pytest.approx(0.65, abs=0.01)
     lucky = [each.estimate.model.fit.weights[1] for each in pilots if each.row["detected"]]
     assert np.mean(lucky) == pytest.approx(0.75, abs=0.04)
+
+
+def test_planes():
+    claims = "about 360 for 2%, and about 720 for 1%", "about 6,000 labels, and then about 24,000"
+    preset = Preset("planes", "About 720", *claims)
+    for method, needs in {"max_margin": (360, 720), "average": (6000, 24_000)}.items():
+        for bound, n in zip((0.02, 0.01), needs, strict=True):
+            preset.needs(n, epsilon=bound, estimators=[method])
+
+
+def test_cliff():
+    preset = Preset("cliff", "45", "about 11% of trials at n = 15", "92% at n = 26", "about 44")
+    preset.needs(26)
+    preset.needs(44, k=1000)
+    preset.has_mean(0.11, 0.01, 15, 1000, "exact")
+    preset.has_mean(0.92, 0.01, 26, 1000, "exact")
+
+
+def test_eigenvalues():
+    preset = Preset("eigenvalues", "2", "0.045 here", "about 2.05 in simulation", "5,200 rows")
+    assert round(500**-0.5, 3) == 0.045
+    preset.has_mean(1.05, 0.01, 500, 100, "error")
+    preset.needs(5200)
+
+
+def test_more_data():
+    claims = "error is 0.77", "7.07 at 28 rows", "0.26 at 60 rows", "from 0.64 to 0.42"
+    preset = Preset("more-data", "7", *claims)
+    assert list(preset.study.theory([15, 28, 60])["least_squares"].round(2)) == [0.77, 7.07, 0.26]
+    preset.has_mean(0.64, 0.01, 15, 500, "error", estimators=["ridge"])
+    preset.has_mean(0.42, 0.01, 28, 500, "error", estimators=["ridge"])
+    assert preset.study.replace(sigma=0).theory([15, 28])["least_squares"].is_monotonic_decreasing
+
+
+def test_curse():
+    preset = Preset("curse", "2,000", "about 24 points in 3", "about 2,040 in 6", "0.43 away")
+    preset.needs(24)
+    preset.needs(2040, k=6)
+    preset.has_mean(0.43, 0.01, 10_000, 4, "error", k=12)
+
+
+def test_confidence():
+    claims = "about 36, about 220 and about 800", "about 43, about 92 and about 175"
+    preset = Preset("confidence", "800", "four times as many", *claims)
+    assert round((norm.isf(0.0005) / norm.isf(0.05)) ** 2) == 4
+    for rate, mean, median in [(0.9, 36, 43), (0.99, 220, 92), (0.999, 800, 175)]:
+        preset.view.success_rate = rate
+        preset.needs(mean, estimators=["mean"])
+        preset.needs(median, estimators=["median_of_means"])

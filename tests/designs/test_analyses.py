@@ -38,11 +38,13 @@ def test_t_welch_f_and_ancova_from_sums():
     assert adjusted.f_test(differences(3)).p_value(0, 1) == pytest.approx(theirs)
 
 
-def test_the_rank_sum_test():
-    data, found = drawn(d.TwoMeans(test="rank", dropout=0.2, allocation=2), 45)
+@pytest.mark.parametrize(("n", "method"), [(9, "exact"), (72, "exact"), (150, "asymptotic")])
+def test_the_rank_sum_test(n, method):
+    data, found = drawn(d.TwoMeans(test="rank", dropout=0.05, allocation=2), n)
     control, treated = (each[np.isfinite(each)] for each in data)
-    theirs = stats.ranksums(treated + 3, control, alternative="greater").pvalue
-    assert found.p_value(-3, 1) == pytest.approx(theirs)
+    for side, name in [(1, "greater"), (-1, "less")]:
+        theirs = stats.mannwhitneyu(treated - 3, control, False, name, method=method).pvalue
+        assert found.p_value(3, side) == pytest.approx(theirs)
 
 
 @pytest.mark.parametrize("null", [0, -0.1, 0.25])

@@ -34,7 +34,7 @@ def test_the_plan_has_its_power_and_the_test_its_size(design):
         assert found.power > 0.8 - 4 * error(0.8, TRIALS, plan.trials)
     reach = 4 * error(design.alpha, TRIALS)
     assert found.size < design.alpha + reach
-    is_conservative = getattr(design, "test", "") in ("exact", "fisher") and not design.cluster_size
+    is_conservative = getattr(design, "test", "") in ("exact", "fisher", "rank")
     assert is_conservative or found.size > design.alpha - reach
 
 

@@ -8,6 +8,7 @@ import tracemalloc
 import pytest
 from click.testing import CliRunner
 from scipy import optimize, stats
+from statsmodels.stats.proportion import proportion_confint
 
 import samplescope as ss
 from samplescope import designs as d
@@ -168,3 +169,53 @@ def test_the_report_states_the_method_and_its_python_repeats_it(name, tmp_path, 
     assert f"ss.designs.{name}(" in program
     exec(program.replace("study,", "study, executor=HERE,"), {"HERE": InProcess()})
     assert (tmp_path / "report.html").read_text("utf-8") == page
+
+
+def test_a_margin_assumes_no_benefit_that_was_not_stated():
+    assert d.TwoMeans(non_inferiority=3).difference == 0
+    assert d.TwoMeans(difference=5, non_inferiority=3).replace().difference == 5
+    assert d.TwoProportions(control=0.85, equivalence=0.1).treated == 0.85
+    assert "given a hazard ratio of 1," in run("plan --study survival --non-inferiority 2")
+
+
+def test_the_methods_state_the_margin():
+    design = d.TwoProportions(control=0.08, non_inferiority="3%", alternative="less")
+    claim = "to show non-inferiority by a margin of 3 percentage points (lower is better)"
+    assert claim in ss.justify(design, power="90%", **HERE).methods
+
+
+def test_a_plan_warns_of_a_test_that_is_too_eager():
+    design = d.TwoMeans(difference=12, sd=5, treated_sd=15, allocation=0.25)
+    assert "false alarm" not in str(ss.plan(design, **HERE))
+    assert "raises a false alarm in 2" in str(ss.plan(design.replace(test="t"), **HERE))
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        d.Survival(hazard_ratio=0.4, cluster_size=40, icc=0.02, allocation=3),
+        d.OneProportion(proportion=0.02, null=0.1, cluster_size=20, icc=0.2),
+    ],
+    ids=repr,
+)
+def test_few_clusters_keep_the_size(design):
+    size = ss.power(design, ss.plan(design, **HERE).n, **HERE).size
+    assert size < 0.05 + 4 * (0.05 * 0.95 / 4000) ** 0.5
+
+
+def test_an_odd_allocation_is_rounded_and_a_rank_test_can_reject():
+    odd = ss.plan(d.TwoMeans(allocation=0.37), **HERE)
+    assert (
+        t_power(0.5 / (1 / 118 + 1 / 43) ** 0.5, 159)
+        < 0.8
+        < t_power(0.5 / (1 / 118 + 1 / 44) ** 0.5, 160)
+    )
+    assert odd.groups == (118, 44)
+    assert ss.plan(d.TwoMeans(difference=30, sd=2, test="rank"), **HERE).groups == (4, 4)
+
+
+def test_a_margin_of_error_is_a_fraction_and_holds_for_a_rare_trait():
+    with pytest.raises(ss.SampleScopeError, match="lies between 0 and 1"):
+        ss.plan(d.OneProportion(), metric="half_width", at_most=3)
+    n = ss.plan(d.OneProportion(proportion=0.01), metric="half_width", at_most="3%", **HERE).n
+    assert proportion_confint(0.01 * n, n, method="wilson")[1] == pytest.approx(0.04, abs=2e-4)

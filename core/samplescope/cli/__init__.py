@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from samplescope.cli.commands import fit, plan, power, publish, reproduce, serve, skeleton, sweep
+from samplescope.cli import commands
 from samplescope.cli.options import as_flag
 from samplescope.errors import SampleScopeError
 from samplescope.settings.vocabulary import speaking
@@ -30,7 +30,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, publish, sweep, plan, power, fit, skeleton, reproduce],
+    commands=[
+        *(commands.serve, commands.publish, commands.sweep, commands.plan, commands.power),
+        *(commands.fit, commands.learning_curve, commands.skeleton),
+        *(commands.reproduce, commands.measure_map),
+    ],
     context_settings={"show_default": True, "max_content_width": 100},
 )
 @click.version_option(package_name="samplescope")

@@ -162,6 +162,51 @@ def fit(**given: Any) -> None:
     fit(given)
 
 
+@click.command()
+@click.argument("file")
+@click.option("--response", metavar="COLUMN", required=True, help="The column to predict.")
+@click.option(
+    "--models", default="linear,forest", help="Any of linear, neighbours, forest and boosting."
+)
+@click.option(
+    "--scoring",
+    help="One of scikit-learn's, such as roc_auc. [default: accuracy, or r2 for amounts]",
+)
+@click.option("--wanted", type=float, help="Say how many rows reach this score.")
+@click.option("--forecast", type=int, help="Forecast the score for this many rows.")
+@click.option("--half-width", type=float, help="Say what test set finds the score to ± this.")
+@click.option("--covariates", help="The columns to predict from. [default: all but IDs]")
+@click.option("--categorical", help="Columns whose numbers are labels, the response included.")
+@click.option(
+    "--groups",
+    default="auto",
+    help="The column whose equal values keep rows together, or none. auto is an ID that repeats.",
+)
+@click.option("--seed", type=int, default=0, help="Fixes the folds, so that a run repeats.")
+@click.option("--workers", type=int, help="How many processes to run. [default: all cores]")
+@options.of_reading
+@options.of_results
+@options.as_json
+def learning_curve(**given: Any) -> None:
+    """Find how many more labelled rows a machine-learning model needs."""
+    from samplescope.cli.learning import learning_curve
+
+    learning_curve(given)
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=options.Output(".json"),
+    help="Where to write the figures. [default: the file that the page reads]",
+)
+def measure_map(out: Path | None) -> None:
+    """Measure the curves and the exponents on the page Map again. It takes some minutes."""
+    from samplescope_dashboard.atlas.measuring import measure_all
+
+    measure_all(out)
+
+
 @click.command(cls=SkeletonCommand)
 @click.argument("file")
 @click.option("--columns", help="Which columns to use, with commas between. [default: all]")

@@ -125,14 +125,17 @@ of_a_run = together(
     rare("--workers", type=int, help="How many processes to run here. [default: all cores]"),
     rare("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
+of_results = together(
+    click.option("--csv", type=Output(".csv"), help="Write the summary as CSV."),
+    rare("--rows", type=Output(".csv"), help="Write every trial as CSV."),
+    click.option("--plot", type=IMAGE, help="Draw the result as PNG, SVG or PDF."),
+    click.option("--plot-size", metavar="W,H", default="7,5", help="In inches."),
+)
 of_files = together(
     click.option(
         "--out",
         type=click.Path(dir_okay=False, path_type=Path),
         help="Save every trial here. The same command resumes from it.",
     ),
-    click.option("--csv", type=Output(".csv"), help="Write the summary as CSV."),
-    rare("--rows", type=Output(".csv"), help="Write every trial as CSV."),
-    click.option("--plot", type=IMAGE, help="Draw the result as PNG, SVG or PDF."),
-    click.option("--plot-size", metavar="W,H", default="7,5", help="In inches."),
+    of_results,
 )

@@ -46,9 +46,9 @@ def sweep(given: Given) -> None:
     label = study.metrics[metric].mean_label or study.metrics[metric].label
     text = f"{label} of {study!r}, seed {result.seed}\n{_readable(summary)}"
     _echo({"metric": metric, "summary": json_ready(summary)}, text, facts, given)
-    _write_tables(given, summary, result.rows)
+    write_tables(given, summary, result.rows)
     if given["plot"]:
-        _write_charts(given, "plot", result.chart(metric))
+        write_charts(given, "plot", result.chart(metric))
 
 
 def plan(given: Given) -> None:
@@ -114,9 +114,9 @@ def _report(found: ss.Plan, study: ss.Study, facts: Given, given: Given, where: 
     except TrialError as error:  # a user's code, with no effect
         text += f"\nThe test's real size could not be checked. {error}"
     _echo(content, text, facts, given)
-    _write_tables(given, pd.DataFrame([found.to_row()]), found.rows)
+    write_tables(given, pd.DataFrame([found.to_row()]), found.rows)
     if given["plot"]:
-        _write_charts(given, "plot", found.chart())
+        write_charts(given, "plot", found.chart())
     if given["report"]:
         write_up = ask_justification(study, found.target, seed, given["precision"], given["max_n"])
         output.write(given["report"], answer(write_up, where, None).to_html().encode(), "--report")
@@ -127,11 +127,11 @@ def _report_grid(grid: ss.PlanGrid, facts: Given, given: Given) -> None:
     laws = "" if exponents.empty else f"\n\nFitted power laws\n{_readable(exponents)}"
     content = {"plans": json_ready(summary), "exponents": json_ready(exponents)}
     _echo(content, f"{grid}{laws}", facts, given)
-    _write_tables(given, summary, grid.rows)
+    write_tables(given, summary, grid.rows)
     if given["plot"]:
-        _write_charts(given, "plot", grid.chart(given["against"]))
+        write_charts(given, "plot", grid.chart(given["against"]))
     if given["heat_map"]:
-        _write_charts(given, "heat_map", *grid.heat_maps())
+        write_charts(given, "heat_map", *grid.heat_maps())
 
 
 @contextlib.contextmanager
@@ -174,13 +174,14 @@ def _echo(content: Given, text: str, facts: Given, given: Given) -> None:
     click.echo(lead + text)
 
 
-def _write_tables(given: Given, summary: pd.DataFrame, rows: pd.DataFrame) -> None:
+def write_tables(given: Given, summary: pd.DataFrame, rows: pd.DataFrame) -> None:
+    """Write the CSV files that are asked for."""
     for name, table in [("csv", summary), ("rows", rows)]:
         if given[name]:
             output.write(given[name], csv_text(table).encode(), as_flag(name))
 
 
-def _write_charts(given: Given, name: str, *charts: Chart) -> None:
+def write_charts(given: Given, name: str, *charts: Chart) -> None:
     """Write one image, or several with numbers in their names."""
     path, size = given[name], checked_size(_numbers(given["plot_size"]))
     for i, chart in enumerate(charts, start=1):

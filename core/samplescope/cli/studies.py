@@ -171,8 +171,6 @@ def study_and_grid(
     given: Mapping[str, Any], pilot: Study | None, usual: str
 ) -> tuple[Study, dict[str, Any]]:
     """Return the study with the settings that have one value, and those that have several."""
-    if pilot and given["study"]:
-        raise click.UsageError("A table makes a study of its own. Leave out --study.")
     found = offer()
     implied = next((IMPLIED[name] for name in IMPLIED if name in found.texts), usual)
     study = pilot or _chosen(given["study"], found.own, implied)()
@@ -197,6 +195,7 @@ def study_and_grid(
             study = study.replace(**{key: values[0]})
         else:
             vary[key] = values
+    study._fill_in(texts)
     for name, reason in study.inactive().items():
         if name in texts and not vary:
             warnings.warn(f"{as_flag(name)} changes nothing here. {reason}", stacklevel=1)

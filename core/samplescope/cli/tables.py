@@ -51,6 +51,11 @@ def pilot_study(given: Mapping[str, Any]) -> tuple[ss.Study | None, dict[str, An
         if used:
             raise click.UsageError(f"{as_flag(used[0])} describes a table. Name its file as well.")
         return None, {}
+    if given["study"]:
+        raise click.UsageError(
+            f"{given['file']} is taken for a table, which makes a study of its own. Leave out "
+            "--study or, if it belongs to an option, put that option's whole value in quotes."
+        )
     if offer().own:
         raise click.UsageError("A table makes a study of its own. Leave out the plug-in's.")
     method = given["method"]
@@ -88,7 +93,7 @@ def _fitted(given: Mapping[str, Any]) -> ss.Fit:
         intercept=not given["no_intercept"],
         robust=given.get("robust", False),
         categorical=names_in(given["categorical"]) or [],
-        **_reading(given),
+        **reading(given),
     )
 
 
@@ -96,10 +101,11 @@ def _learned(given: Mapping[str, Any], texts: Mapping[str, str]) -> ss.Skeleton:
     declared = SkeletonSettings.declared()
     settings = {name: parse(declared[name], texts[name]) for name in texts.keys() & declared.keys()}
     columns = names_in(given["columns"])
-    return ss.learn_skeleton(given["file"], columns=columns, **_reading(given), **settings)
+    return ss.learn_skeleton(given["file"], columns=columns, **reading(given), **settings)
 
 
-def _reading(given: Mapping[str, Any]) -> dict[str, Any]:
+def reading(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keywords that say how a table is written."""
     lists = {
         n: cells_from_text(given[n]) for n in ("na_values", "not_missing") if given[n] is not None
     }

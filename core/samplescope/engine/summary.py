@@ -11,6 +11,7 @@ from samplescope.arrays import Array
 
 Z95 = 1.96
 BEND_LEVEL = 0.01
+EAGER = 1.2  # a size this many times α deserves a warning
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,11 @@ def share_interval(successes: int, trials: int) -> tuple[float, float]:
     """Return Wilson's 95% interval for a chance."""
     low, high = wilson_interval(successes, trials, 0.05)
     return float(low), float(high)
+
+
+def is_too_eager(alarms: int, trials: int, alpha: float) -> bool:
+    """Whether a test plainly raises more false alarms than its level allows."""
+    return share_interval(alarms, trials)[0] > EAGER * alpha
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike, alpha: float) -> tuple[Array, Array]:

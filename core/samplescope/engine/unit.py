@@ -24,7 +24,7 @@ class Unit:
     multiple_of
         n must be a multiple of this, as it is of 2 for two equal arms.
     groups
-        How each such multiple is shared between the groups, the control group first.
+        The ratio in which n is shared between the groups, the control group first.
     row_name
         What the rows are, in the plural.
     events
@@ -49,7 +49,8 @@ class Unit:
 
     def by_group(self, n: int) -> tuple[int, ...]:
         """Return the size of each group."""
-        return tuple(n * share // self.multiple_of for share in self.groups) or (n,)
+        others = [round(n * share / sum(self.groups)) for share in self.groups[1:]]
+        return n - sum(others), *others
 
     def allowed(self, n: float) -> int:
         """Return the first size from n on that the study can have."""

@@ -85,6 +85,7 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         super().__init__(**own | values)  # type: ignore[no-untyped-call]
         for name, value in later.items():
             setattr(self, name, value)
+        self._fill_in(values)
 
     def __setattr__(self, name: str, value: Any) -> None:
         sizes = {}
@@ -224,6 +225,9 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
     @classmethod
     def _on_definition(cls) -> None:
         """Complete a class that has just been defined."""
+
+    def _fill_in(self, given: Collection[str]) -> None:
+        """Change any default that does not suit the settings that were given."""
 
     @classmethod
     def _takes_attributes(cls) -> bool:

@@ -14,8 +14,8 @@ _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no"
 
 
 def to_text(settings: Settings) -> dict[str, str]:
-    """Return the settings that differ from their defaults."""
-    text = {name: as_text(value) for name, value in settings.changed().items()}
+    """Return the settings that a link must state."""
+    text = {name: as_text(value) for name, value in settings._stated().items()}
     for prefix, option in settings.options_by_prefix().items():
         text |= {f"{prefix}.{name}": value for name, value in to_text(option).items()}
     return text
@@ -62,4 +62,6 @@ def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str
             setattr(owners[key], name, parse(owners[key].with_shorthands()[name], text[key]))
         except SettingError as error:
             problems.append(str(error))
+    for target in targets:
+        target._fill_in(text)
     return problems

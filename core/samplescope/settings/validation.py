@@ -168,7 +168,7 @@ def _accept(parameter: Parameter, value: Any) -> Any:
 
 
 def _accept_number(parameter: "param.Number[Any]", value: Any) -> float | None:
-    if isinstance(parameter, Scale) and parameter.is_percent and str(value).endswith("%"):
+    if isinstance(value, str) and value.endswith("%"):
         with contextlib.suppress(ValueError):
             value = float(f"{float(value[:-1].replace('−', '-')) / 100:.15g}")
     if isinstance(value, bool) or not isinstance(value, int | float):

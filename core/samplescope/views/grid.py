@@ -27,7 +27,7 @@ class GridView(View):
     """The explorer's settings that a grid has no use for."""
 
     steps = param.Integer(3, bounds=(2, 6), label="Values of each", doc="More take longer.")
-    precision = param.Number(  # type: ignore[assignment,misc]
+    precision = param.Number(
         0.1,
         bounds=(0.02, 0.2),
         step=0.01,
@@ -100,7 +100,7 @@ def grid_view(study: type[Study]) -> type[GridView]:
 
 
 def _around(study: Study, name: str) -> list[float]:
-    """Return values near a setting's own that the study can have. An effect's lie about its null."""
+    """Return possible values near a setting's own. An effect's are scaled about its null."""
     setting, own, effect = study.declared()[name], getattr(study, name), study.tested_effect
     origin = effect.null if effect and effect.setting == name else 0
     values = [float(f"{origin + (own - origin) * each:.3g}") for each in MULTIPLES[1:]]

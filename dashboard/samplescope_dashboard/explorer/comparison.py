@@ -4,12 +4,14 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from samplescope.charts.marks import SERIES, VERMILION
 from samplescope.engine.study import Study
 from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
 from samplescope.settings.choices import Choice
+from samplescope.settings.vocabulary import speaking
 from samplescope.views.settings import MAX_N
 from samplescope.views.view import View
 from samplescope_dashboard.compute.cache import CachedLog, TrialsAt
@@ -25,6 +27,11 @@ def curve_sizes(per_decade: int) -> list[int]:
     return sorted({round(10 ** (step / per_decade)) for step in range(8 * per_decade + 1)})
 
 
+def _as_control(study: Study, name: str, value: object) -> str:
+    label = getattr(study.declared().get(name), "label", name)
+    return f"“{label}”" if value is None else f"“{label}” = {value}"
+
+
 class Comparison:
     """One curve for each estimator of the study, then one for each pinned study."""
 
@@ -36,13 +43,16 @@ class Comparison:
         self.subject = replace(subject, study=self.study)
         self.asked = view.values()
         """The view as the controls have it, before n is moved to a size that the study can have."""
-        self.study.check()
+        with speaking(partial(_as_control, self.study)):
+            self.study.check()
         *self._ends, guess = view.usual_sizes(self.study)
         self.view.n = self.study.checked_n(self.study.sampling_unit.allowed(view.n or guess))
         self.target = view.target(self.study)
         self.varied: Varied = {} if view.axis == "n" else {view.axis: view.values_along(self.study)}
         self.current = self.subject.one_estimator_each()
-        pinned = (each for pin in pins for each in pin.one_estimator_each())
+        pinned = (
+            each for pin in filter(self.counts_alike, pins) for each in pin.one_estimator_each()
+        )
         self.pinned = other_curves(pinned, self.current, self.varied)
         oldest_first = labels([*self.pinned, *self.current], self.varied)
         self._labels = oldest_first[len(self.pinned) :] + oldest_first[: len(self.pinned)]
@@ -55,6 +65,10 @@ class Comparison:
         ]
         self.focus = view.focus(self.study.estimators)
         """Which estimator has its trial, its spread and its failed fits drawn."""
+
+    def counts_alike(self, other: Subject) -> bool:
+        """Whether another study's n counts the same thing, so that its curve can share the axis."""
+        return other.study.sampling_unit.name == self.study.sampling_unit.name
 
     @property
     def at_marker(self) -> list[TrialsAt]:

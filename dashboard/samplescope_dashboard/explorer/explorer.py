@@ -197,6 +197,8 @@ class Explorer(Live):
         self._snapshot_is_current = comparison.shows(self.study, self.view)
         if reason := comparison.study.inactive().get(comparison.view.axis):
             facts.insert(0, f"The curve is flat. {reason}")
+        if not all(map(comparison.counts_alike, self.pins)):
+            facts.insert(0, "A pinned curve is not drawn, since its n counts something else.")
         self.trial.follow(comparison, jobs)
         self._marks = marks
         self.draw_chart()
@@ -231,6 +233,8 @@ class Explorer(Live):
             return None
         before, axis = self._ghost.comparison, comparison.view.axis
         if (before.view.axis, before.view.metric) != (axis, comparison.view.metric):
+            return None
+        if not comparison.counts_alike(before.subject):
             return None
         parts = [labels([before.current[0], comparison.current[0]], comparison.varied)[0]]
         names = ["seed"] if axis == "n" else ["n", "seed"]

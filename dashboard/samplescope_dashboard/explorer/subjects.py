@@ -9,6 +9,7 @@ import numpy as np
 from samplescope.engine.study import Study
 from samplescope.settings.base import Option, Settings
 from samplescope.settings.text import as_text
+from samplescope.settings.validation import unset_word
 from samplescope.settings.words import written
 
 Varied = Mapping[str, Sequence[float]]
@@ -75,6 +76,7 @@ def labels(subjects: Sequence[Subject], varied: Varied) -> list[str]:
             continue
         lead = "" if name == "estimators" else f"{symbol(subjects[0].study, name)} = "
         texts = [_in_words(getattr(subjects[i].study, name)) for i in active]
+        texts = [unset_word(parameter) if text == "auto" else text for text in texts]
         texts = _numbered(texts, [values[i][name] for i in active])
         for i, text in zip(active, texts, strict=True):
             parts[i].append(lead + text)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from samplescope_dashboard.atlas import page as atlas
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.pages import figures, grids, networks, power, saved, studies, why
 from samplescope_dashboard.ui.screen import Screen
@@ -23,6 +24,7 @@ HOME = "explore"
 EXPLORE, PLAN = "Explore", "Plan a study"
 PAGES = {
     HOME: PageEntry(EXPLORE, "Linear and ReLU models", studies.explore),
+    "map": PageEntry(EXPLORE, "Map", atlas.build),
     "classics": PageEntry(EXPLORE, "Classics", studies.classics),
     "why": PageEntry(EXPLORE, "Why it works", why.build),
     "figures": PageEntry(EXPLORE, "Figures", figures.build),

@@ -33,6 +33,8 @@ ABOUT_CONFIDENCE = (
 class GridsPage(GridSource):
     """n against one setting and against p, and a heat map over two."""
 
+    layout: Workbench
+
     def __init__(self, screen: Screen, study: Study, view: GridView, hidden: set[str]) -> None:
         super().__init__(screen)
         self.study, self.view, self._across = study, view, view.column

@@ -16,6 +16,7 @@ from samplescope_dashboard.ui.screen import Screen
 
 PAGE = "power"
 USUAL_ICC = 0.05
+ALWAYS_CARRIED = {"alpha", "dropout", "success_rate"}
 MEASURE, GROUPS, OFTEN = "What do you measure?", "In how many groups?", "How often?"
 
 Keys = dict[str, str]
@@ -125,10 +126,19 @@ def _questions(link: Link, chosen: Path) -> str:
         for path, keys in CHOICES.items():
             if path[:depth] == chosen[:depth]:
                 onward.setdefault(path[depth][1], keys)
-        anchors = (nav_link(link.to(PAGE, keys), a, a == given) for a, keys in onward.items())
+        kept = {a: _carried(link.query(), CHOICES[chosen], keys) for a, keys in onward.items()}
+        anchors = (nav_link(link.to(PAGE, keys), a, a == given) for a, keys in kept.items())
         label, links = escape(question), "".join(anchors)
         groups.append(f'<div class="tabs" role="group"><b>{label}</b>{links}</div>')
     return f'<div class="questions">{"".join(groups)}</div>'
+
+
+def _carried(query: Keys, here: Keys, there: Keys) -> Keys:
+    """Return a link's keys, with those of the present settings that mean the same there."""
+    if here == there:
+        return there | query
+    alike = query.keys() - here.keys() if here["study"] == there["study"] else ALWAYS_CARRIED
+    return {key: text for key, text in query.items() if key in alike} | there
 
 
 def _keep_consistent(design: Design) -> None:
@@ -140,5 +150,10 @@ def _keep_consistent(design: Design) -> None:
         elif event.name != "cluster_size" and event.new:
             other = "equivalence" if event.name == "non_inferiority" else "non_inferiority"
             setattr(design, other, None)
+            if (
+                getattr(design, design.effect_setting)
+                == design.param[design.effect_setting].default
+            ):
+                design._fill_in(())
 
     design.param.watch(follow, ["cluster_size", "non_inferiority", "equivalence"])

@@ -4,7 +4,7 @@ from typing import Any
 
 import jinja2
 
-_FOLDERS = ("ui", "room", "publishing")
+_FOLDERS = ("ui", "room", "publishing", "atlas")
 TEMPLATES = jinja2.Environment(
     loader=jinja2.ChoiceLoader(
         [jinja2.PackageLoader("samplescope_dashboard", f"{name}/web") for name in _FOLDERS]

@@ -174,6 +174,19 @@ class FitChoices:
         given = {key: value for key, value in given.items() if value != AUTO}
         return given | self.switches.changed()
 
+    def to_predict(self) -> dict[str, Any]:
+        """Return the keywords of `learning_curve` that name columns."""
+        values = self.values()
+        named = [_left_of(values["formula"]), *values["response"]]
+        return {
+            "y": next(
+                (name for name in named if name in self._lists["response"].widget.options), ""
+            ),
+            "covariates": values["covariates"],
+            "groups": None if values["cluster"] == NO_CLUSTER["None"] else values["cluster"],
+            "categorical": values["categorical"],
+        }
+
     def to_text(self) -> dict[str, str]:
         """Return the choices that name columns, for the link of an example."""
         values, empty = self.values(), {"response": ",", "covariates": ","}

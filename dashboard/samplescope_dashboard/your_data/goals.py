@@ -35,7 +35,8 @@ GOALS = {
     ),
     "predict": Goal(
         "To predict",
-        "How many bring the predicted mean close to the true one, in the response's units?",
+        "How many rows give a machine-learning model the score that you want? And how many bring a "
+        "regression's predicted mean close to the true one, in the response's units?",
         "prediction_error",
     ),
     "tv": Goal(

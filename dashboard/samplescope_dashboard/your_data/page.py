@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 from samplescope.planning.code import IMPORT
 from samplescope.settings.text import apply_text, to_text
 from samplescope.settings.validation import short_repr
+from samplescope.tables import Table
 from samplescope_dashboard.compute.shared import once
 from samplescope_dashboard.link import Link
 from samplescope_dashboard.sharing.files import Exported, csv_bytes
 from samplescope_dashboard.ui import html
 from samplescope_dashboard.ui.bar import Bar, Button
 from samplescope_dashboard.ui.charts.gallery import ChartGallery
+from samplescope_dashboard.ui.inputs.forms import watch
 from samplescope_dashboard.ui.latest import Latest
 from samplescope_dashboard.ui.layout import Fold
 from samplescope_dashboard.ui.parts import Box, Markup
@@ -24,6 +26,7 @@ from samplescope_dashboard.your_data.analysis import TableAnalysis
 from samplescope_dashboard.your_data.choices import KEYS, FitChoices
 from samplescope_dashboard.your_data.examples import EXAMPLES
 from samplescope_dashboard.your_data.goals import GOALS
+from samplescope_dashboard.your_data.learning import Learning, LearningSettings
 from samplescope_dashboard.your_data.planning import Aim, Planning
 from samplescope_dashboard.your_data.reading import keywords
 from samplescope_dashboard.your_data.shelf import File, Typed
@@ -78,12 +81,24 @@ class YourData:
 
         self._more = Fold(MORE, lambda: Box(self._choices.further, self._tables.reading))
         self._tables: Tables = Tables(
-            screen, origin, self._use, self._lose_upload, self._more.open, [notices, self._parts]
+            screen,
+            origin,
+            self._use,
+            self._lose_upload,
+            self._more.open,
+            [self._learning, notices, self._parts],
         )
         first = Box(self._tables, *self._choices.first, css="gallery strip")
         privacy = Markup(html.tag("p", INTRODUCTION, "hint"))
         self.layout = Box(
-            self._choices.goals, first, self._reason, self._more, notices, self._parts, privacy
+            self._choices.goals,
+            first,
+            self._reason,
+            self._more,
+            self._learning,
+            notices,
+            self._parts,
+            privacy,
         )
 
     @property
@@ -109,6 +124,11 @@ class YourData:
             link.problems.append(f"table must be one of {known}; got {short_repr(origin)}.")
             origin = FIRST_EXAMPLE
             self._linked = {}
+        settings = LearningSettings()
+        texts = {k: text for k in settings.declared() if (text := link.take(k)) is not None}
+        link.problems += apply_text([settings], texts)
+        self._learning = Learning(self._screen, settings)
+        watch(settings, link.changed)
         self._planning = Planning(self._screen, link.take_rest(), link.changed)
         link.write(self._to_text)
         return origin
@@ -116,6 +136,7 @@ class YourData:
     def _to_text(self) -> dict[str, str]:
         choices, origin = self._choices, self._tables.origin
         text = {"table": origin} | to_text(choices.switches) | to_text(choices.skeleton)
+        text |= to_text(self._learning.settings)
         if origin != UPLOAD:
             text |= self._linked or choices.to_text()
         return text | {"goal": choices.goals.chosen} | self._planning.to_text()
@@ -149,6 +170,7 @@ class YourData:
         await self._screen.draw(self._fade)
         table, choices, example = self._source.table, self._choices, self._tables.origin
         arguments = self._arguments = choices.arguments()
+        await self._screen.draw(partial(self._offer_learning, table))
 
         async def work_out(step: object, call: Callable[[], T]) -> T:
             key = None if example == UPLOAD else repr((example, arguments, step))
@@ -171,7 +193,12 @@ class YourData:
                 stable = partial(analysis.with_frequencies, result, resampled)
                 await self._screen.draw(partial(self._show, await work_out([i], stable)))
 
+    def _offer_learning(self, table: Table) -> None:
+        if self._choices.goals.chosen == "predict":
+            self._learning.offer(table, self._choices.to_predict(), *self._table_recipe())
+
     def _fade(self) -> None:
+        self._learning.withdraw()
         self._analysis, self._downloads.visible = None, False
         self._exported.started = False
         self._report.faded = self._report.markup != FITTING
@@ -230,18 +257,18 @@ class YourData:
 
     def _recipe(self) -> str:
         """Return Python that makes `fit` from the table."""
-        arguments = self._arguments
-        if self._file is not None:
-            table = f"table = {self._file.name!r}"
-            arguments = arguments | keywords(self._file.reading)
-        else:
-            table = (
-                "from samplescope_dashboard.your_data.examples import EXAMPLES\n\n"
-                f"table = EXAMPLES[{self._tables.origin!r}].load()"
-            )
+        table, reading = self._table_recipe()
+        arguments = self._arguments | reading
         function = "fit" if self._choices.is_a_fit else "learn_skeleton"
         written = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
         return f"{table}\nfit = ss.{function}(table, {written})"
+
+    def _table_recipe(self) -> tuple[str, dict[str, Any]]:
+        """Return Python that makes `table`, and the keywords that say how to read it."""
+        if self._file is not None:
+            return f"table = {self._file.name!r}", keywords(self._file.reading)
+        examples = "from samplescope_dashboard.your_data.examples import EXAMPLES"
+        return f"{examples}\n\ntable = EXAMPLES[{self._tables.origin!r}].load()", {}
 
     def _download(self, kind: str) -> None:
         if (result := self._analysis) is not None:

@@ -1,16 +1,23 @@
 """Spread trials over an executor, in batches sized by what they turn out to cost."""
 
 import itertools
+import operator
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from samplescope.engine.execution.trial_log import TrialLog
 from samplescope.engine.trials import Batch, Row, run_batch
+from samplescope.numerics.blas import one_blas_thread
+
+T = TypeVar("T")
 
 BATCH_SECONDS = 0.2
 IN_PROCESS_SECONDS = 0.5  # less work than this ends before new workers would have started
+STARTING_SECONDS = 5.0
 MAX_IN_FLIGHT = 1024
 QUEUED_PER_WORKER = 3
 MAX_RESTARTS = 3
@@ -55,6 +62,20 @@ class Dispatcher:
         # Taking turns fills in the whole curve early, and keeps a stopped run balanced.
         turns = itertools.zip_longest(*map(self._split, remainder))
         yield from self._execute(deque(batch for turn in turns for batch in turn if batch))
+
+    def map(self, calls: Sequence[Callable[[], T]]) -> Iterator[T]:
+        """Make some calls that cost alike, and yield their results in order."""
+        queue = deque(calls)
+        while queue and self._local and self._seconds_in_process < IN_PROCESS_SECONDS:
+            start = time.perf_counter()
+            with one_blas_thread():
+                result = queue.popleft()()
+            seconds = time.perf_counter() - start
+            # New workers must import what the calls need, so they start only for a long queue.
+            self._seconds_in_process += seconds if seconds * len(queue) > STARTING_SECONDS else 0
+            yield result
+        if queue:
+            yield from self._executor().map(operator.call, queue)
 
     def _split(self, item: Work) -> list[Work]:
         count = len(item.trials)

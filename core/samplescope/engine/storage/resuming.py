@@ -38,7 +38,7 @@ class Recorder:
             self._journal.append({"point": point, "answer": answer})
 
     def _write_rows(self, experiment: Experiment, rows: list[Row]) -> None:
-        if self._journal:
+        if self._journal and experiment in self._places:  # a check's trials are not the study's
             self._journal.append(run_file.rows_entry(self._places[experiment] | r for r in rows))
 
 

@@ -105,8 +105,9 @@ class CovarianceView(View):
             Line(at, law, GREEN, "Marchenko–Pastur (asymptotic)", dash="dashed"),
             Line([1, 1], [0, y.high], GREY, "The truth: all are 1"),
         ]
+        typical = np.sqrt(np.mean((estimate - np.eye(k)) ** 2))
         text = (
-            f"A typical entry is off by {np.sqrt(np.mean((estimate - np.eye(k)) ** 2)):.2g}, but the "
+            f"A typical entry is off by {typical:.2g}, but the "
             f"eigenvalues run from {values[0]:z.2f} to {values[-1]:.2f}."
         )
         return TrialReport(text, {"eigenvalues": Chart(x, y, marks)}, {"eigenvalues": 280})

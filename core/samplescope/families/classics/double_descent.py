@@ -104,12 +104,13 @@ class DoubleDescentStudy(InDimensions):
         return {"error": np.sum((np.asarray(estimate.model) - self.k**-0.5) ** 2)}
 
     def theory(self, n: ArrayLike) -> pd.DataFrame:
-        """Return n and each method's mean error. Within 1 of n = k, that of least squares is infinite."""
+        """Return n and each method's mean error. That of least squares is infinite near n = k."""
         sizes, k, variance = sample_sizes(n), self.k, self.sigma**2
         gap = np.where(np.abs(sizes - k) > 1, np.abs(sizes - k) - 1, np.nan)
         exact = (1 - sizes / k).clip(0) + variance * np.minimum(sizes, k) / gap
         slack = sizes / k - 1 + variance
-        return theory_table(n, least_squares=exact, ridge=(np.sqrt(slack**2 + 4 * variance) - slack) / 2
+        return theory_table(
+            n, least_squares=exact, ridge=(np.sqrt(slack**2 + 4 * variance) - slack) / 2
         )
 
 
@@ -146,9 +147,10 @@ class DoubleDescentView(View):
         across = axis_over("How far the inputs spread in a direction", [reach, [0.1, 10]], log=True)
         up = axis_over("Error in that direction", [errors, [0, 0.1]])
         marks = [Line([across.low, across.high], [0, 0], GREY, width=1), Dots(reach, errors, BLUE)]
+        whole = trial.row["error"]
         text = (
-            f"The error is {trial.row['error']:.2g}. Of that, {errors[-1]:.2g} lies along the direction "
-            f"in which the inputs spread least, and {max(trial.row['error'] - errors.sum(), 0):.2f} in "
+            f"The error is {whole:.2g}. Of that, {errors[-1]:.2g} lies along the direction "
+            f"in which the inputs spread least, and {max(whole - errors.sum(), 0):.2f} in "
             "directions that they miss."
         )
         return TrialReport(text, {"directions": Chart(across, up, marks)}, {"directions": 280})

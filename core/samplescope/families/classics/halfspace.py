@@ -38,11 +38,16 @@ class MaxMargin(Estimator):
     def fit(self, data: Labelled, rng: Generator) -> Estimate[Array]:
         from scipy.optimize import nnls
 
-        # The shortest w with label × x·w ≥ 1, by Lawson and Hanson's least-distance programming.
-        signed = data[0].T * data[1]
-        rows = np.vstack([signed, np.ones(signed.shape[1])])
-        weights, _ = nnls(rows, np.eye(len(rows))[-1], maxiter=100 * len(rows))
-        return Estimate(signed @ weights)
+        signed, batch = data[0] * data[1][:, None], 10 * data[0].shape[1]
+        plane, kept, least = signed.sum(0), np.empty(0, int), np.inf
+        # Few points touch the margin, so fit those that lie nearest until no other is inside it.
+        while len(inside := np.flatnonzero((margins := signed @ plane) < least)):
+            kept = np.union1d(kept, inside[margins[inside].argsort()[:batch]])
+            # The shortest w with label × x·w ≥ 1: Lawson and Hanson's least-distance programme.
+            rows = np.vstack([signed[kept].T, np.ones(len(kept))])
+            plane = nnls(rows, np.eye(len(rows))[-1], maxiter=100 * len(rows))[0] @ signed[kept]
+            least = (signed @ plane)[kept].min()
+        return Estimate(plane)
 
 
 class Average(Estimator):
@@ -90,7 +95,7 @@ class HalfspaceStudy(InDimensions):
         }
 
     def theory(self, n: ArrayLike) -> pd.DataFrame:
-        """Return n, each method's mean error for large k, and a `bound` for any separating plane."""
+        """Return n, each method's mean error for large k, and a `bound` for any that separates."""
         sizes, k = sample_sizes(n), self.k
         average = np.arctan(np.sqrt(np.pi * (k - 1) / (2 * sizes))) / np.pi
         # The chance of an error above ε is at most 2 (2en/k)ᵏ 2^(−nε/2). This is its integral.

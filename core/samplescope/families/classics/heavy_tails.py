@@ -9,7 +9,7 @@ import param
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from samplescope.arrays import Array
+from samplescope.arrays import Array, Indices
 from samplescope.charts.marks import (
     BLUE,
     GREY,
@@ -52,7 +52,7 @@ class MedianOfMeans(Estimator):
         doc="More are safer, and more biased.",
     )
 
-    def means(self, data: Array) -> tuple[Array, Array]:
+    def means(self, data: Array) -> tuple[Indices, Array]:
         """Return where the blocks begin and end, and their averages."""
         count = min(self.blocks, len(data))
         edges = np.arange(count + 1) * len(data) // count
@@ -143,7 +143,7 @@ class HeavyTailView(View):
             )
         chart = Chart(axis_over("Sample", [[1, n]]), axis_over("Value", [values, [-1, 3]]), marks)
         text = (
-            f"The estimate is off by {abs(found):.2g}. The largest value is {values.max():.3g}, and "
-            f"alone it moves the plain mean by {values.max() / n:.2g}."
+            f"The estimate is off by {abs(found):.2g}. The largest value is {values.max():.3g}, "
+            f"which alone moves the plain mean by {values.max() / n:.2g}."
         )
         return TrialReport(text, {"values": chart}, {"values": 280})

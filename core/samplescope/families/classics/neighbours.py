@@ -39,7 +39,7 @@ class NearestNeighbour(Estimator):
     def fit(self, data: Array, rng: Generator) -> Estimate[Any]:
         from scipy.spatial import KDTree
 
-        return Estimate(KDTree(data, boxsize=1, balanced_tree=False))
+        return Estimate(KDTree(data, boxsize=np.ones(data.shape[1]), balanced_tree=False))
 
 
 class NeighbourStudy(InDimensions):
@@ -82,7 +82,7 @@ class NeighbourStudy(InDimensions):
         return {"error": estimate.model.query(rng.random((FRESH_POINTS, self.k)))[0].mean()}
 
     def theory(self, n: ArrayLike) -> pd.DataFrame:
-        """Return n, and the mean `distance` while it is below ½, where a ball begins to wrap round."""
+        """Return n, and the mean `distance` while it is below ½. Further, a ball wraps round."""
         distance = self.constant * sample_sizes(n) ** (-1 / self.k)
         return theory_table(n, distance=np.where(distance < 0.5, distance, np.nan))
 
@@ -100,7 +100,8 @@ class NeighbourView(View):
     trials = trials_parameter(30)
 
     def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
-        assert isinstance(study := so_far.study, NeighbourStudy)
+        study = so_far.study
+        assert isinstance(study, NeighbourStudy)
         facts, bound = [], self.target().threshold
         if 1e-3 < bound < 0.5:
             needed = about(math.ceil((study.constant / bound) ** study.k))

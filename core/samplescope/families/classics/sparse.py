@@ -95,7 +95,7 @@ class SparseStudy(Study):
     def score(
         self, estimate: Estimate[Array], data: Measured, rng: Generator, metrics: Sequence[str]
     ) -> dict[str, float]:
-        return {"exact": np.abs(data.truth - estimate.model).max() < TOLERANCE}
+        return {"exact": np.abs(data.truth - np.asarray(estimate.model)).max() < TOLERANCE}
 
     def theory(self, n: ArrayLike) -> pd.DataFrame:
         """Return n, and as `cliff` the chance of recovery for large k: 0, and then 1."""
@@ -119,7 +119,8 @@ class SparseView(View):
     n, trials = n_parameter(18), trials_parameter(100)
 
     def annotate(self, so_far: SoFar) -> tuple[list[Mark], list[str]]:
-        assert isinstance(study := so_far.study, SparseStudy)
+        study = so_far.study
+        assert isinstance(study, SparseStudy)
         if self.axis != "n" or "cliff" not in self.theory:
             return super().annotate(so_far)
         label = f"The cliff, at n = {study.cliff:.1f} (asymptotic)"

@@ -40,7 +40,7 @@ class Correlation(SignedDesign):
 
     family, title = "correlation", "Correlation"
     effect_setting, null_effect = "correlation", "null"
-    metrics, estimand = usual_half_width(0.1), "the correlation"
+    metrics, estimand = usual_half_width(0.1, worst=1), "the correlation"
     arms, law_is_exact = 1, True
     refused = MappingProxyType(
         {

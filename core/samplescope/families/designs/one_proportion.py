@@ -11,15 +11,17 @@ from samplescope.arrays import Array
 from samplescope.charts.marks import Chart
 from samplescope.engine.summary import wilson_interval
 from samplescope.families.designs.shared import counts, declare, pictures
-from samplescope.families.designs.shared.hypothesis import Inference, Interval, z_tail
+from samplescope.families.designs.shared.hypothesis import Inference, Interval, wald, z_tail
 from samplescope.families.designs.shared.laws import Law, Normal, Student
-from samplescope.families.designs.shared.moments import GroupMeans, Moments
+from samplescope.families.designs.shared.moments import Moments
 from samplescope.families.designs.shared.proportions import ProportionDesign, Yeses
 from samplescope.families.designs.shared.recruits import Recruits
 from samplescope.families.designs.shared.signed import ONE_GROUP
 from samplescope.settings.scales import WholeScale, log_stops
 from samplescope.settings.vocabulary import option
 from samplescope.settings.words import in_percent
+
+FEWEST_DUE = 10
 
 
 class OneProportion(ProportionDesign):
@@ -73,7 +75,7 @@ class OneProportion(ProportionDesign):
         if self.cluster_size and self.population:
             yield f"{option('population')} is for a sample with no clusters. Leave it out."
         if self.cluster_size and self.test != "exact":
-            yield f"Clusters are compared by a t test of their shares. Leave out {option('test')}."
+            yield f"Clusters have a test of their own. Leave out {option('test')}."
 
     def draw(self, recruits: Recruits) -> Yeses | Moments:
         if self.cluster_size:
@@ -88,7 +90,7 @@ class OneProportion(ProportionDesign):
 
     def analyse(self, data: Yeses | Moments) -> Inference:
         if isinstance(data, Moments):
-            return GroupMeans.fit(data).t_test([1])
+            return _of_clusters(data)
         size, yes = data.size[:, 0], data.yes[:, 0]
 
         def p_value(null: float, side: int) -> Array:
@@ -105,7 +107,7 @@ class OneProportion(ProportionDesign):
     def half_widths(self, found: Inference, data: Yeses | Moments) -> Array:
         if isinstance(data, Moments):
             return super().half_widths(found, data)
-        return self.law(data.size).half_width(self.alpha)
+        return self._margin(data.size[:, 0])
 
     def law(self, sizes: Array) -> Law:
         size, se = sizes[:, 0], self._se(self.proportion, sizes[:, 0])
@@ -130,7 +132,7 @@ class OneProportion(ProportionDesign):
             return super().exact_chance(n, metric, bound)
         size, weights = counts.binomial_outcomes(n, 1 - self.dropout)
         with np.errstate(all="ignore"):
-            return float(weights @ (self.law(size[:, None]).half_width(self.alpha) <= bound))
+            return float(weights @ (self._margin(size) <= bound))
 
     def picture(self, data: Yeses | Moments, rng: Generator) -> Chart:
         share = data.mean.item() if isinstance(data, Moments) else (data.yes / data.size).item()
@@ -145,10 +147,18 @@ class OneProportion(ProportionDesign):
 
     def test_in_words(self) -> str:
         if self.cluster_size:
-            return "a one-sample t test"
+            return "Rao and Scott's score test, with t quantiles"
         exact = f"the exact {'hypergeometric' if self.population else 'binomial'} test"
         tails = ", with half of α in each tail" if self.hypothesis.level < self.alpha else ""
         return exact + tails if self.test == "exact" else "the score (χ²) test"
+
+    def _margin(self, size: Array) -> Array:
+        """Return z standard errors or, where too few yeses or noes are due, Wilson's longer arm."""
+        share = min(self.proportion, 1 - self.proportion)
+        wilson = self.analyse(Yeses(size[:, None], share * size[:, None])).interval
+        assert wilson is not None
+        usual = self.law(size[:, None]).half_width(self.alpha)
+        return np.where(share * size < FEWEST_DUE, wilson(self.alpha).high - share, usual)
 
     def _se(self, share: float, size: Array) -> Array:
         unseen = (self.population - size) / (self.population - 1) if self.population else 1
@@ -158,3 +168,15 @@ class OneProportion(ProportionDesign):
         if total := self.population:
             return counts.hypergeometric_tail(yes, size, round(share * total), total, side)
         return counts.binomial_tail(yes, size, share, side)
+
+
+def _of_clusters(data: Moments) -> Inference:
+    """Take the variance at the null if that is larger, since rare yeses mislead a t test."""
+    size, share = data.size[:, 0], data.mean[:, 0, 0]
+    se = np.sqrt(data.scatter[:, 0, 0, 0] / size / (size - 1))
+
+    def p_value(null: float, side: int) -> Array:
+        at_null = se * np.sqrt(null * (1 - null) / (share * (1 - share)))
+        return wald(share, np.fmax(at_null, se), size - 1).p_value(null, side)
+
+    return wald(share, se, size - 1)._replace(p_value=p_value)

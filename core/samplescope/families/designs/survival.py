@@ -16,7 +16,7 @@ from samplescope.engine.unit import Unit
 from samplescope.families.designs.shared import declare, pictures
 from samplescope.families.designs.shared.hypothesis import Inference, Interval, t_interval, z_tail
 from samplescope.families.designs.shared.laws import Law, Normal
-from samplescope.families.designs.shared.moments import Moments
+from samplescope.families.designs.shared.moments import Moments, welch_df
 from samplescope.families.designs.shared.recruits import Recruits
 from samplescope.families.designs.shared.signed import SignedDesign, usual_half_width
 from samplescope.settings.vocabulary import option
@@ -131,26 +131,25 @@ class Survival(SignedDesign):
         treated = data.is_treated[:, ::-1].cumsum(1)[:, ::-1]  # still at risk at each time
         control = np.arange(treated.shape[1], 0, -1) - treated
 
-        def score(log_ratio: Array | float) -> tuple[Array, Array, Array]:
-            """Return Cox's score, its information and its variance. At 0 it is the log-rank's."""
+        def score(log_ratio: Array | float) -> tuple[Array, Array, Array, Array | float]:
+            """Return Cox's score, its information, variance and df. At 0 it is the log-rank's."""
             ratio = np.exp(log_ratio)
             risk = control + ratio * treated
             share = 1 - control / risk
             residuals = data.has_event * (data.is_treated - share)
             information = (data.has_event * share * (1 - share)).sum(1)
             if not self.cluster_size:
-                return residuals.sum(1), information, information
+                return residuals.sum(1), information, information, np.inf
             jumps = data.has_event / risk
             exposed = np.where(
                 data.is_treated, ratio * (jumps * (1 - share)).cumsum(1), -(jumps * share).cumsum(1)
             )
-            return residuals.sum(1), information, self._between_clusters(residuals - exposed, data)
+            return residuals.sum(1), information, *self._between_clusters(residuals - exposed, data)
 
         at_null = functools.cache(score)
-        df = treated.shape[1] / self.cluster_size - 2 if self.cluster_size else np.inf
 
         def p_value(null: float, side: int) -> Array:
-            excess, _, variance = at_null(null)
+            excess, _, variance, df = at_null(null)
             if self.cluster_size:
                 return special.stdtr(df, -side * excess / np.sqrt(variance))
             return z_tail(excess, variance, side)
@@ -158,7 +157,7 @@ class Survival(SignedDesign):
         def interval(alpha: float) -> Interval:
             estimate = np.zeros(len(treated))
             for _ in range(NEWTON_STEPS):
-                excess, information, variance = score(estimate[:, None])
+                excess, information, variance, df = score(estimate[:, None])
                 estimate = estimate + (excess / information).clip(-1, 1)
             return t_interval(estimate, np.sqrt(variance) / information, alpha, df)
 
@@ -183,11 +182,11 @@ class Survival(SignedDesign):
         return f"a hazard ratio of {written(size)}"
 
     def truth_in_words(self) -> str:
-        entry = f"evenly over a time of {written(self.accrual)}" if self.accrual else "at once"
+        entry = f"evenly over {written(self.accrual)} units of time" if self.accrual else "at once"
         return (
             f"Times to the event are exponential, with a median of {written(self.median)} among "
-            f"controls. Subjects enter {entry}, and the analysis is {written(self.follow_up)} "
-            "after the last entry."
+            f"controls. Subjects enter {entry}, and the analysis comes {written(self.follow_up)} "
+            "units of time after the last entry."
         )
 
     def loss_in_words(self) -> str:
@@ -204,11 +203,13 @@ class Survival(SignedDesign):
             f"{test}, with a cluster-robust variance and t quantiles" if self.cluster_size else test
         )
 
-    def _between_clusters(self, residuals: Array, data: Times) -> Array:
-        """Return the score's variance, from the spread of its clusters' parts in each group."""
+    def _between_clusters(self, residuals: Array, data: Times) -> tuple[Array, Array]:
+        """Return the score's variance and Welch's df, from its clusters' parts in each group."""
         recruited = np.empty_like(residuals)
         np.put_along_axis(recruited, data.place, residuals, 1)
         parts = recruited.reshape(len(recruited), -1, self.cluster_size).sum(2, keepdims=True)
         controls = self.sampling_unit.by_group(parts.shape[1])[0]
         size, _, scatter = Moments.of(np.split(parts, [controls], 1))
-        return np.asarray((scatter[..., 0, 0] * size / (size - 1)).sum(1))
+        # A cluster pulls its own group's hazard towards itself, which hides some of its part.
+        shares = scatter[..., 0, 0] * (size / (size - 1)) ** 2
+        return shares.sum(1), welch_df(shares, size - 1)

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from samplescope.arrays import Array
 from samplescope.charts.marks import Chart
 from samplescope.families.designs.shared import declare, pictures
-from samplescope.families.designs.shared.hypothesis import Inference, z_tail
+from samplescope.families.designs.shared.hypothesis import Inference
 from samplescope.families.designs.shared.laws import Student, beta_nodes
-from samplescope.families.designs.shared.moments import GroupMeans, Moments, with_baseline
+from samplescope.families.designs.shared.moments import GroupMeans, Moments, welch_df, with_baseline
+from samplescope.families.designs.shared.ranks import EXACT_BELOW, rank_sum_tail
 from samplescope.families.designs.shared.recruits import Recruits
 from samplescope.families.designs.shared.signed import SignedDesign
 from samplescope.settings.vocabulary import option
@@ -90,7 +91,9 @@ class TwoMeans(SignedDesign):
         found = GroupMeans.fit(sums, bool(self.baseline_correlation)).t_test([-1, 1], self.is_welch)
         if isinstance(data, Moments):
             return found
-        return found._replace(p_value=lambda null, side: _rank_sum(data, null, side))
+        return found._replace(
+            p_value=lambda null, side: rank_sum_tail(data.control, data.treated - null, side)
+        )
 
     def law(self, sizes: Array) -> Student:
         variances = self.sds**2 * (1 - self.baseline_correlation**2) * self.unit_variance
@@ -113,7 +116,7 @@ class TwoMeans(SignedDesign):
             return Student(self.truth, se, df, np.sqrt(pooled), df, weights)
         own_df = sizes[:, None] - 1
         shares = squares / own_df / sizes[:, None]
-        tested_df = shares.sum(-1) ** 2 / (shares**2 / own_df).sum(-1)
+        tested_df = welch_df(shares, own_df)
         return Student(self.truth, se, df, np.sqrt(shares.sum(-1)), tested_df, weights)
 
     def picture(self, data: Moments | Values, rng: Generator) -> Chart:
@@ -135,16 +138,6 @@ class TwoMeans(SignedDesign):
 
     def test_in_words(self) -> str:
         if self.test == "rank":
-            return "the Wilcoxon–Mann–Whitney rank-sum test, in its normal approximation"
+            return f"the Wilcoxon–Mann–Whitney test, exact if both groups are under {EXACT_BELOW}"
         test = "Welch's t test" if self.is_welch else "a two-sample t test with a pooled variance"
         return f"{test}, adjusted for the baseline (ANCOVA)" if self.baseline_correlation else test
-
-
-def _rank_sum(data: Values, null: float, side: int) -> Array:
-    control, treated = (np.isfinite(each).sum(1) for each in data)
-    total = control + treated
-    order = np.hstack([data.control, data.treated - null]).argsort(1)  # NaN comes last
-    ranks = np.arange(1, order.shape[1] + 1)
-    rank_sum = (ranks * ((order >= data.control.shape[1]) & (ranks <= total[:, None]))).sum(1)
-    variance = control * treated * (total + 1.0) / 12
-    return z_tail(rank_sum - treated * (total + 1) / 2, variance, side)

@@ -12,7 +12,7 @@ from samplescope.charts.marks import Chart
 from samplescope.families.designs.shared import declare, pictures
 from samplescope.families.designs.shared.hypothesis import Inference, wald
 from samplescope.families.designs.shared.laws import Law, Normal, Student
-from samplescope.families.designs.shared.moments import Moments
+from samplescope.families.designs.shared.moments import Moments, welch_df
 from samplescope.families.designs.shared.recruits import Recruits
 from samplescope.families.designs.shared.signed import SignedDesign, usual_half_width
 from samplescope.settings.scales import Scale, even_stops
@@ -124,7 +124,7 @@ class TwoRates(SignedDesign):
         if isinstance(data, Moments):
             mean = data.mean[..., 0]
             parts = data.scatter[..., 0, 0] / (size - 1) / size / mean**2
-            df = parts.sum(1) ** 2 / (parts**2 / (size - 1)).sum(1)
+            df = welch_df(parts, size - 1)
         elif self.dispersion:
             mean = data.mean
             parts = (1 / mean + _likeliest_dispersion(data)[:, None]) / size * (1 + 2 / df[:, None])
@@ -152,8 +152,8 @@ class TwoRates(SignedDesign):
         law = f"negative binomial, with the variance μ + {written(self.dispersion)} μ²"
         law = law if self.dispersion else "Poisson"
         return (
-            f"Controls have {written(self.control)} events per unit of time, and each subject is "
-            f"followed for {written(self.follow_up)}. Counts are {law}."
+            f"Controls have events at a rate of {written(self.control)}, and the follow-up is "
+            f"{written(self.follow_up)}, in the same unit of time. Counts are {law}."
         )
 
     def interval_in_words(self) -> str:

@@ -97,23 +97,30 @@ class DesignView(View):
             return TrialReport(f"This study counts as detecting nothing: {cause}.")
         with np.errstate(all="ignore"):
             chart = design.picture(data, trial_rng(experiment.seed, Purpose.DISPLAY, n, trial))
-            text = sentences(_estimate(design, found), _verdict(design, found))
-        return TrialReport(text, {"study": chart}, {"study": 300})
+            if "half_width" in experiment.metrics:
+                text = _estimate(design, found, design.alpha)
+            else:  # the interval that agrees with the verdict
+                text = sentences(
+                    _estimate(design, found, 2 * design.hypothesis.level), _verdict(design, found)
+                )
+        return TrialReport(
+            text or "This study gives no interval.", {"study": chart}, {"study": 300}
+        )
 
     def report(self, trial: TrialReport, study: Study) -> TrialReport:
         return trial
 
 
-def _estimate(design: Design, found: Inference) -> str:
+def _estimate(design: Design, found: Inference, alpha: float) -> str:
     if not (isinstance(design, SignedDesign) and found.interval):
         return ""
-    values = [each.item() for each in found.interval(design.alpha)]
+    values = [each.item() for each in found.interval(alpha)]
     if not all(map(math.isfinite, values)):
         return ""
     if not design.is_ratio and (width := values[2] - values[1]) > 0:
         values = [round(each, 1 - math.floor(math.log10(width / 2))) for each in values]
     estimate, low, high = map(design.estimate_in_words, values)
-    interval = f"{percent(1 - design.alpha)} interval {low.split()[0]} to {high.split()[0]}"
+    interval = f"{percent(1 - alpha)} interval {low.split()[0]} to {high.split()[0]}"
     return f"{design.estimand.capitalize()} is estimated at {estimate} ({interval})."
 
 

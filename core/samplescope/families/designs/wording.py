@@ -3,7 +3,7 @@
 from types import MappingProxyType
 
 from samplescope.engine.target import Target
-from samplescope.families.designs.one_proportion import OneProportion
+from samplescope.families.designs.one_proportion import FEWEST_DUE, OneProportion
 from samplescope.families.designs.shared.design import UNTESTABLE, Design
 from samplescope.families.designs.shared.proportions import ProportionDesign, points
 from samplescope.families.designs.shared.signed import SignedDesign
@@ -65,11 +65,17 @@ class DesignWording(Wording):
             else ""
         )
         if target.is_power:
-            return (
-                f"The analysis is {study.test_in_words()}{units}, at {study.tested_effect.level}."
+            level = study.tested_effect.level
+            claim = (
+                study.tested_effect.claim and f"The study is to show {study.tested_effect.claim}."
             )
+            return sentences(claim, f"The analysis is {study.test_in_words()}{units}, at {level}.")
+
         if self._is_a_survey:
-            return "The margin is that of the normal approximation, at the stated proportion."
+            return (
+                "The margin is that of the normal approximation at the stated proportion, or "
+                f"Wilson's if fewer than {FEWEST_DUE} yeses or noes are due."
+            )
         assert isinstance(study, SignedDesign)
         return f"The interval is {study.interval_in_words()}{units}."
 
@@ -80,7 +86,7 @@ class DesignWording(Wording):
         return f"n counts all the {unit} that are recruited, and they are independent. {lost}"
 
     def assumptions(self, target: Target) -> list[str]:
-        return [self.assumption()]
+        return ["The distributions and the values under Methods are the truth."]
 
     @property
     def _is_a_survey(self) -> bool:

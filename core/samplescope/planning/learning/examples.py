@@ -50,7 +50,7 @@ class Examples:
         for name, values in {"y": labels, "groups": groups}.items():
             if values is not None and np.shape(values)[:1] != (rows,):
                 raise SettingError(f"x has {rows:,} rows, and {name} needs a value for each.")
-            if values is not None and (gaps := np.count_nonzero(pd.isna(np.asarray(values)))):
+            if values is not None and (gaps := int(pd.isna(np.asarray(values)).sum())):
                 raise SettingError(f"{name} has {counted(gaps, 'gap')}. Leave those rows out.")
         if labels.dtype == object and labels.ndim == 1:
             labels = np.array(labels.tolist())

@@ -19,7 +19,8 @@ def require_scikit_learn() -> None:
     """Say how to install it, if it is missing."""
     if find_spec("sklearn") is None:
         raise SettingError(
-            'A learning curve needs scikit-learn. In SampleScope\'s folder, run: pip install ".[learning]"'
+            "A learning curve needs scikit-learn. In SampleScope's folder, run: "
+            'pip install ".[learning]"'
         )
 
 

@@ -27,6 +27,9 @@ class CrossValidation:
     models: Mapping[str, Any]
     examples: Examples
     scorer: Callable[[Any, Any, Any], float]
+    scoring: str
+    """The score's name in scikit-learn. Empty for a function."""
+
     classifies: bool
     folds: int
     seed: int
@@ -43,8 +46,13 @@ class CrossValidation:
         smallest = min(max(self.largest / RANGE, 2 * classes, FEWEST), self.largest / 2)
         return sorted({*(self.sizes or map(round, np.geomspace(smallest, self.largest, SIZES)))})
 
+    def rarest(self) -> int:
+        """Return how many rows, or groups, have the rarest class."""
+        counts = np.bincount(self._units()[1])
+        return int(counts[counts > 0].min())
+
     def trial(self, trial: int) -> list[Row]:
-        """Return a row for each model at each size. A fit that fails has its error as its status."""
+        """Return a row for each model at each size. A failed fit's status is its error."""
         train, test = self.split(trial)
         held_out, rows = self.examples.take(test), []
         for n in self.steps():
@@ -90,7 +98,7 @@ class CrossValidation:
         return train[turn[units[train]].argsort(kind="stable")], test
 
     def first(self, train: Indices, n: int) -> Indices:
-        """Return about n of the rows to fit, with no group cut in two. Their order is the table's."""
+        """Return about n of the rows to fit, in the table's order and with no group cut."""
         if (groups := self.examples.groups) is not None:
             ends = np.flatnonzero(np.diff(groups[train], append=-1)) + 1
             n = ends[np.abs(ends - n).argmin()] if n < self.largest else len(train)

@@ -57,9 +57,9 @@ class GridTable:
             if (law := power_law(curve, x)) and not law.straight:
                 where = f" ({self.label(fixed)})" if fixed else ""
                 bends.append(
-                    f"Against {label[0].lower()}{label[1:]}{where}, the points do not lie on a line, so the exponent "
-                    f"{_signed(law.exponent)} is only an average, and its ± is too narrow."
-                    f"{_local_exponents(curve, x)}"
+                    f"Against {label[0].lower()}{label[1:]}{where}, the points do not lie on a "
+                    f"line, so the exponent {_signed(law.exponent)} is only an average, and its ± "
+                    f"is too narrow.{_local_exponents(curve, x)}"
                 )
         return bends
 

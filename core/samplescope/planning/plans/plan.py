@@ -22,6 +22,7 @@ from samplescope.planning.plans.grid import PlanGrid
 from samplescope.planning.plans.planner import Planner, planners_of, precision_of
 from samplescope.planning.rows import tabulate
 from samplescope.planning.targets import SHORTHANDS, target_of
+from samplescope.settings.validation import number
 
 _COLUMNS = {"f1": "target_f1"}  # rows already have a score of that name
 
@@ -169,7 +170,7 @@ def plan_setup(study: Study, aims: Mapping[str, Any], seed: int, vary: Mapping[s
         variant.check()
         target = target_of(variant, aim)
         at = point.at | {
-            _COLUMNS.get(n, n): str(aim[n]) if n == "estimator" else float(aim[n]) for n in axes
+            _COLUMNS.get(n, n): str(aim[n]) if n == "estimator" else number(n, aim[n]) for n in axes
         }
         cells[tuple(at.values())] = Point(at, variant), target
     points, targets = zip(*cells.values(), strict=True)

@@ -16,20 +16,27 @@ from samplescope.engine.search.ladder import Search
 from samplescope.engine.search.tally import Fall, Plateau
 from samplescope.engine.storage.setup import Setup
 from samplescope.engine.study import CONVERGED, Study
-from samplescope.engine.summary import share_interval
+from samplescope.engine.summary import is_too_eager, share_interval
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment, Row
-from samplescope.planning.defaults import DEFAULT_MAX_N, DEFAULT_MAX_TRIALS, DEFAULT_PRECISION, MISSES
+from samplescope.planning.defaults import (
+    DEFAULT_MAX_N,
+    DEFAULT_MAX_TRIALS,
+    DEFAULT_PRECISION,
+    MISSES,
+)
+from samplescope.planning.effects import with_effect
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.calculation import Calculated, calculate
 from samplescope.planning.wording import wording_of
 from samplescope.settings.validation import number, whole_number
-from samplescope.settings.words import with_interval
+from samplescope.settings.words import percent, with_interval
 
 NEAR = 1.25
 CHECKS = {0.25: 500, 0.5: 500, 2: 500, 1: 4000}
 """The trials that check an exact answer, at some multiples of it."""
 APART = 0.01  # a smaller gap between the textbook and the answer is not worth a sentence
+NULL_TRIALS = 2000
 UNREACHED_N = 100  # where to run them if there is no answer
 LUCKY_SHARE = 0.75  # trials scatter around a floor, so fewer than this fall on one side of it
 
@@ -65,6 +72,7 @@ class Planner:
         """The trials that the search has had at each n."""
         if max_trials is None:
             max_trials = max(DEFAULT_MAX_TRIALS, round(MISSES / (1 - target.success_rate)))
+        self._checks_size = isinstance(study, Calculable) and target.is_power
         self._calculated: Calculated | None = None
         self._search = Search(
             target.success_rate,
@@ -95,6 +103,17 @@ class Planner:
             )
         found = self.plan()
         assert found is not None
+        if self._checks_size and found.n and (effect := study.tested_effect):
+            null = Experiment(with_effect(study, effect.null), experiment.seed)
+            (rows,) = yield [Ask(null, found.n, NULL_TRIALS)]
+            alarms = self.target.successes(rows)
+            if effect.alpha and is_too_eager(alarms, len(rows), effect.alpha):
+                size, level = f"{alarms / len(rows):.0%}", percent(effect.alpha)
+                caution = (
+                    f"Warning: at this n the test raises a false alarm in {size} of studies, where "
+                    f"α is {level}. Choose another test, or recruit more."
+                )
+                return replace(found, cautions=(*found.cautions, caution))
         return found
 
     def replay(self, rows: Iterable[Row]) -> Plan | None:
@@ -102,6 +121,7 @@ class Planner:
         known: defaultdict[int, TrialsSoFar] = defaultdict(lambda: TrialsSoFar(1))
         for row in rows:
             known[row["n"]].add([row])
+        self._checks_size = False  # its trials are another study's
         with contextlib.suppress(StopIteration):
             asks = next(inquiry := self.inquire(cast(Experiment, None)))  # nothing is run
             while all(known[a.n].done >= a.trials for a in asks if isinstance(a, Ask)):

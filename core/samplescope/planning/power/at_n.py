@@ -13,7 +13,7 @@ from samplescope.engine.execution.inquiry import Ask, Inquiry, calculated
 from samplescope.engine.execution.runner import answer
 from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import CONVERGED, Study
-from samplescope.engine.summary import share_interval
+from samplescope.engine.summary import is_too_eager, share_interval
 from samplescope.engine.trials import Experiment, Row
 from samplescope.engine.unit import Unit
 from samplescope.planning.effects import with_effect
@@ -26,7 +26,6 @@ from samplescope.settings.words import percent, with_interval, written
 TRIALS = 4000
 MOST_ROWS = 40_000_000  # over all trials, beyond which there are fewer by default
 HIGHEST_USUAL_ALPHA = 0.1
-EAGER = 1.2  # a size this many times α deserves a warning
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +61,8 @@ class Power:
     simulated: float | None = None
     """The share of trials that detect the effect, if `power` is exact and this is its check."""
 
+    exact_size: float | None = None
+
     @property
     def exact(self) -> bool:
         """Whether the power was worked out exactly."""
@@ -96,7 +97,9 @@ class Power:
             f"{self._share(self.size)} of {self.trials:,} trials at n = {self.n:,}; "
             + (f"α is {percent(alpha)}." if alpha else "that should be close to its level α.")
         )
-        if self._interval(self.size)[0] > EAGER * (alpha or HIGHEST_USUAL_ALPHA):
+        if self.exact_size is not None:
+            size += f" Its exact size is {100 * self.exact_size:.3g}%."
+        if is_too_eager(round(self.size * self.trials), self.trials, alpha or HIGHEST_USUAL_ALPHA):
             size = f"Warning: the test is too eager, which flatters its power. {size}"
         checks = [f"{size} With the effect, {failed} there."]
         if self.assurance is not None:
@@ -194,17 +197,20 @@ def ask_power(
     rows = yield [Ask(Experiment(each, seed, [metric]), n, trials) for each in variants.values()]
     share = {name: detections(rows[i], metric) / trials for i, name in enumerate(variants)}
     failed = sum(row["status"] != CONVERGED for row in rows[0]) / trials
-    simulated = None
-    if isinstance(study, Calculable):
-        exact = yield from calculated(study, (metric, n), partial(study.exact_chance, n, metric))
-        if not math.isnan(exact):
-            share["power"], simulated = exact, share["power"]
+    exact = {}
+    for name, each in variants.items():
+        if isinstance(each, Calculable):
+            exact[name] = yield from calculated(
+                each, (metric, n), partial(each.exact_chance, n, metric)
+            )
+    exact = {name: chance for name, chance in exact.items() if not math.isnan(chance)}
     return Power(
-        *(n, share["power"], share.get("size"), share.get("assurance"), failed, trials),
+        *(n, (share | exact)["power"], share.get("size"), share.get("assurance"), failed, trials),
         effect and replace(effect, formula=None, uncertain=None),  # which hold the whole study
         study.sampling_unit,
         wording_of(study).cautions(),
-        simulated,
+        share["power"] if "power" in exact else None,
+        exact.get("size"),
     )
 
 

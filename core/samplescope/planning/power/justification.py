@@ -137,10 +137,9 @@ class Justification:
         goal = f"{percent(target.success_rate)} power" if target.is_power else target.goal
         if plan.exact:
             return f"It takes {n:,} {unit.name}{rows} to reach {goal}."
-        return (
-            f"In {plan.trials:,} simulated studies, it took {n:,} {unit.name}{rows} to reach "
-            f"{goal} (95% Monte Carlo interval {low:,} to {high:,} {unit.name})."
-        )
+        ends = f" (95% Monte Carlo interval {low:,} to {high:,} {unit.name})" if low < high else ""
+        took = f"it took {n:,} {unit.name}{rows} to reach {goal}"
+        return f"In {plan.trials:,} simulated studies, {took}{ends}."
 
     def _alternatives(self) -> tuple[str, pd.DataFrame]:
         """Return a title, and the table of n with a column for each power or success rate."""

@@ -134,9 +134,13 @@ def _other_effects(study: Study, effect: Effect, target: Target) -> Variants:
             size = float(f"{size:.3g}")
         if multiple == 1:
             variants[effect.size] = study, target
-        elif can_have(study, size):
+        elif can_have(study, size) and not _is_hopeless(with_effect(study, size)):
             variants.setdefault(size, (with_effect(study, size), target))
     return variants
+
+
+def _is_hopeless(study: Study) -> bool:
+    return bool((effect := study.tested_effect) and effect.why_no_power)
 
 
 def _other_bounds(study: Study, target: Target) -> Variants:

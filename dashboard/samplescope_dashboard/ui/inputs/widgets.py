@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 import param
 
+from samplescope.errors import SettingError
 from samplescope.settings.base import Stops
 from samplescope.settings.choices import Choice, Choices
 from samplescope.settings.numbers import Numbers
 from samplescope.settings.scales import Scale, even_stops, log_stops
 from samplescope.settings.text import as_text, parse
 from samplescope.settings.validation import CustomParameter, Parameter
+from samplescope.settings.words import in_percent
 from samplescope.tables.cells import DECIMAL_MARKS, clean, parse_number
 from samplescope_dashboard.ui import compat, html, web_file
 from samplescope_dashboard.ui.parts import Box, Markup, Part, Slot
@@ -212,8 +214,9 @@ def typed(parameter: Parameter, text: str) -> Any:
     )
     if (number := next((each for each in numbers if each is not None), None)) is None:
         return parse(parameter, text)
-    # Below a slider of percentages, 30 and 0.3 both mean 30%.
-    is_percent &= text.endswith("%") or abs(number) >= 1
+    if is_percent and 0 < abs(number) < 1 and not text.endswith("%"):
+        either = f"{in_percent(number)} or {in_percent(number / 100)}"
+        raise SettingError(f"{text} could mean {either}. Type the one that you mean, with its %.")
     return parse(parameter, as_text(number) + ("%" if is_percent else ""))
 
 

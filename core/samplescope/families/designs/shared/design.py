@@ -40,6 +40,7 @@ UNTESTABLE = "no_standard_error"
 MOST_SUMMED, MOST_DRAWN = 100_000_000, 500_000
 BLOCK_TRIALS, BLOCK_CELLS = 256, 16_384
 """A block has this many trials, or fewer if they would draw more numbers than this."""
+BLOCKED_SHARE = 2  # groups keep a ratio such as 3:2 exactly, and one such as 10:7 by rounding
 ROUGHLY = 0.011  # how far an allocation may lie from a ratio of whole numbers, as 0.33 does
 
 
@@ -214,7 +215,8 @@ class Design(Calculable):
             name, rows = (
                 ("clusters", self.cluster_size) if self.cluster_size else (self.subjects, 1)
             )
-            return Unit(name, rows, self.dropout, sum(shares), shares, self.subjects)
+            step = sum(shares) if min(shares) <= BLOCKED_SHARE else 1
+            return Unit(name, rows, self.dropout, step, shares, self.subjects)
 
         return self._derive("unit", unit)
 
@@ -265,7 +267,7 @@ class Design(Calculable):
         """Return how many units of each group give an outcome, on average: (sizes, group)."""
         unit = self.sampling_unit
         kept = 1 - unit.loss ** (self.cluster_size or 1)
-        return np.outer(np.asarray(n, float), unit.groups) * kept / unit.multiple_of
+        return np.outer(np.asarray(n, float), unit.groups) * kept / sum(unit.groups)
 
     def exact_chance(self, n: int, metric: str, bound: float = 1) -> float:
         groups = self.sampling_unit.by_group(n)
@@ -364,8 +366,10 @@ def _one_trial(data: Any, place: int) -> Any:
     return data[place : place + 1]
 
 
-def _whole_shares(allocation: float) -> tuple[int, int]:
-    """Return the smallest control and treated groups that are in about this ratio."""
-    ratios = (Fraction(allocation).limit_denominator(most) for most in range(1, 101))
-    ratio = next(each for each in ratios if abs(each / allocation - 1) <= ROUGHLY)
-    return ratio.denominator, ratio.numerator
+def _whole_shares(allocation: float) -> tuple[int, ...]:
+    """Return the simplest control and treated shares that are in about this ratio."""
+    larger = max(allocation, 1 / allocation)
+    ratio = Fraction(larger).limit_denominator(BLOCKED_SHARE)
+    if abs(ratio / larger - 1) > ROUGHLY:
+        ratio = Fraction(larger).limit_denominator(100)
+    return (ratio.denominator, ratio.numerator)[:: 1 if allocation > 1 else -1]

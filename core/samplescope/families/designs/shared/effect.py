@@ -42,9 +42,9 @@ class StatedEffect(Effect):
         return f"to show {self.claim}, given {self.planned}, at {self.level}"
 
     def least(self, size: float, aim: str, interval: str) -> str:
-        if not self.claim:
-            return super().least(size, aim, interval)
-        return f"The least favourable truth that gives {aim} is {self.in_words(size, interval)}."
+        aside = interval and f"{self.label} {interval}"
+        what = "the least favourable truth that will do" if self.claim else "the smallest effect"
+        return f"For {aim}, {what} is: {self.in_words(size, aside)}."
 
     @property
     def why_no_power(self) -> str:

@@ -100,7 +100,7 @@ class GroupMeans(NamedTuple):
         if is_welch:
             own_df = (self.size - 1) * (df / (self.size - 1).sum(1))[:, None]
             parts = shares * self.squares / np.where(own_df > 0, own_df, np.nan)
-            df = parts.sum(1) ** 2 / (parts**2 / own_df).sum(1)
+            df = welch_df(parts, own_df)
         variance = parts.sum(1) + pooled * (self.imbalance * weights).sum(1) ** 2
         return wald((self.means[..., 0] * weights).sum(1), np.sqrt(variance), df)
 
@@ -109,6 +109,11 @@ class GroupMeans(NamedTuple):
         terms, df = len(contrasts) * self.means.shape[2], np.where(self.df > 0, self.df, np.nan)
         explained = explained_squares(contrasts, self.means, self.size, self.imbalance)
         return omnibus(special.fdtrc(terms, df, explained / terms / (self.squares.sum(1) / df)))
+
+
+def welch_df(parts: Array, df: Array) -> Array:
+    """Return the degrees of freedom of a sum of estimated variances, along the last axis."""
+    return np.asarray(parts.sum(-1) ** 2 / (parts**2 / df).sum(-1))
 
 
 def explained_squares(contrasts: Array, means: Array, size: Array, imbalance: Array) -> Array:

@@ -20,7 +20,7 @@ class Yeses(NamedTuple):
 class ProportionDesign(SignedDesign):
     """Its estimate is a share, or a difference of shares."""
 
-    metrics = usual_half_width(0.05)
+    metrics = usual_half_width(0.05, worst=1)
 
     non_inferiority, equivalence = declare.margins("share")
 

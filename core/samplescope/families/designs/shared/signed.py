@@ -1,7 +1,7 @@
 """A design whose effect is one number with a sign. So it has sides, margins and an interval."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, ClassVar
@@ -39,6 +39,11 @@ class SignedDesign(Design):
     is_ratio: ClassVar[bool] = False
     estimand: ClassVar[str] = "the difference"
     """What is estimated, in a sentence."""
+
+    def _fill_in(self, given: Collection[str]) -> None:
+        # The example's effect would be a benefit that nobody had claimed, and make n far too small.
+        if (self.non_inferiority or self.equivalence) and self.effect_setting not in given:
+            setattr(self, self.effect_setting, self.no_effect)
 
     def contrast(self, size: float) -> float:
         """Return an effect on the scale of the estimate."""
@@ -131,7 +136,9 @@ class SignedDesign(Design):
     def scores(self, found: Inference, data: Any, metrics: Sequence[str]) -> dict[str, Array]:
         scores = super().scores(found, data, metrics)
         if "half_width" in metrics:
-            scores["half_width"] = np.nan_to_num(self.half_widths(found, data), nan=np.inf)
+            scores["half_width"] = np.fmin(
+                self.half_widths(found, data), self.metrics["half_width"].worst
+            )
         return scores
 
     def half_widths(self, found: Inference, data: Any) -> Array:
@@ -147,9 +154,9 @@ class SignedDesign(Design):
         return super().theory(n).assign(width=widths)
 
 
-def usual_half_width(typical: float) -> Mapping[str, Metric]:
+def usual_half_width(typical: float, worst: float = math.inf) -> Mapping[str, Metric]:
     """Return the metrics, with where the page's slider for the half-width starts."""
     metrics = SignedDesign.metrics
     return MappingProxyType(
-        {**metrics, "half_width": replace(metrics["half_width"], typical=typical)}
+        {**metrics, "half_width": replace(metrics["half_width"], typical=typical, worst=worst)}
     )
