@@ -195,7 +195,7 @@ def study_and_grid(
             study = study.replace(**{key: values[0]})
         else:
             vary[key] = values
-    study._fill_in(texts)
+    study.adapt_defaults(texts)
     for name, reason in study.inactive().items():
         if name in texts and not vary:
             warnings.warn(f"{as_flag(name)} changes nothing here. {reason}", stacklevel=1)

@@ -85,7 +85,7 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
         super().__init__(**own | values)  # type: ignore[no-untyped-call]
         for name, value in later.items():
             setattr(self, name, value)
-        self._fill_in(values)
+        self.adapt_defaults(values)
 
     def __setattr__(self, name: str, value: Any) -> None:
         sizes = {}
@@ -226,7 +226,7 @@ class Settings(ParameterizedABC, metaclass=_SettingsType):
     def _on_definition(cls) -> None:
         """Complete a class that has just been defined."""
 
-    def _fill_in(self, given: Collection[str]) -> None:
+    def adapt_defaults(self, given: Collection[str]) -> None:
         """Change any default that does not suit the settings that were given."""
 
     @classmethod

@@ -63,5 +63,5 @@ def apply_text(targets: Sequence[Settings], text: Mapping[str, str]) -> list[str
         except SettingError as error:
             problems.append(str(error))
     for target in targets:
-        target._fill_in(text)
+        target.adapt_defaults(text)
     return problems

@@ -154,6 +154,6 @@ def _keep_consistent(design: Design) -> None:
                 getattr(design, design.effect_setting)
                 == design.param[design.effect_setting].default
             ):
-                design._fill_in(())
+                design.adapt_defaults(())
 
     design.param.watch(follow, ["cluster_size", "non_inferiority", "equivalence"])

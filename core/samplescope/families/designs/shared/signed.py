@@ -40,7 +40,7 @@ class SignedDesign(Design):
     estimand: ClassVar[str] = "the difference"
     """What is estimated, in a sentence."""
 
-    def _fill_in(self, given: Collection[str]) -> None:
+    def adapt_defaults(self, given: Collection[str]) -> None:
         # The example's effect would be a benefit that nobody had claimed, and make n far too small.
         if (self.non_inferiority or self.equivalence) and self.effect_setting not in given:
             setattr(self, self.effect_setting, self.no_effect)
