@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import samplescope as ss
 from samplescope.cli import main
+from samplescope.planning.learning.forecast import Trend
 from support import InProcess
 
 DIGITS = tuple(part[::3] for part in load_digits(return_X_y=True))
@@ -110,6 +111,57 @@ def test_a_subjects_rows_stay_together():
     assert found.summary()["score"].max() < 0.5 + 3 * 0.065
 
 
+def test_an_id_among_the_inputs_keeps_subjects_together_and_a_visits_does_not():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame({"a": rng.normal(size=60).repeat(6), "user": np.arange(60).repeat(6)})
+    x["visit_id"], y = np.tile(range(6), 60), rng.permutation(60).repeat(6) % 2
+    found = curve(DecisionTreeClassifier(), x, y, shuffles=1)
+    assert "the same 'user' are kept together" in str(found)
+    assert found.summary()["score"].max() < 0.5 + 3 * 0.065
+    unnamed = curve(DecisionTreeClassifier(), x[["a"]], y, shuffles=1)
+    assert "Warning: rows with the same 'a' always have the same label" in str(unnamed)
+    with pytest.raises(ss.SampleScopeError, match=r"same 'visit_id' .* 15 groups; got 6"):
+        curve(DecisionTreeClassifier(), x[["a", "visit_id"]], y)
+
+
+def test_what_would_mislead_is_pointed_out():
+    x, y = two_clouds(200)
+    copied = pd.DataFrame(x).iloc[[*range(200), *range(50)]]
+    assert "20% of the rows copy another" in str(curve(GaussianNB(), copied, [*y, *y[:50]]))
+    assert len(curve(GaussianNB(), pd.DataFrame(x > 0, dtype=int), y, shuffles=1).notes) == 1
+    assert "only 3 values" in str(curve(LinearRegression(), x, np.arange(200) % 3, shuffles=1))
+
+    def loss(model, x, y):
+        return np.mean(model.predict(x) != y)
+
+    found = curve(GaussianNB(), *two_clouds(400, k=60, apart=3), scoring=loss, shuffles=1)
+    assert "If it is a loss, give its negative" in found.notes[-1]
+
+
+def test_the_error_of_an_accuracy_holds_the_luck_of_the_classes_shares():
+    y = np.arange(500) < 25
+    found = curve(DummyClassifier(), np.zeros((500, 1)), y, shuffles=20, sizes=[50, 100, 400])
+    binomial = (0.05 * 0.95 / 500) ** 0.5
+    assert found.summary()["se"].iloc[-1] == pytest.approx(binomial, rel=3 / 200**0.5)
+    assert "commonest class has an accuracy of 0.950" in str(found)
+
+
+@pytest.mark.parametrize(("words", "yes"), [(("yes", "no"), "yes"), (("ham", "spam"), "spam")])
+def test_a_score_of_one_class_takes_the_yes_or_else_the_rarer(words, yes):
+    x, y = two_clouds(200)
+    labels = np.where(y | (x[:, 1] > 0), *words)
+    found = curve(GaussianNB(), x, labels, scoring="f1", shuffles=1)
+    assert f"The score is that of finding '{yes}'." in found.notes
+    assert found.rows.equals(curve(GaussianNB(), x, labels == yes, scoring="f1", shuffles=1).rows)
+
+
+def test_no_band_passes_a_perfect_score():
+    n = np.array([50, 100, 200, 400.0])
+    trend = Trend(n, 1 - np.array([0.3, 0.05, 0.005, 0]), 0 * n, 1.001, 1)
+    score, low, high = trend.at(2000)
+    assert low < score == high == 1
+
+
 def test_a_rare_class_is_in_every_fit_and_every_fold():
     x, y = two_clouds(400, apart=0)[0], np.arange(400) < 4
     found = curve(LogisticRegression(), x + 3 * y[:, None], y, scoring="roc_auc")
@@ -179,6 +231,6 @@ def test_the_command_reads_an_untidy_table(tmp_path):
     )
     found = json.loads(result.output)
     assert (found["n"], found["scoring"], len(found["wanted"])) == (147, "accuracy", 2)
-    assert "Left out as IDs: 'id'." in found["notes"]
+    assert "Left out, since they only tell rows apart: 'id'." in found["notes"]
     assert found["wanted"][0]["n"] < 147 and found["test_size_to_compare"]  # noqa: PT018
     assert "rows in hand" in (tmp_path / "c.svg").read_text("utf-8")

@@ -28,11 +28,14 @@ def learning_curve(given: Mapping[str, Any]) -> None:
         **reading(given),
     )
     questions = {"wanted": curve.rows_for, "forecast": curve.forecast}
-    answers: dict[str, list[Any]] = {
-        name: [ask(given[name], model) for model in curve.models]
-        for name, ask in questions.items()
-        if given[name] is not None
-    }
+    answers: dict[str, list[Any]] = {}
+    try:
+        for name, ask in questions.items():
+            if given[name] is not None:
+                answers[name] = [ask(given[name], model) for model in curve.models]
+    except ss.SampleScopeError:
+        click.echo(curve, err=True)  # the fits took time, and show what can be asked
+        raise
     if given["half_width"] is not None:
         answers["test_size"] = [curve.test_size(given["half_width"])]
     if len(curve.models) > 1:

@@ -15,13 +15,14 @@ FEWEST_IDS = 5  # with fewer values, a column such as group_id is a factor
 FEWEST_PLACES = 10  # with fewer schools, an analyst adjusts for them, unless they differ in arm
 _WHO = (
     "subject|subj|participant|patient|person|respondent|individual|record|volunteer|donor"
-    "|animal|mouse|rat|chick|cow|pig|dog|plant"
+    "|user|customer|client|speaker|student|employee|animal|mouse|rat|chick|cow|pig|dog|plant"
 )
 _PLACE = "cluster|school|classroom|clinic|litter|cage|herd|flock|household|village"
 _SITE = "site|cent(re|er)|hospital|ward|practice|class|teacher|therapist|family|pen|tank|plot"
 _TAG = "id|no|nr|num|number|code|name"
-_NAMED = re.compile(rf"(.* )?(id|[pu]id|u?subjid)|id .*|({_WHO}) ?({_TAG})?|({_PLACE}) ?({_TAG})")
-_PERSON = re.compile(rf"id|[pu]id|u?subjid|({_WHO}) ?({_TAG})?")
+_PERSON = re.compile(rf"id|[pu]id|u?subjid|mrn|nr|({_WHO}) ?({_TAG})?")
+_NAMED = re.compile(rf"{_PERSON.pattern}|.* (id|[pu]id|u?subjid)|id .*|({_PLACE}) ?({_TAG})")
+_OCCASION = re.compile(r"(visit|session|wave|occasion|round|period|time|day|week)\b")
 _ORDERED = re.compile(r"\b(t|x|time|day|week|month|year|period|age|dose|rank)s?\b")
 _PLURALS = {"person": "people", "mouse": "mice", "child": "children"}
 
@@ -39,10 +40,21 @@ def remarks(table: Table, taken: Collection[str] = ()) -> list[str]:
 
 
 def repeating_identifier(table: Table, used: Collection[str]) -> str | None:
-    """Return the unused column that is named as an ID and repeats. Of several, the coarsest."""
+    """Return the unused column that is named as an ID and repeats.
+
+    Of several it is the coarsest. A visit's comes last, since it would part one subject's rows.
+    """
     names = [name for name in table.columns if name not in used and _is_named(table, name, used)]
-    counts = {name: _count(table, name) for name in names if _repeats(table, name)}
-    return min(counts, key=counts.__getitem__, default=None)
+    return min(
+        (name for name in names if _repeats(table, name)),
+        key=lambda name: (bool(_OCCASION.match(name_in_words(name))), _count(table, name)),
+        default=None,
+    )
+
+
+def sounds_like_an_id(name: str) -> bool:
+    """Whether a column's name alone suggests that it says whose a row is."""
+    return bool(re.fullmatch(f"{_NAMED.pattern}|{_PLACE}", name_in_words(name)))
 
 
 def repeating_person(table: Table, names: Collection[str]) -> str | None:
@@ -62,7 +74,7 @@ def cluster_codes(table: Table, name: str) -> Indices:
 
 def unit_name(column: str) -> str:
     """Return what a column's clusters are called: "patients" for patient_id."""
-    noun = re.sub(rf"^id |^[pu]?id$|^u?subj(id)?$| ({_TAG})$", "", name_in_words(column))
+    noun = re.sub(rf"^id |^([pu]?id|u?subj(id)?|mrn|nr)$| ({_TAG})$", "", name_in_words(column))
     noun = re.sub(rf"^({_WHO}|{_PLACE})({_TAG})$", r"\1", noun)
     if noun in ("", "subj"):
         return "subjects"

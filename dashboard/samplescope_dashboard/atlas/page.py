@@ -54,5 +54,8 @@ def _card(problem: Problem, lines: list[dict[str, Any]]) -> dict[str, Any]:
             for line, p, c in zip(lines, points, SERIES, strict=False)
         ],
         "label": metric_label(metric) if metric.is_event else f"Median {metric.label}",
+        "is_bent": any(
+            not line[n]["straight"] for line in lines for n in ("k", "epsilon") if line.get(n)
+        ),
         "ends": (f"{low:.2g}", f"{high:.2g}"),
     }

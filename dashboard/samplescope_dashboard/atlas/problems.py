@@ -109,7 +109,7 @@ PROBLEMS = {
     ),
     "neighbour": Problem(
         "The curse of dimension",
-        "How many points leave no place in a cube far from one?",
+        "In a cube with its opposite faces joined, how many points put the nearest ε away?",
         "(1/ε)ᵏ, which for k = 3 is 1/ε³",
         *("classics", ss.NeighbourStudy(), _DECADES),
         *((2, 3, 4, 5), (0.1, 0.07, 0.05, 0.035)),

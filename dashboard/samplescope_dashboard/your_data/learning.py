@@ -186,9 +186,11 @@ class Learning(Box):
             if done + 1 == folds < total:
                 early = await submit(Errand(partial(_answer, table, asked, rows, None)))
                 await self._screen.draw(partial(self._charts.show, {"learning": early[2]}))
-        found = await submit(Errand(partial(_answer, table, asked, rows, settings.values())))
+        said, report, chart = await submit(
+            Errand(partial(_answer, table, asked, rows, settings.values()))
+        )
         self._exported.rows, self._exported.code = pd.DataFrame(rows), self._python(asked)
-        await self._screen.draw(lambda: self._show(*found, Progress(total, total)))
+        await self._screen.draw(partial(self._show, said, report, chart, Progress(total, total)))
 
     def _show(self, said: list[str], report: Report, chart: Chart, progress: Progress) -> None:
         self._headline.markup = html.paragraphs(said, "facts verdicts")

@@ -210,7 +210,7 @@ class YourData:
     def _fail(self, message: str) -> None:
         self._notice.show(message)
         self._report.markup, self._reason.markup = "", ""
-        if not self._more.is_open:
+        if not (self._more.is_open or self._choices.goals.chosen == "predict"):
             self._more.open()  # which holds the remedies
             self._opened_for = self._table_name
         self._charts.show({})

@@ -82,6 +82,7 @@ class CovarianceView(View):
     """The error against n, and the spread of one trial's eigenvalues."""
 
     study_class = CovarianceStudy
+    typed = ("n", "k")
     axes = MappingProxyType({"n": (10, 4640), "k": (1, 2, 5, 10, 20, 50, 100, 200)})
     rerun = staticmethod(whole_trial)
     grid = GridGuide(

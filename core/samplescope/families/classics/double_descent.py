@@ -91,7 +91,7 @@ class DoubleDescentStudy(InDimensions):
         softbounds=(0, 2),
         step=0.05,
         label="Noise σ",
-        doc="That of a response.",
+        doc="The standard deviation of the noise in each response.",
     )
 
     def generate(self, n: int, rng: Generator) -> Rows:
@@ -118,6 +118,7 @@ class DoubleDescentView(View):
     """The error against n, and where one trial's error comes from."""
 
     study_class = DoubleDescentStudy
+    typed = ("n", "k")
     axes = MappingProxyType(
         {
             "n": (6, 178),

@@ -108,6 +108,7 @@ class HalfspaceView(View):
     """The error against n, and the two planes among one trial's points."""
 
     study_class = HalfspaceStudy
+    typed = ("n", "k")
     axes = MappingProxyType({"n": (10, 4640), "k": (2, 3, 5, 10, 20, 50, 100)})
     rerun = staticmethod(whole_trial)
     grid = GridGuide(
@@ -135,6 +136,7 @@ class HalfspaceView(View):
         chart = Chart(Axis("", -3, 3, ticks={}), Axis("", -3, 3, ticks={}), marks)
         text = (
             f"The planes meet at {math.degrees(angle):.2g}°, so {trial.row['error']:.2%} of fresh "
-            f"points get the wrong label, and {(x @ found * labels <= 0).sum():,} of these do."
+            f"points get the wrong label. Of the trial's own points, the number wrong is "
+            f"{(x @ found * labels <= 0).sum():,}."
         )
         return TrialReport(text, {"planes": chart}, {"planes": 280})

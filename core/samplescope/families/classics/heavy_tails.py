@@ -115,6 +115,7 @@ class HeavyTailView(View):
     """The error against n, and one trial's values with their blocks."""
 
     study_class = HeavyTailStudy
+    typed = ("n", "success_rate")
     axes = MappingProxyType({"n": (10, 4640), "tail": (2.1, 2.3, 2.5, 3, 4, 6, 8)})
     precision = 0.1  # at 99.9%, more would take too many trials
     rerun = staticmethod(whole_trial)

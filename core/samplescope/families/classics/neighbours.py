@@ -91,6 +91,7 @@ class NeighbourView(View):
     """The distance against n, and how far one fresh point is from all the others."""
 
     study_class = NeighbourStudy
+    typed = ("n", "k")
     axes = MappingProxyType({"n": (10, 4640), "k": (1, 2, 3, 4, 6, 8, 12, 20)})
     grid = GridGuide(
         {"k": (1, 2, 3, 4, 5, 6)},

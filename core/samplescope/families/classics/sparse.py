@@ -18,7 +18,7 @@ from samplescope.engine.metric import Metric, Theory
 from samplescope.engine.study import Estimate, Estimator, Study
 from samplescope.engine.trials import Trial
 from samplescope.errors import SettingError
-from samplescope.families.classics.problem import dimension, theory_table
+from samplescope.families.classics.problem import InDimensions, dimension, theory_table
 from samplescope.settings.validation import sample_sizes
 from samplescope.settings.vocabulary import option
 from samplescope.views.parts import GridGuide, SoFar, TrialReport, whole_trial
@@ -45,13 +45,14 @@ class BasisPursuit(Estimator):
         from scipy.optimize import nnls
 
         # As the penalty on that sum vanishes, this solves the linear programme, and far sooner.
-        both = np.hstack([data.matrix, -data.matrix])
+        enough = data.matrix[: 2 * data.matrix.shape[1]]  # more equations would only repeat these
+        both = np.hstack([enough, -enough])
         rows = np.vstack([both, np.full(both.shape[1], PENALTY)])
-        parts, _ = nnls(rows, np.append(data.y, 0), maxiter=50 * both.shape[1])
+        parts, _ = nnls(rows, np.append(data.y[: len(enough)], 0), maxiter=50 * both.shape[1])
         return Estimate(np.subtract(*np.split(parts, 2)))
 
 
-class SparseStudy(Study):
+class SparseStudy(InDimensions):
     """Only a few of k unknowns are not 0. How many random sums of them find them all exactly?
 
     Examples
@@ -66,14 +67,10 @@ class SparseStudy(Study):
     default_target = ("exact", None)
     theory_curves = MappingProxyType({"cliff": Theory("The cliff (asymptotic)", ("exact",))})
 
-    k = dimension(100, 500, 2000, "How many unknowns there are.", least=2)
+    k = dimension(100, 1000, 2000, "How many unknowns there are.", least=2)
     nonzero = param.Integer(
         5, bounds=(1, 2000), softbounds=(1, 40), label="Spikes", doc="How many of them are not 0."
     )
-
-    @property
-    def largest_n(self) -> int:
-        return int(4 * self.k)  # k are always enough
 
     @property
     def cliff(self) -> float:
@@ -106,6 +103,7 @@ class SparseView(View):
     """The chance of recovery against n, and one trial's spikes."""
 
     study_class = SparseStudy
+    typed = ("n", "k")
     axes = MappingProxyType(
         {"n": (10, 46), "k": (20, 50, 100, 200, 500), "nonzero": (1, 2, 3, 5, 8, 12, 20)}
     )

@@ -18,6 +18,7 @@ from samplescope.engine.study import CONVERGED
 from samplescope.engine.summary import Z95
 from samplescope.errors import SettingError
 from samplescope.planning.learning.answers import Forecast, HeldOutSize, RowsNeeded
+from samplescope.planning.learning.cautions import cautions
 from samplescope.planning.learning.chart import learning_chart
 from samplescope.planning.learning.forecast import HORIZON, Trend
 from samplescope.planning.learning.jackknife import covariance_of_a_row
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     import holoviews as hv
 
 FEWEST_SIZES = 3
+_SPOKEN = {"r2": "an R²", "roc_auc": "an AUC", "f1": "an F1", "f1_macro": "an f1_macro"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,7 +53,10 @@ class LearningCurve:
 
     validation: CrossValidation
     rows: pd.DataFrame
-    """A line for each fit: model, n, trial, status, score, and the rows that it really had."""
+    """A line for each fit: model, n, trial, status, score, and the rows that it really had.
+
+    A classifier's largest fits also have their score on a random half of the fold.
+    """
 
     def __post_init__(self) -> None:
         self._trends  # noqa: B018 - a model that cannot be fitted shows now
@@ -82,11 +87,15 @@ class LearningCurve:
         The error is that from the rows in hand, which more shuffles of them do not shrink.
         """
         folds, lines = self.validation.folds, []
+        # A half's score differs from its fold's by as much as a fold's varies by chance.
+        squares = (self.rows["score_on_half"] - self.rows["score"]) ** 2
+        least = squares.groupby(self.rows["model"]).mean().fillna(0).to_dict()
         for (model, n), fits in self.rows.groupby(["model", "n"], sort=False):
             scores = fits.sort_values("trial")["score"].to_numpy()
-            se = math.sqrt(scores.reshape(-1, folds).var(1, ddof=1).mean() / folds)
+            variance = np.maximum(scores.reshape(-1, folds).var(1, ddof=1).mean(), least[model])
+            se = math.sqrt(variance / folds)
             lines.append((model, n, len(fits), scores.mean(), se, np.isnan(scores).mean()))
-        table = pd.DataFrame(lines, columns=["model", "n", "fits", "score", "se", "failed"])
+        table = pd.DataFrame(lines, columns=["model", "n", "trials", "score", "se", "failed"])
         return table.sort_values(
             "model",
             key=lambda names: names.map(self.models.index),
@@ -104,27 +113,29 @@ class LearningCurve:
             )
         score, low, high = map(float, self._trends[name].at(n))
         sentence = (
-            f"With {n:,} rows, expect {self._whose(name)} of {self._written(score)} (90% band "
-            f"{self._written(low)} to {self._written(high)})."
+            f"With {n:,} rows, expect {self._scored} of {self._written(score)}"
+            f"{self._whose(name)} (90% band {self._written(low)} to {self._written(high)})."
         )
         return Forecast(sentence, name, n, score, low, high)
 
     def rows_for(self, score: float, model: str | None = None) -> RowsNeeded:
         """Return how many rows reach a score, with a 90% band, or that this is out of sight."""
         name, score = self._chosen(model), self.wanted(score)
-        trend, goal = self._trends[name], f"{self._whose(name)} of {written(score)}"
+        trend, goal = self._trends[name], f"{self._scored} of {written(score)}{self._whose(name)}"
         sizes = np.geomspace(trend.n[0], self.horizon, 2000)
         n, high, low = (_holds_from(sizes, each >= score) for each in trend.at(sizes))
         if n is None:
-            chance = f" With luck it may come from {about(low)} rows." if low else ""
+            rows = f"{about(low)} rows" if low and low > self.n else "the rows that you have"
+            chance = f" The band leaves a chance of it with {rows}." if low else ""
             last = self.forecast(self.horizon, name).sentence
             sentence = f"{goal[0].upper()}{goal[1:]} is out of sight. {last}{chance}"
             return RowsNeeded(sentence, name, score, None, low, None)
         ends = [f"{about(end)}" if end else f"over {self.horizon:,}" for end in (low, high)]
-        ends[0] += " or fewer" if low == trend.n[0] else ""
+        band = f"up to {ends[1]}" if low == trend.n[0] else " to ".join(ends)
+        band = "" if high == trend.n[0] else f" (90% band {band})"
         size = f"{n:,} rows or fewer" if n == trend.n[0] else f"About {about(n)} rows"
         more = f"{about(n - self.n)} more than you have" if n > self.n else "no more than you have"
-        sentence = f"{size} (90% band {ends[0]} to {ends[1]}) reach {goal}. That is {more}."
+        sentence = f"{size}{band} reach {goal}. That is {more}."
         return RowsNeeded(sentence, name, score, n, low, high)
 
     def test_size(self, half_width: float, model: str | None = None) -> HeldOutSize:
@@ -133,7 +144,7 @@ class LearningCurve:
         # With no error seen, the rule of three still asks for 3 / half_width rows.
         fewest = 3 / reach if self._best == 1 else 2
         n = math.ceil(max(self._covariance([name]).item() * (Z95 / reach) ** 2, fewest))
-        whose = self._whose(name).partition(" ")[2]
+        whose = self._scored.partition(" ")[2] + self._whose(name)
         return HeldOutSize(
             f"A test set of about {about(n)} rows finds the {whose} to ± {written(reach)}, with "
             "95% confidence.",
@@ -172,7 +183,9 @@ class LearningCurve:
             f"Each score is the mean of {trials} fits: {folds}-fold cross-validation, so up to "
             f"{self.rows['n'].max():,} rows are measured and more are forecast. New rows are "
             "taken to be like these.",
+            *filter(None, [self.validation.examples.grouping]),
             *self.validation.examples.notes,
+            *cautions(self.validation, self._trends[self._ranked[0]]),
         ]
         for name, failed in self.rows[self.rows["status"] != CONVERGED].groupby("model"):
             sizes = ", ".join(f"{n:,}" for n in sorted(set(failed["n"])))
@@ -267,8 +280,12 @@ class LearningCurve:
             )
         return model or self._ranked[0]
 
+    @property
+    def _scored(self) -> str:
+        return _SPOKEN.get(self.scoring) or with_article(self.scoring)
+
     def _whose(self, name: str) -> str:
-        return with_article(self.scoring) + (f" for {name}" if len(self.models) > 1 else "")
+        return f" from {name}" if len(self.models) > 1 else ""
 
     def _written(self, score: float) -> str:
         return f"{score:z.3f}".replace("-", "−") if self._best == 1 else written(score)

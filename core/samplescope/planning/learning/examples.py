@@ -1,7 +1,7 @@
 """The labelled rows that a learning curve is measured on, from arrays or from a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,17 @@ from samplescope.arrays import Indices
 from samplescope.errors import SettingError
 from samplescope.settings.vocabulary import option
 from samplescope.settings.words import counted
-from samplescope.tables import Table
+from samplescope.tables import Table, read_table
 from samplescope.tables.errors import listed, quoted
-from samplescope.tables.identifiers import cluster_codes, identifiers, repeating_identifier
+from samplescope.tables.identifiers import (
+    cluster_codes,
+    identifiers,
+    repeating_identifier,
+    sounds_like_an_id,
+)
+from samplescope.tables.yes_no import place_of_yes
 
 FEWEST_ROWS, FEWEST_GROUPS = 50, 15
-FEW_VALUES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,8 @@ class Examples:
     y: NDArray[Any]
     groups: Indices | None
     notes: Sequence[str] = ()
+    grouping: str = ""
+    """Says which column gave the groups, if that was not asked for."""
 
     def __post_init__(self) -> None:
         if len(self.y) < FEWEST_ROWS:
@@ -36,8 +43,8 @@ class Examples:
             )
         if self.groups is not None and (count := len(np.unique(self.groups))) < FEWEST_GROUPS:
             raise SettingError(
-                f"A learning curve needs at least {FEWEST_GROUPS} groups; got {count}. If the rows "
-                f"are independent, use {option('groups', 'none')}."
+                f"{self.grouping} A learning curve needs at least {FEWEST_GROUPS} groups; got "
+                f"{count}. If the rows are independent, use {option('groups', 'none')}.".lstrip()
             )
         if len(pd.unique(self.y.ravel())) < 2:
             raise SettingError("Every row has the same label, so there is nothing to learn.")
@@ -46,6 +53,9 @@ class Examples:
     def of_arrays(cls, x: Any, y: Any, groups: Any) -> "Examples":
         """Check what scikit-learn's own functions would be given."""
         labels, rows = np.asarray(y), x.shape[0] if hasattr(x, "shape") else len(x)
+        grouping, given, groups = "", groups, None if isinstance(groups, str) else groups
+        if isinstance(given, str) and isinstance(x, pd.DataFrame):
+            groups, grouping = _subjects(x)
         labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
         for name, values in {"y": labels, "groups": groups}.items():
             if values is not None and np.shape(values)[:1] != (rows,):
@@ -54,7 +64,8 @@ class Examples:
                 raise SettingError(f"{name} has {counted(gaps, 'gap')}. Leave those rows out.")
         if labels.dtype == object and labels.ndim == 1:
             labels = np.array(labels.tolist())
-        return cls(x, labels, None if groups is None else pd.factorize(np.asarray(groups))[0])
+        codes = None if groups is None else pd.factorize(np.asarray(groups))[0]
+        return cls(x, labels, codes, grouping=grouping)
 
     @classmethod
     def of_table(
@@ -67,17 +78,19 @@ class Examples:
     ) -> "Examples":
         """Take the rows that have a label. Gaps in other columns are left to the models."""
         response, notes = table.resolve(response), list(table.notes)
-        levels = {table.resolve(name) for name in categorical}
+        grouping, levels = "", {table.resolve(name) for name in categorical}
         if groups == "auto" and (
             groups := repeating_identifier(table, [response, *(covariates or ())])
         ):
-            notes.append(f"Rows with the same {quoted(groups)} are kept together.")
+            grouping = _kept_together(groups)
         groups = groups and table.resolve(groups)
         taken = [response, *filter(None, [groups])]
         if covariates is None:
             ids = identifiers(table, taken)
             covariates = [name for name in table.columns if name not in (*taken, *ids)]
-            notes += [f"Left out as IDs: {listed(ids, 4)}."] if ids else []
+            notes += (
+                [f"Left out, since they only tell rows apart: {listed(ids, 4)}."] if ids else []
+            )
         if not (names := [name for name in map(table.resolve, covariates) if name not in taken]):
             raise SettingError(f"No column is left to predict from. Use {option('covariates')}.")
         columns: dict[str, Any] = {}
@@ -94,14 +107,17 @@ class Examples:
             notes.append(
                 f"Left out for a gap in {listed(taken)}: {counted((~usable).sum(), 'row')}."
             )
-        if y.dtype == float and 2 < y.nunique() <= FEW_VALUES:
-            notes.append(
-                f"{quoted(response)} has only {y.nunique()} values. If they are classes and not "
-                f"amounts, use {option('categorical', [response])}."
-            )
-        return cls(
-            x[usable], np.array(y[usable].tolist()), None if codes is None else codes[usable], notes
-        )
+        labels, codes = np.array(y[usable].tolist()), None if codes is None else codes[usable]
+        return cls(x[usable], labels, codes, notes, grouping)
+
+    def as_yes_or_no(self) -> "Examples":
+        """Say which of two words is the event, for scores such as F1. In doubt it is the rarer."""
+        words = pd.Series(self.y.ravel()).value_counts().index
+        if len(words) != 2 or not isinstance(words[0], str):
+            return self
+        yes = words[place_of_yes(*words)]
+        note = f"The score is that of finding {quoted(yes)}."
+        return replace(self, y=self.y == yes, notes=[*self.notes, note])
 
     @property
     def look_like_classes(self) -> bool:
@@ -113,3 +129,15 @@ class Examples:
         from sklearn.utils import _safe_indexing  # public, despite its name
 
         return _safe_indexing(self.x, rows), self.y[rows]
+
+
+def _subjects(x: pd.DataFrame) -> tuple[Indices | None, str]:
+    """Return each row's subject, if the inputs have an ID that repeats, and a note of it."""
+    names = [name for name in x.columns if sounds_like_an_id(str(name))]
+    if names and (found := repeating_identifier(table := read_table(x[names]), ())):
+        return cluster_codes(table, found), _kept_together(found)
+    return None, ""
+
+
+def _kept_together(name: str) -> str:
+    return f"Rows with the same {quoted(name)} are kept together."

@@ -41,7 +41,8 @@ class Trend:
         slope, kept = _fit(doublings[recent], np.log(gaps[recent]), lucks[-1])
         beyond = wanted.clip(0)
         fall = slope * _flattened(beyond, kept)
-        centre = np.interp(wanted, doublings, np.log(gaps)) + fall
+        room = self.ceiling - self.best
+        centre = np.maximum(np.interp(wanted, doublings, np.log(gaps)) + fall, np.log(room))
         luck = np.interp(wanted, doublings, lucks)
         reach = Z90 * np.sqrt((LUCK * luck) ** 2 + (GAIN_DOUBT * fall) ** 2 + (DRIFT * beyond) ** 2)
         score, low, high = (self.ceiling - np.exp(centre + side * reach) for side in (0, 1, -1))

@@ -24,6 +24,7 @@ from samplescope.tables import ReadOptions, read_table
 
 SCORED_ROWS, MOST_SHUFFLES = 2000, 4
 _OF_AMOUNTS = re.compile("r2|explained_variance|.*_(error|deviance)|d2_(abs|pin|twe).*")
+_OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
 
 Scoring = str | Callable[[Any, Any, Any], float] | None
 
@@ -60,7 +61,7 @@ def learning_curve(
         "accuracy" for classes, and "r2" for amounts.
     groups
         Each row's subject, or the name of such a column. A subject's rows are fitted together or
-        scored together. By default a table's ID that repeats is used; None takes none.
+        scored together. By default a column of IDs that repeat is used; None takes none.
     covariates, categorical
         For a table: the columns to predict from, by default all but IDs, and those whose numbers
         are labels.
@@ -91,7 +92,7 @@ def learning_curve(
     """
     require_scikit_learn()
     for name in reading.keys() - vars(ReadOptions()).keys():
-        raise unknown_setting(name, vars(ReadOptions()))
+        raise unknown_setting(name, [*(learning_curve.__kwdefaults__ or ()), *vars(ReadOptions())])
     groups = None if isinstance(groups, str) and groups == "none" else groups
     if isinstance(y, str):
         if not (groups is None or isinstance(groups, str)):
@@ -101,7 +102,7 @@ def learning_curve(
     elif covariates or categorical or reading or (isinstance(groups, str) and groups != "auto"):
         raise SettingError("Columns can be named only if y is the name of a column of x too.")
     else:
-        examples = Examples.of_arrays(x, y, None if isinstance(groups, str) else groups)
+        examples = Examples.of_arrays(x, y, groups)
     validation = validation_of(model, examples, scoring, sizes, seed)
     trials = trials_of(validation, shuffles)
     rows: list[Row] = []
@@ -139,6 +140,7 @@ def validation_of(
             f"{option('scoring')} must be one of scikit-learn's, such as accuracy, roc_auc, "
             f"f1_macro, r2 or neg_mean_absolute_error; got {short_repr(scoring)}."
         )
+    examples = examples.as_yes_or_no() if scoring in _OF_ONE_CLASS else examples
     if len(own) < len(models) and np.ndim(examples.x) == 2:
         examples = replace(examples, x=pd.DataFrame(examples.x).infer_objects())
     models = {n: from_menu(m, classifies) if isinstance(m, str) else m for n, m in models.items()}
@@ -157,7 +159,7 @@ def validation_of(
         found = replace(found, folds=rarest)
     if sizes is None:
         return found
-    chosen = sorted({whole_number("sizes", size, 2, found.largest) for size in sizes})
+    chosen = sorted({whole_number("Each size", size, 2, found.largest) for size in sizes})
     if len(chosen) < FEWEST_SIZES:
         raise SettingError(f"Give at least {FEWEST_SIZES} different sizes.")
     return replace(found, sizes=chosen)

@@ -54,19 +54,23 @@ class CrossValidation:
     def trial(self, trial: int) -> list[Row]:
         """Return a row for each model at each size. A failed fit's status is its error."""
         train, test = self.split(trial)
-        held_out, rows = self.examples.take(test), []
-        for n in self.steps():
+        held_out, rows, steps = self.examples.take(test), [], self.steps()
+        for n in steps:
             subset = self.first(train, n)
             given = self.examples.take(subset)
             for name in self.models:
+                on_half = math.nan
                 try:
                     with warnings.catch_warnings(action="ignore"):
-                        score = float(self.scorer(self.fitted(name, trial, given), *held_out))
+                        model = self.fitted(name, trial, given)
+                        score = float(self.scorer(model, *held_out))
+                        if self.classifies and n == steps[-1]:
+                            on_half = self._score_on_half(model, trial, test)
                     status = CONVERGED if math.isfinite(score) else f"the score is {score}"
                 except Exception as error:
                     score, status = math.nan, f"{type(error).__name__}: {error}"
                 row = {"model": name, "n": n, "trial": trial, "status": status, "score": score}
-                rows.append(row | {"rows": len(subset)})
+                rows.append(row | {"rows": len(subset), "score_on_half": on_half})
         return rows
 
     def fitted(self, name: str, trial: int, given: tuple[Any, Any]) -> Any:
@@ -103,6 +107,15 @@ class CrossValidation:
             ends = np.flatnonzero(np.diff(groups[train], append=-1)) + 1
             n = ends[np.abs(ends - n).argmin()] if n < self.largest else len(train)
         return np.sort(train[:n])
+
+    def _score_on_half(self, model: Any, trial: int, test: Indices) -> float:
+        """Score a random half of a fold, in which the classes' shares are left to chance."""
+        units = test if self.examples.groups is None else self.examples.groups[test]
+        drawn = self._rng(Purpose.SCORE, trial).permutation(np.unique(units))[::2]
+        try:
+            return float(self.scorer(model, *self.examples.take(test[np.isin(units, drawn)])))
+        except ValueError:  # it lacks a class
+            return math.nan
 
     def _units(self) -> tuple[Indices, Indices]:
         """Return each row's unit, and each unit's kind: the rarest class among its rows."""

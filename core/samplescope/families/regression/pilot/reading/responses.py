@@ -1,7 +1,6 @@
 """Read a response as its kind of model needs it."""
 
 import math
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,12 +17,7 @@ from samplescope.settings.vocabulary import option
 from samplescope.tables import Table, TableError
 from samplescope.tables.errors import listed
 from samplescope.tables.variable import Variable
-
-_YES = re.compile(
-    r"yes|y|true|t|ja|oui|s[ií]|case|pos(itive)?|\+|present|success|pass(ed)?|dead|died|death"
-)
-_NO = re.compile(r"(no|not|non|none|never|without)\b.*|.*\bfree|n|f|false|nein|absent|neg(ative)?")
-_NEGATIONS = ("un", "non", "non-", "in", "im", "dis", "a")
+from samplescope.tables.yes_no import place_of_yes
 
 
 def computed(table: Table, piece: Piece) -> tuple[Table, str]:
@@ -135,8 +129,7 @@ def _yes_or_no(column: Variable, model: type[Model]) -> Response:
             f"{len(names):,}: {listed(names, 5)}. "
             f"{'A fit needs some of each.' if len(names) < 2 else remedy}"
         )
-    first, second = (each.casefold() for each in names)
-    code = int(_sounds_like_yes(second, first) >= _sounds_like_yes(first, second))
+    code = place_of_yes(*names)
     response = Response.uncensored(np.where(levels.codes < 0, math.nan, levels.codes == code))
     if names == ["0", "1"]:
         return response
@@ -144,10 +137,3 @@ def _yes_or_no(column: Variable, model: type[Model]) -> Response:
         f"The model is of the chance that {name} is {names[code]!r}, and not {names[1 - code]!r}."
     )
     return replace(response, yes=f"{column.name} = {names[code]}", notes=[note])
-
-
-def _sounds_like_yes(word: str, other: str) -> int:
-    """Return 1 for "yes", −1 for "no" or for the other word's negation, and otherwise 0."""
-    if _NO.fullmatch(word.replace("_", " ")) or word in (start + other for start in _NEGATIONS):
-        return -1
-    return int(bool(_YES.fullmatch(word)))
