@@ -109,7 +109,7 @@ class HalfspaceView(View):
 
     study_class = HalfspaceStudy
     typed = ("n", "k")
-    axes = MappingProxyType({"n": (10, 4640), "k": (2, 3, 5, 10, 20, 50, 100)})
+    axes = MappingProxyType({"n": (10, 10_000), "k": (2, 3, 5, 10, 20, 50, 100)})
     rerun = staticmethod(whole_trial)
     grid = GridGuide(
         {"k": (4, 8, 16, 32, 64, 128)},
