@@ -99,7 +99,7 @@ class HalfspaceStudy(InDimensions):
         sizes, k = sample_sizes(n), self.k
         average = np.arctan(np.sqrt(np.pi * (k - 1) / (2 * sizes))) / np.pi
         # The chance of an error above ε is at most 2 (2en/k)ᵏ 2^(−nε/2). This is its integral.
-        bound = 2 * (k * np.log2(2 * np.e * sizes / k) + 1 + 1 / np.log(2)) / sizes
+        bound = 2 * (k * np.log2(2 * math.e * sizes / k) + 1 + 1 / np.log(2)) / sizes
         widest, bound = (np.where(sizes > 2 * k, each, np.nan) for each in (k / (2 * sizes), bound))
         return theory_table(n, max_margin=widest, average=average, bound=bound)
 
