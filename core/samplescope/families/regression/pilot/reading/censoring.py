@@ -104,7 +104,7 @@ class Response:
             stated = values[marked & ~np.isnan(values)]
             _undo_single_precision(values, own[side])
             notes += _replace_stand_ins(name, values, flags == side, own[side], side, by_row)
-            adapt_defaults_limits(column, values, marked, own[side], side, by_row)
+            _fill_in_limits(column, values, marked, own[side], side, by_row)
             # Then the given limit only chooses, from the rows' own, the one for a new row.
             chooses = not by_row and limit in stated and len(np.unique(stated)) > 1
             if not (chooses or (flags == side).any()):
@@ -166,7 +166,7 @@ def _replace_stand_ins(
     return [note]
 
 
-def adapt_defaults_limits(
+def _fill_in_limits(
     column: Variable, values: Array, marked: Mask, limits: Array, side: int, by_row: bool
 ) -> None:
     """Put the limit in place of each "ND"."""
