@@ -52,6 +52,11 @@ def across_the_interval(effect: Effect, needs: Mapping[float, str]) -> str:
     return " ".join(said)
 
 
+def is_hopeless(study: Study) -> bool:
+    """Whether no n gives a study's test any power, as when there is no effect."""
+    return bool((effect := study.tested_effect) and effect.why_no_power)
+
+
 def can_have(study: Study, size: float, setting: str = "") -> bool:
     """Whether the study can be simulated with its effect, or another setting, at this size."""
     try:

@@ -85,8 +85,7 @@ class Anova(PatternDesign):
         return f"means of {declare.listed(self.pattern(size))}"
 
     def truth_in_words(self) -> str:
-        baseline = f", and a correlation of {written(self.baseline_correlation)} with its baseline"
-        baseline = baseline if self.baseline_correlation else ""
+        baseline = declare.baseline_in_words(self.baseline_correlation)
         return f"The outcome is normal, with SD {written(self.sd)} in each group{baseline}."
 
     def test_in_words(self) -> str:

@@ -99,9 +99,8 @@ class TwoMeans(SignedDesign):
         variances = self.sds**2 * (1 - self.baseline_correlation**2) * self.unit_variance
         variances /= RANK_EFFICIENCY if self.test == "rank" else 1
         se, df = np.sqrt((variances / sizes).sum(1, keepdims=True)), sizes.sum(1, keepdims=True) - 2
-        if (
-            self.baseline_correlation
-        ):  # the groups' baselines differ by chance, which costs a little
+        if self.baseline_correlation:
+            # The groups' baselines differ by chance, which costs a little.
             balance, weights = beta_nodes(df[:, 0] / 2, 0.5)
             return Student(
                 self.truth, se / balance**0.5, df - 1, se / balance**0.5, df - 1, weights
@@ -132,8 +131,7 @@ class TwoMeans(SignedDesign):
     def truth_in_words(self) -> str:
         control, treated = map(written, self.sds)
         sds = f" among controls and {treated} among the treated" if control != treated else ""
-        baseline = f", and a correlation of {written(self.baseline_correlation)} with its baseline"
-        baseline = baseline if self.baseline_correlation else ""
+        baseline = declare.baseline_in_words(self.baseline_correlation)
         return f"The outcome is normal, with SD {control}{sds or ' in each group'}{baseline}."
 
     def test_in_words(self) -> str:

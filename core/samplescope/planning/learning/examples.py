@@ -53,9 +53,7 @@ class Examples:
     def of_arrays(cls, x: Any, y: Any, groups: Any) -> "Examples":
         """Check what scikit-learn's own functions would be given."""
         labels, rows = np.asarray(y), x.shape[0] if hasattr(x, "shape") else len(x)
-        grouping, given, groups = "", groups, None if isinstance(groups, str) else groups
-        if isinstance(given, str) and isinstance(x, pd.DataFrame):
-            groups, grouping = _subjects(x)
+        groups, grouping = _subjects(x) if isinstance(groups, str) else (groups, "")
         labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
         for name, values in {"y": labels, "groups": groups}.items():
             if values is not None and np.shape(values)[:1] != (rows,):
@@ -131,9 +129,10 @@ class Examples:
         return _safe_indexing(self.x, rows), self.y[rows]
 
 
-def _subjects(x: pd.DataFrame) -> tuple[Indices | None, str]:
+def _subjects(x: Any) -> tuple[Indices | None, str]:
     """Return each row's subject, if the inputs have an ID that repeats, and a note of it."""
-    names = [name for name in x.columns if sounds_like_an_id(str(name))]
+    columns = x.columns if isinstance(x, pd.DataFrame) else ()
+    names = [name for name in columns if sounds_like_an_id(str(name))]
     if names and (found := repeating_identifier(table := read_table(x[names]), ())):
         return cluster_codes(table, found), _kept_together(found)
     return None, ""

@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 
 from samplescope.engine.calculable import Calculable
 from samplescope.engine.target import Target
+from samplescope.planning.effects import is_hopeless
 
 TOOTH = 1.5  # the most that a tooth departs from the smooth curve, in grains
 FEWEST_SCANNED, MOST_SCANNED, SCANNED_PER_GRAIN = 16, 400, 6000
@@ -64,7 +65,7 @@ def calculate(study: Calculable, target: Target, max_n: int) -> Calculated:
 
     textbook = first_to_reach(lambda m: study.textbook_chance(m * step, *aim), rate, largest)
     textbook_n = textbook and textbook * step
-    if target.is_power and (effect := study.tested_effect) and effect.why_no_power:
+    if target.is_power and is_hopeless(study):
         return Calculated(None, is_exact=True)
     try:
         first = stable = first_to_reach(exact, rate, largest)

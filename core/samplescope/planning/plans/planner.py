@@ -25,7 +25,7 @@ from samplescope.planning.defaults import (
     DEFAULT_PRECISION,
     MISSES,
 )
-from samplescope.planning.effects import with_effect
+from samplescope.planning.effects import is_hopeless, with_effect
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.calculation import Calculated, calculate
 from samplescope.planning.wording import wording_of
@@ -150,8 +150,7 @@ class Planner:
     def _exact_plan(self) -> Plan:
         assert self._calculated is not None
         n, trials = self._calculated.n, sum(map(len, self.rows.values()))
-        effect = self._study.tested_effect
-        hopeless = bool(self.target.is_power and effect and effect.why_no_power)
+        hopeless = self.target.is_power and is_hopeless(self._study)
         interval = None if n is None else (n, n)
         return Plan(
             n, interval, self.target, self.max_n, trials, True, impossible=hopeless, exact=True

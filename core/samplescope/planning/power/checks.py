@@ -8,6 +8,7 @@ from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
 from samplescope.planning import effects
+from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.planner import Planner
 from samplescope.planning.power.at_n import Power, ask_power
 from samplescope.settings.words import about, rounded
@@ -25,6 +26,11 @@ class Need(NamedTuple):
     """If it is neither this nor exact, n is too large to simulate, and comes from a formula."""
 
     exact: bool = False
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Need":
+        """Return what a plan found."""
+        return cls(plan.n, not plan.exact, plan.exact)
 
     def in_words(self, study: Study) -> str:
         """Return words to follow "it takes"."""
@@ -48,8 +54,7 @@ def ask_need(study: Study, target: Target, seed: int) -> Inquiry[Need]:
     if guess and guess > most_simulated(study):
         return Need(guess, False)
     planner = Planner(study, target, PRECISION, min(2 * most_simulated(study), study.largest_n))
-    plan = yield from planner.inquire(Experiment(study, seed, [target.metric]))
-    return Need(plan.n, not plan.exact, plan.exact)
+    return Need.of((yield from planner.inquire(Experiment(study, seed, [target.metric]))))
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from samplescope.engine.trials import Experiment
 from samplescope.errors import SettingError
 from samplescope.planning.defaults import DEFAULT_MAX_TRIALS, DEFAULT_PRECISION
 from samplescope.planning.plans.calculation import UnknownChanceError, first_to_reach, known
+from samplescope.planning.plans.planner import precision_of
 from samplescope.planning.power.at_n import affordable, detections
 from samplescope.planning.power.checks import ask_need
 from samplescope.planning.targets import target_of
-from samplescope.settings.validation import number
 from samplescope.settings.words import percent
 
 SETTING = "cluster_size"
@@ -122,7 +122,7 @@ def ask_cluster_size(
     interval = None
     if not is_exact:
         trials = affordable(DEFAULT_MAX_TRIALS, widest, n)
-        search = Search(power, number("precision", precision, 0.005, 1), largest, trials)
+        search = Search(power, precision_of(study, precision), largest, trials)
 
         @cache
         def experiment(size: int) -> Experiment:

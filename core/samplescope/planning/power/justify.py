@@ -15,7 +15,7 @@ from samplescope.engine.grid import check_is_study
 from samplescope.engine.study import Study
 from samplescope.engine.target import Target
 from samplescope.engine.trials import Experiment
-from samplescope.planning.effects import can_have, with_effect
+from samplescope.planning.effects import can_have, is_hopeless, with_effect
 from samplescope.planning.plans.answer import Plan
 from samplescope.planning.plans.planner import Planner, precision_of
 from samplescope.planning.power.at_n import affordable
@@ -111,7 +111,7 @@ def _ask_table(study: Study, plan: Plan, seed: int) -> Inquiry[pd.DataFrame]:
         variant, aim = variants[size]
         aim = replace(aim, success_rate=rate)
         if variant is study and aim == target and plan.n:
-            return Need(plan.n, not plan.exact, plan.exact)
+            return Need.of(plan)
         return (yield from ask_need(variant, aim, seed))
 
     needs = yield from together(ask(*cell) for cell in cells)
@@ -134,13 +134,9 @@ def _other_effects(study: Study, effect: Effect, target: Target) -> Variants:
             size = float(f"{size:.3g}")
         if multiple == 1:
             variants[effect.size] = study, target
-        elif can_have(study, size) and not _is_hopeless(with_effect(study, size)):
+        elif can_have(study, size) and not is_hopeless(with_effect(study, size)):
             variants.setdefault(size, (with_effect(study, size), target))
     return variants
-
-
-def _is_hopeless(study: Study) -> bool:
-    return bool((effect := study.tested_effect) and effect.why_no_power)
 
 
 def _other_bounds(study: Study, target: Target) -> Variants:

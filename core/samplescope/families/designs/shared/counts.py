@@ -13,10 +13,8 @@ from samplescope.families.designs.shared.hypothesis import Hypothesis
 from samplescope.families.designs.shared.laws import Law
 from samplescope.numerics.compiled import Vector, kernel
 
-REACH, SKEW = (
-    6,
-    8,
-)  # counts further than so many standard deviations, and so many more, are unlikely
+# Counts further than so many standard deviations, and so many more, are unlikely.
+REACH, SKEW = 6, 8
 MOST_OUTCOMES = 700  # where each takes a tail's sum of its own
 
 

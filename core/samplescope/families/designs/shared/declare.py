@@ -59,6 +59,11 @@ def baseline_correlation() -> Scale:
     return correlation(0, "Baseline correlation", doc, lowest=0)
 
 
+def baseline_in_words(correlation: float) -> str:
+    """Return what that adds to a sentence about the outcome."""
+    return f", and a correlation of {written(correlation)} with its baseline" if correlation else ""
+
+
 def choice(label: str, doc: str, options: Mapping[str, str]) -> "param.Selector[str]":
     """Declare a choice between values, given with their labels. The first is the default."""
     return param.Selector(
