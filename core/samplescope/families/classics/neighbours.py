@@ -61,7 +61,7 @@ class NeighbourStudy(InDimensions):
     )
     default_target = ("error", 0.1)
     theory_curves = MappingProxyType(
-        {"distance": Theory("A constant times n^(−1/k) (asymptotic)", ("error",))}
+        {"distance": Theory("A constant over the k-th root of n (asymptotic)", ("error",))}
     )
 
     k = dimension(3, 12, 50, "How many coordinates a point has.")

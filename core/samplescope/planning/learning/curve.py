@@ -144,7 +144,7 @@ class LearningCurve:
         # With no error seen, the rule of three still asks for 3 / half_width rows.
         fewest = 3 / reach if self._best == 1 else 2
         n = math.ceil(max(self._covariance([name]).item() * (Z95 / reach) ** 2, fewest))
-        whose = self._scored.partition(" ")[2] + self._whose(name)
+        whose = self._score_name + self._whose(name)
         return HeldOutSize(
             f"A test set of about {about(n)} rows finds the {whose} to ± {written(reach)}, with "
             "95% confidence.",
@@ -211,7 +211,7 @@ class LearningCurve:
     def chart(self, wanted: float | None = None) -> Chart:
         """Return what `plot` draws."""
         level = None if wanted is None else self.wanted(wanted)
-        chart = learning_chart(self._trends, self.n, self.horizon, self.scoring, level)
+        chart = learning_chart(self._trends, self.n, self.horizon, self._score_name, level)
         return Chart(chart.x, chart.y, chart.marks, table=self.summary())
 
     def to_dict(self) -> dict[str, Any]:
@@ -283,6 +283,10 @@ class LearningCurve:
     @property
     def _scored(self) -> str:
         return _SPOKEN.get(self.scoring) or with_article(self.scoring)
+
+    @property
+    def _score_name(self) -> str:
+        return self._scored.partition(" ")[2]
 
     def _whose(self, name: str) -> str:
         return f" from {name}" if len(self.models) > 1 else ""
