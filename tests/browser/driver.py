@@ -132,8 +132,8 @@ class Dashboard:
         return found
 
     def _status(self):
-        said = self.page.locator(".progress, .notice, .delay").all_inner_texts()
-        return self.page.url, said, self.problems
+        said = self.page.locator(".progress, .notice, .delay").locator("visible=true")
+        return self.page.url, said.all_inner_texts(), self.problems
 
     def shows_curve(self, summary, label="Mean TV", x="n", **where):
         """Wait until the page's curve is exactly the library's."""

@@ -14,6 +14,13 @@ pytestmark = pytest.mark.slow
 
 QUICK = "trials=20, epsilon=0.2, success_rate=0.5"
 PLOT = "import samplescope as ss\nresult = ss.sweep(ss.GenerativeStudy(k=2), [20, 50], trials=4)\n"
+SLOW_TO_FIND_KERNELS = """{
+    const usual = fetch
+    window.fetch = async (request, ...rest) => {
+        if (request.url?.includes("api/sessions")) await new Promise((go) => setTimeout(go, 4000))
+        return usual(request, ...rest)
+    }
+}"""
 OPTIONS = [
     "--no-browser",
     "--allow-root",
@@ -144,6 +151,27 @@ def test_outputs_are_small_and_outlive_a_rerun_and_a_reload(notebook):
     lab.shows_curve(curve(k=5), index=1)
     # Panel itself asks for style sheets when one of its panes changes.
     assert all(url.endswith(".css") for url in asked)
+
+
+def test_a_reloaded_explorer_is_live_though_its_kernel_is_found_late(notebook):
+    lab = notebook(OWN_APP)
+    lab.stub_cdns()
+    lab.run(0)
+    lab.draws(0)
+    lab.page.add_init_script(SLOW_TO_FIND_KERNELS)
+    lab.save_and_reload()
+    follows_its_slider(lab)
+
+
+def test_a_saved_plot_is_drawn_with_no_kernel(notebook):
+    lab = notebook(PLOT + "result.plot()")
+    lab.run(0)
+    lab.command("docmanager:save")
+    lab.page.evaluate("() => jupyterapp.serviceManager.sessions.shutdownAll()")
+    # The request to start another kernel is never answered.
+    lab.page.route("**/api/sessions?*", lambda r: r.request.method == "POST" or r.continue_())
+    lab.page.reload()
+    lab.draws(0)
 
 
 def test_the_cdn_stands_in_for_a_server_with_another_release(notebook):

@@ -1,8 +1,10 @@
-// Gives a notebook's page the scripts of Bokeh and Panel, unless it has them.
-function loadScripts({ version, scripts, panelCdn, style }, connectToKernel) {
+// Gives a notebook's page the scripts of Bokeh and Panel, unless it has them,
+// and resolves when the output with this id can be drawn.
+async function prepareOutput({ version, scripts, panelCdn, style }, connectToKernel, output) {
   const config = document.getElementById("jupyter-config-data")
   const server = config ? JSON.parse(config.textContent).baseUrl : document.body.dataset.baseUrl
   const add = (tag, properties) => document.head.appendChild(Object.assign(document.createElement(tag), properties))
+  const pause = () => new Promise((resume) => setTimeout(resume, 150))
   const ready = () => window.Bokeh?.version === version && Bokeh.Panel && window.importShim
 
   // The server may have another release than the kernel, or none. The hash tells.
@@ -18,7 +20,7 @@ function loadScripts({ version, scripts, panelCdn, style }, connectToKernel) {
 
   // The user's own pn.extension() takes turns by this flag, and looks at it every 100 ms.
   const giveWay = async () => {
-    do await new Promise((resume) => setTimeout(resume, 150))
+    do await pause()
     while (window._bokeh_is_initializing && Date.now() < window._bokeh_timeout)
   }
   const load = async (sources) => {
@@ -40,5 +42,11 @@ function loadScripts({ version, scripts, panelCdn, style }, connectToKernel) {
 
   window.esmsInitOptions ??= { shimMode: true } // leaves the page's own modules alone
   const page = (window.samplescopeLoader ??= { sources: {}, turn: Promise.resolve() })
-  return (page.turn = page.turn.then(prepare, prepare))
+  const dist = await (page.turn = page.turn.then(prepare, prepare))
+
+  // JupyterLab shows saved outputs before it finds their kernel, and what they send until then is lost.
+  const lacksKernel = () => PyViz.kernels[output]?.connectToComm("hv-extension-comm").active === false
+  const deadline = Date.now() + 10_000 // a notebook may have no kernel at all
+  while (lacksKernel() && Date.now() < deadline) await pause()
+  return dist
 }

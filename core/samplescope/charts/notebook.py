@@ -18,6 +18,7 @@ import bokeh
 import holoviews as hv
 import panel as pn
 import param
+from panel.io.notebook import EXEC_MIME
 from panel.io.resources import CDN_DIST
 from pyviz_comms import PYVIZ_PROXY, JupyterCommManager  # type: ignore[import-untyped]
 
@@ -50,7 +51,7 @@ def show_in_notebooks() -> None:
 
 
 def _with_loader(shown: Any) -> Any:
-    """Return an object's usual output, made to wait for the scripts."""
+    """Return an object's usual output, made to wait for the scripts and the kernel."""
     output = shown._repr_mimebundle_() or {}
     data, metadata = output if isinstance(output, tuple) else (output, {})
     markup, found, script = data.get("text/html", "").partition(_SCRIPT)
@@ -61,13 +62,14 @@ def _with_loader(shown: Any) -> Any:
         places = json.dumps(re.findall(r'id="([^"]+)" data-root-id', markup))
         is_there = f"{places}.every((id) => document.getElementById(id))"
         draw = f"(dist) => {{if ({is_there}) {{{script}}}}}"
-        data["text/html"] = f"{markup}{_SCRIPT}{_loader()}.then({draw})</script>"
+        output_id = json.dumps(metadata.get(EXEC_MIME, {}).get("id"))
+        data["text/html"] = f"{markup}{_SCRIPT}{_loader()}({output_id}).then({draw})</script>"
     return data, metadata
 
 
 @functools.cache
 def _loader() -> str:
-    """Return a JavaScript promise of the scripts, which gives the address of Panel's files."""
+    """Return a JavaScript function from an output's id to a promise of Panel's files' address."""
     options = {
         "version": bokeh.__version__,
         "scripts": [*_bokeh_scripts(), *_panel_scripts()],
@@ -76,7 +78,7 @@ def _loader() -> str:
     }
     load = (files(__package__) / "notebook.js").read_text(encoding="utf-8")
     connect = f"() => {{{PYVIZ_PROXY}{JupyterCommManager.js_manager}}}"
-    return f"({load})({json.dumps(options)}, {connect})"
+    return f"({load}).bind(null, {json.dumps(options)}, {connect})"
 
 
 def _bokeh_scripts() -> list[dict[str, str]]:
