@@ -61,11 +61,11 @@ def metric_of(problem: Problem) -> str:
 
 
 def _exponent(grid: Any, against: str) -> dict[str, Any]:
-    if not grid.summary()["reached"].all():
+    points = grid.summary()
+    if not points["reached"].all():
         raise ss.SampleScopeError(f"A point of the map was not reached.\n{grid}")
     with warnings.catch_warnings(action="ignore"):  # the card itself says where the points bend
         law = grid.exponents(against).iloc[0]
-    points = grid.summary()
     misfit = np.abs(points["n"] / (law["constant"] * points[against] ** law["exponent"]) - 1).max()
     exponent, reach = float(law["exponent"]), Z95 * float(law["exponent_se"])
     return {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -212,7 +212,7 @@ class LearningCurve:
         """Return what `plot` draws."""
         level = None if wanted is None else self.wanted(wanted)
         chart = learning_chart(self._trends, self.n, self.horizon, self._score_name, level)
-        return Chart(chart.x, chart.y, chart.marks, table=self.summary())
+        return replace(chart, table=self.summary())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the measured scores as JSON-ready data."""

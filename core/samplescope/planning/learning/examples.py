@@ -122,6 +122,10 @@ class Examples:
         """Whether the labels are words, or only two numbers."""
         return self.y.dtype.kind not in "iuf" or len(np.unique(self.y)) == 2
 
+    def units_of(self, rows: Indices) -> Indices:
+        """Return what each of these rows is kept together with: its group, or itself alone."""
+        return rows if self.groups is None else self.groups[rows]
+
     def take(self, rows: Indices) -> tuple[Any, NDArray[Any]]:
         """Return some rows' inputs and labels."""
         from sklearn.utils import _safe_indexing  # public, despite its name

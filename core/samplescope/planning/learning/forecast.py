@@ -35,13 +35,12 @@ class Trend:
     def at(self, n: ArrayLike) -> tuple[Array, Array, Array]:
         """Return the score of a model that is fitted to n rows, and the ends of its 90% band."""
         wanted, doublings = (np.log2(np.asarray(each, float) / self.n[-1]) for each in (n, self.n))
-        gaps = self.ceiling - self.score
-        lucks = np.maximum(self.se, self.ceiling - self.best) / gaps
+        gaps, room = self.ceiling - self.score, self.ceiling - self.best
+        lucks = np.maximum(self.se, room) / gaps
         recent = slice(min(np.searchsorted(self.n, self.n[-1] / FITTED_RANGE), len(gaps) - 3), None)
         slope, kept = _fit(doublings[recent], np.log(gaps[recent]), lucks[-1])
         beyond = wanted.clip(0)
         fall = slope * _flattened(beyond, kept)
-        room = self.ceiling - self.best
         centre = np.maximum(np.interp(wanted, doublings, np.log(gaps)) + fall, np.log(room))
         luck = np.interp(wanted, doublings, lucks)
         reach = Z90 * np.sqrt((LUCK * luck) ** 2 + (GAIN_DOUBT * fall) ** 2 + (DRIFT * beyond) ** 2)

@@ -20,8 +20,7 @@ def covariance_of_a_row(validation: CrossValidation, names: Sequence[str]) -> Ar
     examples, each_fold = validation.examples, []
     for fold in range(validation.folds):
         train, test = validation.split(fold)
-        units = test if examples.groups is None else examples.groups[test]
-        blocks = np.unique(units, return_inverse=True)[1] % MOST_BLOCKS
+        blocks = np.unique(examples.units_of(test), return_inverse=True)[1] % MOST_BLOCKS
         count, given = blocks.max() + 1, examples.take(np.sort(train))
         with warnings.catch_warnings(action="ignore"):
             models = [

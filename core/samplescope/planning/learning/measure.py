@@ -166,27 +166,30 @@ def validation_of(
 
 
 def _named(model: Any) -> dict[str, Any]:
-    """Return the models by name. A pipeline is called after its last step."""
-    several = model.values() if isinstance(model, Mapping) else model
+    """Return the models by name."""
     models: dict[str, Any] = {}
-    for each in several if isinstance(model, Mapping | list | tuple) else [model]:
-        if not (
-            isinstance(each, str) or (hasattr(each, "get_params") and not isinstance(each, type))
-        ):
-            raise SettingError(
-                "A model must be a scikit-learn estimator, such as LogisticRegression(), or a name "
-                f'such as "forest"; got {short_repr(each)}.'
-            )
-        name = (
-            each
-            if isinstance(each, str)
-            else type(each[-1] if hasattr(each, "steps") else each).__name__
-        )
-        models[f"{name}_{len(models) + 1}" if name in models else name] = each
+    if isinstance(model, Mapping):
+        models = {str(name): _checked(each) for name, each in model.items()}
+    else:
+        for each in map(_checked, model if isinstance(model, list | tuple) else [model]):
+            name = _name_of(each)
+            models[f"{name}_{len(models) + 1}" if name in models else name] = each
     if not models:
         raise SettingError("Give at least one model.")
-    return (
-        dict(zip(map(str, model), models.values(), strict=True))
-        if isinstance(model, Mapping)
-        else models
+    return models
+
+
+def _checked(model: Any) -> Any:
+    if isinstance(model, str) or (hasattr(model, "get_params") and not isinstance(model, type)):
+        return model
+    raise SettingError(
+        "A model must be a scikit-learn estimator, such as LogisticRegression(), or a name "
+        f'such as "forest"; got {short_repr(model)}.'
     )
+
+
+def _name_of(model: Any) -> str:
+    """A pipeline is called after its last step."""
+    if isinstance(model, str):
+        return model
+    return type(model[-1] if hasattr(model, "steps") else model).__name__

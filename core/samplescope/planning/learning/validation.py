@@ -110,7 +110,7 @@ class CrossValidation:
 
     def _score_on_half(self, model: Any, trial: int, test: Indices) -> float:
         """Score a random half of a fold, in which the classes' shares are left to chance."""
-        units = test if self.examples.groups is None else self.examples.groups[test]
+        units = self.examples.units_of(test)
         drawn = self._rng(Purpose.SCORE, trial).permutation(np.unique(units))[::2]
         try:
             return float(self.scorer(model, *self.examples.take(test[np.isin(units, drawn)])))
@@ -119,8 +119,8 @@ class CrossValidation:
 
     def _units(self) -> tuple[Indices, Indices]:
         """Return each row's unit, and each unit's kind: the rarest class among its rows."""
-        y, groups = self.examples.y, self.examples.groups
-        units = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        y = self.examples.y
+        units = np.unique(self.examples.units_of(np.arange(len(y))), return_inverse=True)[1]
         kinds = np.zeros(units.max() + 1, int)
         if self.classifies and y.ndim == 1:
             _, classes, counts = np.unique(y, return_inverse=True, return_counts=True)
