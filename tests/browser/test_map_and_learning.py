@@ -48,6 +48,7 @@ def test_an_upload_gets_its_learning_curve(visit, tmp_path, monkeypatch):
     app.page.get_by_label("Wanted score").fill("0.99")
     app.page.keyboard.press("Enter")
     app.sees("0.99 is out of sight")
+    app.until(lambda: "wanted=0.99" in app.page.url)
     app.page.reload()
     app.sees("0.99 is out of sight").click("Export")
     monkeypatch.chdir(tmp_path)

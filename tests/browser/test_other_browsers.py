@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -92,7 +93,8 @@ def test_the_explorer_a_vote_and_a_published_lesson(engine, server, lesson):
             webdriver.ActionChains(driver).send_keys(Keys.ARROW_RIGHT).perform()
 
     with engine() as driver:
-        wait = WebDriverWait(driver, PATIENCE, 0.1)
+        # A headline may be redrawn between being found and being handed back.
+        wait = WebDriverWait(driver, PATIENCE, 0.1, [StaleElementReferenceException])
         driver.set_window_size(1200, 900)
         driver.get(f"{server.address}/dashboard?{QUICK}&k=3")
         follows("[role=slider]")
